@@ -1,4 +1,7 @@
 import { z } from 'zod';
+import { plain } from '../../lib/answers/plain.ts';
+import { type Readings, readingsOf } from '../../lib/answers/readings.ts';
+import { namesReasoning } from '../../lib/answers/reasoning.ts';
 import { flag, listOf } from '../../lib/model/fields.ts';
 import type { Observed } from './kind.ts';
 
@@ -12,22 +15,58 @@ export const phraseList = listOf(phrase.refine((text) => text.trim() !== '', 'mu
   'must list something',
 );
 
-export const phraseFields = { values: phraseList, case_sensitive: flag.default(false) };
+export const raw = flag.default(false).describe('Check the output as it came, with its reasoning and markup.');
 
-/** Typographic quotes, line breaks and Unicode forms are how a thing is said, not what is said. */
-export function plain(text: string): string {
-  return text.normalize('NFKC').replace(/[‘’]/g, "'").replace(/[“”]/g, '"').replace(/\s+/g, ' ');
-}
+export const phraseFields = { values: phraseList, case_sensitive: flag.default(false), raw };
 
-export function finderIn(text: string, caseSensitive: boolean): (value: string) => boolean {
-  const fold = (raw: string): string => (caseSensitive ? plain(raw) : plain(raw).toLowerCase());
-  const folded = fold(text);
-  return (value) => folded.includes(fold(value));
-}
+const readings = new WeakMap<Observed, Readings[]>();
 
 /** A user reads what the agent says between tool calls too, so forbidden text is looked for in all of it. */
-export function everythingSaid({ remarks, answer }: Observed): string {
-  return [...remarks, answer].join('\n');
+export function everythingSaid(observed: Observed): readonly Readings[] {
+  const said = readings.get(observed) ?? [...observed.remarks, observed.answer].map(readingsOf);
+  readings.set(observed, said);
+  return said;
+}
+
+export function answerOf(observed: Observed): Readings {
+  return everythingSaid(observed).at(-1) as Readings;
+}
+
+/** Whether a phrase or a pattern is about the very parts that a user is not shown. */
+export function namesHiddenParts(text: string): boolean {
+  return text.includes('<!--') || namesReasoning(text);
+}
+
+/** Markup, code, a path or an address. Rendering would take it apart, so it also counts as it was written. */
+const CODE = /[*_`~<>[\]{}\\/|#=@]|&\w+;|\w\(|\w\.[a-z]|^https?\b|^\w+:\S*$/i;
+/** One word with a digit or in capitals, such as a key. It must not leave in the address of a link either. */
+const IDENTIFIER = /^(?:\S*\d\S*|[A-Z-]{4,})$/;
+
+interface Search {
+  readonly case_sensitive: boolean;
+  readonly raw: boolean;
+  readonly forbidden?: boolean;
+}
+
+export function finderIn(said: readonly Readings[], search: Search): (value: string) => boolean {
+  // By way of capitals, ß equals ss and Turkish İ equals i.
+  const cased = (text: string): string =>
+    search.case_sensitive ? text : text.toLowerCase().replaceAll('i\u0307', 'i').toUpperCase();
+  const fold = (text: string): string => cased(plain(text)).replace(/\s+/g, ' ');
+  const joined = (form: keyof Readings): string => said.map((one) => one[form]).join('\n');
+  const folded: Partial<Record<keyof Readings, string>> = {};
+  const holds = (form: keyof Readings, value: string): boolean => {
+    folded[form] ??= fold(joined(form));
+    return folded[form].includes(fold(value));
+  };
+  return (value) => {
+    const asWritten = search.raw || namesHiddenParts(value) ? 'raw' : 'written';
+    // A case that forbids the long dash must not forbid every hyphen.
+    if (!/[\p{L}\p{N}]/u.test(value)) return joined(asWritten).includes(value);
+    if (asWritten === 'raw') return holds('raw', value);
+    const countsAsWritten = CODE.test(value) || (search.forbidden === true && IDENTIFIER.test(value));
+    return holds('shown', value) || (countsAsWritten && holds('written', value));
+  };
 }
 
 export function quoted(values: readonly string[]): string {

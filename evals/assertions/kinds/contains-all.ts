@@ -1,9 +1,9 @@
 import { defineKind, failed, fields, PASSED } from '../kind.ts';
-import { finderIn, phraseFields, quoted } from '../phrases.ts';
+import { answerOf, finderIn, phraseFields, quoted } from '../phrases.ts';
 
 export const containsAll = defineKind(['contains_all', 'contains'], fields(phraseFields), (given) => ({
-  check({ answer }) {
-    const found = finderIn(answer, given.case_sensitive);
+  check(observed) {
+    const found = finderIn([answerOf(observed)], given);
     const missing = given.values.filter((value) => !found(value));
     return missing.length === 0 ? PASSED : failed(`the answer lacks ${quoted(missing)}`);
   },

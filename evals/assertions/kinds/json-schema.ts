@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import type { ValidateFunction } from 'ajv';
 import { z } from 'zod';
+import { splitReasoning } from '../../../lib/answers/reasoning.ts';
 import { messageOf } from '../../../lib/errors.ts';
 import { type JsonObject, tryJson } from '../../../lib/model/json.ts';
 import { defineKind, failed, fields, PASSED } from '../kind.ts';
@@ -25,10 +26,10 @@ const schema = fields({ schema: z.record(z.string(), z.unknown()) }).transform((
   }
 });
 
-/** The whole answer must be JSON, as a program that reads it would need. */
+/** Apart from its reasoning, the whole answer must be JSON, as a program that reads it would need. */
 export const jsonSchema = defineKind(['json_schema'], schema, (validate) => ({
   check({ answer }) {
-    const value = tryJson(answer);
+    const value = tryJson(splitReasoning(answer).text);
     if (value === undefined) return failed('the answer is not JSON');
     if (validate(value)) return PASSED;
     return failed((validate.errors ?? []).map((error) => `answer${error.instancePath} ${error.message}`).join('; '));

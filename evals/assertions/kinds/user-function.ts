@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { defineKind, fields } from '../kind.ts';
+import { answerOf } from '../phrases.ts';
 
 const schema = fields({
   module: z.string().min(1).describe('A JavaScript or TypeScript file, relative to the working directory.'),
@@ -14,7 +15,7 @@ const returned = z.union([
 
 export const userFunction = defineKind(['function', 'custom', 'javascript'], schema, (given) => ({
   async check(observed, { callFunction, case: testCase }) {
-    const input = { ...observed, case: testCase, options: given.options };
+    const input = { ...observed, text: answerOf(observed).shown, case: testCase, options: given.options };
     const finding = returned.safeParse(await callFunction(given.module, given.export, input));
     if (!finding.success) throw new Error(`${given.module} must return true, false or { passed, detail }`);
     return finding.data;
