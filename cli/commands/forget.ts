@@ -1,22 +1,52 @@
 import { existsSync } from 'node:fs';
 import { type Command, Option } from 'commander';
-import { type Erasure, forget } from '../../evals/erasure/forget.ts';
+import { type Erasure, type ForgetOptions, forget, liftBar, MENTION_CHOICES } from '../../evals/erasure/forget.ts';
 import { usesKafka } from '../../lib/config/environment.ts';
 import { UsageError } from '../../lib/errors.ts';
 import { DAY_MS } from '../../lib/model/time.ts';
 import type { Copy } from '../../lib/store/copies.ts';
-import { handle } from '../context.ts';
-import { EXIT } from '../failure.ts';
-import { paragraphs, spaced, table } from '../text.ts';
+import { listBars } from '../../lib/store/tombstones.ts';
+import { type Context, handle } from '../context.ts';
+import { EXIT, type ExitStatus } from '../failure.ts';
+import { count, lines, paragraphs, spaced, table } from '../text.ts';
 
 const KAFKA_RETENTION_MS = 7 * DAY_MS;
 
+const CHOICE = lines(
+  "Nothing was erased: the mentions reach well beyond this person's own traces. Run it again with one of these:",
+  '  --mentions keep    erases only the traces whose user_id is this person, and what was made from them',
+  '  --mentions erase   erases all that is counted above, and drops every later trace that mentions the id',
+);
+
+interface Options extends ForgetOptions {
+  readonly user?: string;
+  readonly trace?: string;
+  readonly bars?: boolean;
+  readonly lift?: string;
+}
+
+const countsTable = (title: string, counts: object): string =>
+  table(
+    [title, 'count'],
+    Object.entries(counts).map(([kind, number]) => [spaced(kind), number]),
+  );
+
+function describeCount({ outcome, matched, counts, reach, case_ids, amended_versions }: Erasure): string {
+  return paragraphs(
+    reach && countsTable('found', reach),
+    matched ? countsTable('would be erased', counts) : 'Nothing matches.',
+    case_ids.length > 0 && `Cases: ${case_ids.join(', ')}`,
+    amended_versions.length > 0 && `Versions that would be amended: ${amended_versions.join(', ')}`,
+    outcome === 'needs_choice' ? CHOICE : 'Nothing was changed.',
+  );
+}
+
 function describe(erasure: Erasure, files: readonly Copy[], kafkaExpiry: string | null): string {
-  const { matched, counts, case_ids, amended_versions } = erasure;
-  const kinds = Object.entries(counts).map(([kind, number]) => [spaced(kind), number]);
+  const { outcome, matched, counts, case_ids, amended_versions } = erasure;
+  if (outcome !== 'erased') return describeCount(erasure);
   const paths = files.map(({ kind, path }) => `  ${path} (${spaced(kind)})`);
   return paragraphs(
-    matched ? table(['erased', 'count'], kinds) : 'Nothing matched. Should it arrive later, it will be dropped.',
+    matched ? countsTable('erased', counts) : 'Nothing matched. Should it arrive later, it will be dropped.',
     case_ids.length > 0 && `Cases: ${case_ids.join(', ')}`,
     amended_versions.length > 0 && `Amended versions: ${amended_versions.join(', ')}`,
     paths.length > 0 && `Delete these yourself, with their copies and their history in git:\n${paths.join('\n')}`,
@@ -24,21 +54,61 @@ function describe(erasure: Erasure, files: readonly Copy[], kafkaExpiry: string 
   );
 }
 
+async function erase(context: Context, { user, trace, mentions, dryRun }: Options): Promise<ExitStatus> {
+  const subject = user !== undefined ? { user } : trace !== undefined ? { trace } : undefined;
+  if (!subject) throw new UsageError('Say what to erase, with --user or --trace.');
+  const store = await (dryRun ? context.existingStore() : context.storeEvenIfNew());
+  const erasure = await forget(store, subject, { mentions, dryRun });
+  const { counts, copies, ...rest } = erasure;
+  // In a cluster, a file may be on another machine.
+  const files = copies.filter(({ path }) => usesKafka() || existsSync(path));
+  const isInKafka = usesKafka() && erasure.outcome === 'erased';
+  const kafkaExpiry = isInKafka ? new Date(Date.now() + KAFKA_RETENTION_MS).toISOString() : null;
+  const result = { ...counts, ...rest, files_to_delete: files, kafka_copies_expire_by: kafkaExpiry };
+  context.print(result, () => describe(erasure, files, kafkaExpiry));
+  if (erasure.outcome === 'needs_choice' && !dryRun) return EXIT.refused;
+  return erasure.matched ? EXIT.fine : EXIT.checkFailed;
+}
+
+async function showBars(context: Context): Promise<ExitStatus> {
+  const bars = await listBars((await context.existingStore()).database);
+  const rows = bars.map(({ key, since, dropped }) => [key, since, dropped]);
+  context.print({ bars }, () => (bars.length > 0 ? table(['bar', 'since', 'traces dropped'], rows) : 'No bar stands.'));
+  return EXIT.fine;
+}
+
+async function lift(context: Context, id: string): Promise<ExitStatus> {
+  const result = await liftBar(await context.existingStore(), id);
+  const released = count(result.released_traces, 'trace');
+  context.print(result, () =>
+    result.lifted
+      ? `Lifted. The ${released} that it dropped can be sent again. The person's own traces are still dropped.`
+      : 'No bar stands on that id. `goldpan forget --bars` lists those that do.',
+  );
+  return result.lifted ? EXIT.fine : EXIT.checkFailed;
+}
+
 export function define(command: Command): void {
+  const erasing = ['user', 'trace', 'mentions', 'dryRun'];
   command
     .addOption(new Option('--user <id>', 'a user id or e-mail address, anywhere in a trace').conflicts('trace'))
-    .option('--trace <id>', 'a trace id');
+    .option('--trace <id>', 'a trace id')
+    .addOption(
+      new Option('--mentions <choice>', 'what becomes of traces that only mention the user, now and later')
+        .choices(MENTION_CHOICES)
+        .conflicts('trace'),
+    )
+    .option('--dry-run', 'count what would go, and change nothing')
+    .addOption(new Option('--bars', 'list the bars on mentions, and how much each has dropped').conflicts(erasing))
+    .addOption(
+      new Option(
+        '--lift <id>',
+        'stop dropping traces that only mention this id; takes a key from --bars too',
+      ).conflicts([...erasing, 'bars']),
+    );
 
-  handle<{ user?: string; trace?: string }>(command, async ({ context, options: { user, trace } }) => {
-    const subject = user !== undefined ? { user } : trace !== undefined ? { trace } : undefined;
-    if (!subject) throw new UsageError('Say what to erase, with --user or --trace.');
-    const erasure = await forget(await context.storeEvenIfNew(), subject);
-    const { counts, copies, ...rest } = erasure;
-    // In a cluster, a file may be on another machine.
-    const files = copies.filter(({ path }) => usesKafka() || existsSync(path));
-    const kafkaExpiry = usesKafka() ? new Date(Date.now() + KAFKA_RETENTION_MS).toISOString() : null;
-    const result = { ...counts, ...rest, files_to_delete: files, kafka_copies_expire_by: kafkaExpiry };
-    context.print(result, () => describe(erasure, files, kafkaExpiry));
-    return erasure.matched ? EXIT.fine : EXIT.checkFailed;
+  handle<Options>(command, ({ context, options }) => {
+    if (options.bars) return showBars(context);
+    return options.lift === undefined ? erase(context, options) : lift(context, options.lift);
   });
 }

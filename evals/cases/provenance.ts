@@ -5,7 +5,7 @@ import { inputKey } from '../../lib/model/coverage.ts';
 import { findSourceTraces } from '../../lib/store/case-sources.ts';
 import { type CaseRevision, erasedCaseIds, findCases } from '../../lib/store/cases.ts';
 import type { Store } from '../../lib/store/open.ts';
-import { findErased } from '../../lib/store/tombstones.ts';
+import { barredAmong, findErased } from '../../lib/store/tombstones.ts';
 import type { Finding } from './finding.ts';
 
 export interface Provenance {
@@ -33,13 +33,14 @@ export async function provenanceOf({ database, identity }: Store, cases: readonl
     ...(trace_key ? [trace_key] : []),
     ...(trace_id ? [identity.traceKey(trace_id), trace_id] : []),
   ];
-  const [traces, stored, erasedIds, mentioned] = await Promise.all([
+  const [traces, stored, erasedIds, barred, mentioned] = await Promise.all([
     findSourceTraces(database, cases.flatMap(namesOf)),
     findCases(
       database,
       cases.map((one) => one.id),
     ),
     erasedCaseIds(database),
+    barredAmong(database),
     mentionedKeys(
       database,
       identity,
@@ -56,7 +57,7 @@ export async function provenanceOf({ database, identity }: Store, cases: readonl
       user_key: trace?.user_key || content.origin.user_key || latest?.user_key || '',
       identity_keys: [...new Set([...(trace?.identity_keys ?? []), ...(latest?.identity_keys ?? [])])],
     };
-    const erasable = [...names, keys.trace_key, keys.user_key, ...keys.identity_keys, ...(mentioned[i] ?? [])];
+    const erasable = [...names, keys.trace_key, keys.user_key, ...barred(keys.identity_keys), ...(mentioned[i] ?? [])];
     return { content, trace, latest, keys, erasable };
   });
   const erased = await findErased(

@@ -1,26 +1,36 @@
 import { barPerson } from '../../lib/archive/screen.ts';
-import { privacyConfig } from '../../lib/config/privacy.ts';
 import { UsageError } from '../../lib/errors.ts';
 import { MAX_ID_LENGTH } from '../../lib/model/limits.ts';
-import { createPrivacyFilter } from '../../lib/privacy/filter.ts';
-import { mentionsOf } from '../../lib/privacy/mentions.ts';
-import { STAND_IN } from '../../lib/privacy/stand-in.ts';
-import { archivePages, deleteRejected } from '../../lib/store/archive-scan.ts';
+import { deleteRejected } from '../../lib/store/archive-scan.ts';
 import { type Copy, copiesOfErased } from '../../lib/store/copies.ts';
-import { dueForErasure, eraseMentions, spreadTombstones, sweep, traceKeysShownAs } from '../../lib/store/erasure.ts';
+import { deleteRows, dueForErasure, markCasesErased, spreadTombstones, sweep } from '../../lib/store/erasure.ts';
+import { storedAmong, versionsHolding } from '../../lib/store/erasure-search.ts';
 import type { Store } from '../../lib/store/open.ts';
-import { addTombstones } from '../../lib/store/tombstones.ts';
+import { addTombstones, listBars, readBars, releaseDropped } from '../../lib/store/tombstones.ts';
 import { listVersions } from '../../lib/store/versions.ts';
+import { findPerson, findTrace, type Reach, searchArchive, type Targets } from './search.ts';
 
 /** A user id or an e-mail address, or a trace id. */
 export type Subject = { readonly user: string } | { readonly trace: string };
 
+export const MENTION_CHOICES = ['erase', 'keep'] as const;
+
+export interface ForgetOptions {
+  /** What becomes of whatever only mentions the person, now and later. Needed where that is much. */
+  readonly mentions?: (typeof MENTION_CHOICES)[number] | undefined;
+  readonly dryRun?: boolean | undefined;
+}
+
 type Counts = Readonly<Record<string, number>>;
 
 export interface Erasure {
+  /** Nothing has changed unless this is `erased`, and the rest then says what would go. */
+  readonly outcome: 'erased' | 'counted' | 'needs_choice';
   readonly matched: boolean;
-  /** How many of each kind went. */
+  /** How many of each kind. */
   readonly counts: Counts;
+  /** Null for a trace. */
+  readonly reach: Reach | null;
   readonly case_ids: readonly string[];
   /** As `name@version`. */
   readonly amended_versions: readonly string[];
@@ -28,82 +38,102 @@ export interface Erasure {
   readonly copies: readonly Copy[];
 }
 
-/** Text pasted into a case can hold the person's pseudonym and no link to its trace. The tag is what names them. */
-function tagOf(store: Store, identifier: string): string | undefined {
-  const filter = createPrivacyFilter(privacyConfig.parse({}), store.keys.pseudonym);
-  const { user_id = '' } = filter.filterTrace({ trace_id: '', user_id: identifier, messages: [] }).value;
-  return user_id.match(STAND_IN)?.[0] === user_id && !user_id.endsWith('_REDACTED')
-    ? user_id.slice(user_id.indexOf('_'))
-    : undefined;
+type Tally = Omit<Erasure, 'outcome' | 'reach'>;
+
+/** Allows for the clocks of other machines, and for a record that was on its way to the archive. */
+const CLOCK_SLACK_MS = 600_000;
+
+const isAny = (counts: Counts): boolean => Object.values(counts).some((count) => count > 0);
+
+function checked(id: string): string {
+  const identifier = id.trim();
+  if (/[\p{L}\p{N}]/u.test(identifier) && identifier.length <= MAX_ID_LENGTH) return identifier;
+  throw new UsageError(`An id needs a letter or a digit, and has at most ${MAX_ID_LENGTH} characters.`);
 }
 
-interface Found {
-  readonly traceKeys: Set<string>;
-  /** Content hashes of rejected records that belong to no trace. */
-  readonly rejected: string[];
+async function count({ database }: Store, { traceKeys, caseIds, rejected, rows }: Targets): Promise<Tally> {
+  const traces = await storedAmong(database, traceKeys);
+  const versions = await versionsHolding(database, caseIds);
+  const counts = {
+    traces: traces.length,
+    candidates: traces.filter((trace) => trace.candidate).length,
+    cases: caseIds.length,
+    versions: versions.length,
+    rejected_records: rejected.length,
+  };
+  const matched = isAny(counts) || rows.length > 0;
+  return { matched, counts, case_ids: caseIds, amended_versions: versions, copies: [] };
 }
 
-/** Only decrypting finds a person in a trace that was sampled out, or in a record that could not be read. */
-async function searchArchive(store: Store, mentions: (text: string) => boolean, onlyRejected: boolean): Promise<Found> {
-  const found: Found = { traceKeys: new Set(), rejected: [] };
-  for await (const page of archivePages(store.database)) {
-    const wanted = onlyRejected ? page.filter((record) => record.trace_key === '') : page;
-    for await (const { part, payload } of store.archive.load(wanted)) {
-      if (found.traceKeys.has(part.trace_key) || !mentions(payload.toString())) continue;
-      if (part.trace_key) found.traceKeys.add(part.trace_key);
-      else found.rejected.push(part.content_hash);
-    }
-  }
-  return found;
-}
-
-/** Writes the tombstones. Rows that no key leads to go at once, and are counted by kind. */
-async function markUser(store: Store, identifier: string): Promise<Counts> {
-  const { database, identity } = store;
-  // First, so that whatever arrives during the search is refused.
-  await barPerson(database, identity, identifier);
-  const mentions = mentionsOf(identifier);
-  const tag = tagOf(store, identifier);
-  const { traceKeys, rejected } = await searchArchive(store, mentions, false);
-  await addTombstones(database, [...traceKeys]);
+/** `bar` writes the person's tombstone, and gives whatever has arrived since the search. */
+async function erase({ database }: Store, targets: Targets, bar?: () => Promise<Partial<Targets>>): Promise<Tally> {
+  const before = new Map((await listVersions(database)).map((v) => [`${v.dataset}@${v.version}`, v.erased]));
+  const late = await bar?.();
+  const rejected = [...new Set([...targets.rejected, ...(late?.rejected ?? [])])];
+  await addTombstones(database, [...targets.traceKeys, ...(late?.traceKeys ?? [])]);
+  await markCasesErased(database, targets.caseIds);
   await deleteRejected(database, rejected);
-  const counts = await eraseMentions(database, (text) => (!!tag && text.includes(tag)) || mentions(text));
-  return { ...counts, rejected_records: rejected.length };
+  const unkeyed = { ...(await deleteRows(database, targets.rows)), rejected_records: rejected.length };
+  await spreadTombstones(database);
+  const { cases, ...traces } = await dueForErasure(database);
+  const copies = await copiesOfErased(database);
+  const swept = await sweep(database);
+  for (const [kind, rows] of Object.entries(unkeyed)) swept[kind] = (swept[kind] ?? 0) + rows;
+  const amended = (await listVersions(database))
+    .map(({ dataset, version, erased }) => ({ name: `${dataset}@${version}`, erased }))
+    .filter(({ name, erased }) => erased !== before.get(name))
+    .map(({ name }) => name);
+  const counts = { ...traces, cases: cases.length, versions: amended.length, ...swept };
+  const matched = isAny(counts);
+  return { matched, counts, case_ids: cases, amended_versions: amended, copies: matched ? copies : [] };
 }
 
-/** The id may be the original one, or the one that the store shows where the original held personal data. */
-async function markTrace(store: Store, id: string): Promise<Counts> {
-  const stored = await traceKeysShownAs(store.database, id);
-  await addTombstones(store.database, [store.identity.traceKey(id), ...stored]);
-  const { rejected } = await searchArchive(store, mentionsOf(id, 'trace'), true);
-  await deleteRejected(store.database, rejected);
-  return { rejected_records: rejected.length };
+async function forgetPerson(store: Store, identifier: string, { mentions, dryRun }: ForgetOptions): Promise<Erasure> {
+  const { database, identity } = store;
+  const userKey = identity.userKey(identifier);
+  const since = Date.now() - CLOCK_SLACK_MS;
+  const { own, all, reach, isWide } = await findPerson(store, identifier);
+  const targets = mentions === 'keep' ? own : all;
+  if (isWide && !mentions) return { outcome: 'needs_choice', reach, ...(await count(store, targets)) };
+  if (dryRun) return { outcome: 'counted', reach, ...(await count(store, targets)) };
+
+  async function bar(): Promise<Partial<Targets>> {
+    if (mentions === 'keep') return addTombstones(database, [userKey]).then(() => ({}));
+    const chosen = mentions === 'erase' || (await readBars(database)).get(userKey)?.chosen;
+    await barPerson(database, identity, identifier, chosen);
+    const { traces, rejected } = await searchArchive(store, identifier, since);
+    return { traceKeys: [...traces.keys()], rejected };
+  }
+  return { outcome: 'erased', reach, ...(await erase(store, targets, bar)) };
 }
 
 /**
  * Erases a trace, or every trace and case in which a person appears, from the store, the archive and the disk.
  * The tombstones stay even if nothing matched, since the subject's traces may still be on their way.
  */
-export function forget(store: Store, subject: Subject): Promise<Erasure> {
-  const { database } = store;
-  const identifier = ('user' in subject ? subject.user : subject.trace).trim();
-  if (!/[\p{L}\p{N}]/u.test(identifier) || identifier.length > MAX_ID_LENGTH) {
-    throw new UsageError(`An id needs a letter or a digit, and has at most ${MAX_ID_LENGTH} characters.`);
-  }
+export function forget(store: Store, subject: Subject, options: ForgetOptions = {}): Promise<Erasure> {
+  const identifier = checked('user' in subject ? subject.user : subject.trace);
+  return store.database.exclusive('curation', async () => {
+    if ('user' in subject) return forgetPerson(store, identifier, options);
+    const targets = await findTrace(store, identifier);
+    if (options.dryRun) return { outcome: 'counted', reach: null, ...(await count(store, targets)) };
+    return { outcome: 'erased', reach: null, ...(await erase(store, targets)) };
+  });
+}
+
+export interface Lifted {
+  readonly lifted: boolean;
+  /** Traces that the bar dropped on arrival, and that can now be sent again. */
+  readonly released_traces: number;
+}
+
+/** Takes the identifier, or the key that `listBars` shows. The person's own traces, and all that was erased, stay out. */
+export function liftBar({ database, identity }: Store, id: string): Promise<Lifted> {
+  const keys = [checked(id), identity.userKey(id)];
   return database.exclusive('curation', async () => {
-    const before = new Map((await listVersions(database)).map((v) => [`${v.dataset}@${v.version}`, v.erased]));
-    const unkeyed = await ('user' in subject ? markUser(store, identifier) : markTrace(store, identifier));
-    await spreadTombstones(database);
-    const { cases, ...traces } = await dueForErasure(database);
-    const copies = await copiesOfErased(database);
-    const swept = await sweep(database);
-    for (const [kind, rows] of Object.entries(unkeyed)) swept[kind] = (swept[kind] ?? 0) + rows;
-    const amended = (await listVersions(database))
-      .map(({ dataset, version, erased }) => ({ name: `${dataset}@${version}`, erased }))
-      .filter(({ name, erased }) => erased !== before.get(name))
-      .map(({ name }) => name);
-    const counts = { ...traces, cases: cases.length, versions: amended.length, ...swept };
-    const matched = Object.values(counts).some((count) => count > 0);
-    return { matched, counts, case_ids: cases, amended_versions: amended, copies: matched ? copies : [] };
+    const bar = (await listBars(database)).find(({ key }) => keys.includes(key));
+    if (bar) await addTombstones(database, [bar.key]);
+    await releaseDropped(database);
+    return { lifted: bar !== undefined, released_traces: bar?.dropped ?? 0 };
   });
 }

@@ -1,8 +1,8 @@
 import type { Identity } from '../keys/identity.ts';
 import { hintOf, hintsOf } from '../privacy/hints.ts';
-import { possibleIdentifiers } from '../privacy/mentions.ts';
+import { isLongWord, mentionsOf, possibleIdentifiers } from '../privacy/mentions.ts';
 import type { Database } from '../store/database.ts';
-import { addTombstones, addUserTombstone, erasedHints, findErased, isAnyErased } from '../store/tombstones.ts';
+import { addBar, addDropped, findErased, isAnyErased, readBars } from '../store/tombstones.ts';
 
 export interface Screened {
   readonly trace_key: string;
@@ -14,20 +14,31 @@ export interface Screened {
 const seedOf = (identity: Identity): number => Number.parseInt(identity.contentHash('hints').slice(0, 8), 16) | 0;
 
 /** From now on, whatever belongs to this person or mentions them is refused. */
-export function barPerson(database: Database, identity: Identity, identifier: string): Promise<void> {
-  return addUserTombstone(database, identity.userKey(identifier), hintOf(identifier, seedOf(identity)));
+export function barPerson(database: Database, identity: Identity, identifier: string, chosen = false): Promise<void> {
+  return addBar(database, { key: identity.userKey(identifier), ...hintOf(identifier, seedOf(identity)), chosen });
 }
 
-/** For each text, the user keys of the words in it that could name an erased person. */
+/** For each text, the user keys of the barred people whom it mentions. */
 export async function mentionedKeys(
   database: Database,
   identity: Identity,
   texts: readonly Uint8Array[],
 ): Promise<string[][]> {
-  const erased = await erasedHints(database);
-  if (erased.length === 0) return [];
-  const hints = hintsOf(erased, seedOf(identity));
-  return texts.map((text) => [...possibleIdentifiers(text, hints)].map(identity.userKey));
+  const bars = await readBars(database);
+  if (bars.size === 0) return [];
+  const hints = hintsOf([...bars.values()], seedOf(identity));
+  const searches = new Map<string, (text: string) => boolean>();
+  return texts.map((text) =>
+    [...possibleIdentifiers(text, hints)].flatMap((identifier) => {
+      const bar = bars.get(identity.userKey(identifier));
+      if (!bar) return [];
+      // A word that was rare when it was barred can become common, and nobody has agreed to lose those traces.
+      const mentions =
+        searches.get(bar.key) ?? mentionsOf(identifier, { needsLabel: !bar.chosen && isLongWord(identifier) });
+      searches.set(bar.key, mentions);
+      return mentions(Buffer.from(text.buffer, text.byteOffset, text.length).toString()) ? [bar.key] : [];
+    }),
+  );
 }
 
 /**
@@ -45,14 +56,18 @@ export async function screen<Row extends Screened>(
     identity,
     rows.map((row) => row.payload),
   );
-  const keys = rows.map((row, i) => [row.trace_key, row.user_key, ...(mentioned[i] ?? [])]);
-  const erased = await findErased(database, keys.flat());
-  const refused = new Set(rows.filter((_, i) => keys[i]?.some((key) => erased.has(key))));
-  const newlyErased = [...refused]
-    .filter(({ kind }) => kind !== 'feedback' && kind !== 'scores')
-    .filter(({ trace_key }) => trace_key !== '' && !erased.has(trace_key))
-    .map((row) => row.trace_key);
-  await addTombstones(database, newlyErased);
-  for (const key of newlyErased) erased.add(key);
-  return { admitted: rows.filter((row) => !refused.has(row) && !erased.has(row.trace_key)), erased };
+  const erased = await findErased(
+    database,
+    rows.flatMap((row) => [row.trace_key, row.user_key]),
+  );
+  const dropped = new Map<string, string>();
+  const passed = rows.filter(({ trace_key, user_key, kind }, i) => {
+    const bar = erased.has(user_key) ? '' : mentioned[i]?.[0];
+    const isNewTrace = trace_key !== '' && !erased.has(trace_key) && kind !== 'feedback' && kind !== 'scores';
+    if (bar !== undefined && isNewTrace && dropped.get(trace_key) !== '') dropped.set(trace_key, bar);
+    return bar === undefined;
+  });
+  await addDropped(database, dropped);
+  for (const key of dropped.keys()) erased.add(key);
+  return { admitted: passed.filter((row) => !erased.has(row.trace_key)), erased };
 }

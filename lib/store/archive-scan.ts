@@ -2,19 +2,20 @@ import type { ArchivedPart } from './archive.ts';
 import type { Database } from './database.ts';
 import { deleteWhereIn } from './mutate.ts';
 
-export type RecordPointer = Pick<ArchivedPart, 'trace_key' | 'content_hash' | 'size'>;
+export type RecordPointer = Pick<ArchivedPart, 'trace_key' | 'content_hash' | 'size'> & { readonly user_key: string };
 
 const PAGE_ROWS = 50_000;
 
-/** Every record of the archive, rejected ones included, a page at a time. */
-export async function* archivePages(database: Database): AsyncGenerator<RecordPointer[]> {
+/** Every record of the archive, rejected ones included, a page at a time. `since` is in epoch milliseconds. */
+export async function* archivePages(database: Database, since = 0): AsyncGenerator<RecordPointer[]> {
   let after = { key: '', hash: '' };
   for (;;) {
     const page = await database.rows<RecordPointer>(
-      `SELECT trace_key, content_hash, size FROM goldpan_archive.records
-       WHERE trace_key > {key:String} OR (trace_key = {key:String} AND content_hash > {hash:String})
+      `SELECT trace_key, user_key, content_hash, size FROM goldpan_archive.records
+       WHERE arrived_at >= {since:Int64}
+         AND (trace_key > {key:String} OR (trace_key = {key:String} AND content_hash > {hash:String}))
        ORDER BY trace_key, content_hash LIMIT 1 BY trace_key, content_hash LIMIT ${PAGE_ROWS}`,
-      after,
+      { ...after, since: since * 1000 },
     );
     const last = page.at(-1);
     if (!last) return;

@@ -1,21 +1,20 @@
 // Erasure is two steps: write tombstones, then sweep away whatever they name. Each can be repeated after a kill.
 // No statement here holds an identifier, since a server logs its queries and a mutation's text stays on disk.
-import { hash } from 'node:crypto';
 import { type Database, insertRows } from './database.ts';
+import { type FoundRow, textHashOf } from './erasure-search.ts';
 import { deleteWhereIn, mutate } from './mutate.ts';
 import { purgeOldParts } from './old-parts.ts';
-import { rowPages } from './pages.ts';
 import { deleteOrphanedKeys } from './signatures.ts';
 import { readState, writeState } from './state.ts';
 import { type ErasureKey, TABLES } from './tables.ts';
-import { addTombstones } from './tombstones.ts';
+import { BARS, releaseDropped } from './tombstones.ts';
 
 const TOMBSTONES = '(SELECT key FROM goldpan.tombstones)';
 
 const IS_ERASED: Record<ErasureKey, string> = {
   trace_key: `trace_key IN ${TOMBSTONES}`,
   user_key: `user_key IN ${TOMBSTONES}`,
-  identity_keys: `arrayExists(one -> one IN ${TOMBSTONES}, identity_keys)`,
+  identity_keys: `arrayExists(one -> one IN (SELECT key FROM ${BARS}), identity_keys)`,
   case_id: 'case_id IN (SELECT case_id FROM goldpan.erased_cases)',
 };
 
@@ -36,6 +35,7 @@ export async function markCasesErased(database: Database, ids: readonly string[]
  * takes no case with it, but one of a case that only ever stood in a file does mark that case.
  */
 export async function spreadTombstones(database: Database): Promise<void> {
+  await releaseDropped(database);
   for (const { name, erasedBy } of ERASABLE.filter((table) => table.erasedBy.includes('user_key'))) {
     await database.command(`INSERT INTO goldpan.tombstones (key) SELECT DISTINCT trace_key FROM ${name}
       WHERE trace_key != '' AND ${anyErased(erasedBy.filter((key) => key !== 'case_id'))} AND NOT ${IS_ERASED.trace_key}`);
@@ -88,7 +88,7 @@ const SWEPT = 'erasure.swept';
  */
 export async function finishErasures(database: Database): Promise<void> {
   const [{ tombstones } = { tombstones: '0' }] = await database.rows<{ tombstones: string }>(
-    `SELECT toString(uniqExact(key)) AS tombstones
+    `SELECT toString(sumDistinct(cityHash64(key))) AS tombstones
      FROM (SELECT key FROM goldpan.tombstones UNION ALL SELECT case_id FROM goldpan.erased_cases)`,
   );
   if (tombstones === ((await readState(database)).get(SWEPT) ?? '0')) return;
@@ -97,36 +97,13 @@ export async function finishErasures(database: Database): Promise<void> {
   await writeState(database, { [SWEPT]: tombstones });
 }
 
-/** Searches every table's text here, not in the engine. Gives the rows that went at once, by kind. */
-export async function eraseMentions(
-  database: Database,
-  mentions: (text: string) => boolean,
-): Promise<Record<string, number>> {
+/** Deletes rows that no key leads to, for their text. Gives their number, by kind. */
+export async function deleteRows(database: Database, rows: readonly FoundRow[]): Promise<Record<string, number>> {
   const counts: Record<string, number> = {};
-  for (const { name, text, describes, reportedAs } of ERASABLE) {
-    if (!text) continue;
-    const words = `concatWithSeparator('\\n', ${text.map((column) => `toString(${column})`).join(', ')})`;
-    const key = describes ?? `hex(sipHash128(${words}))`;
-    const query = `SELECT ${key} AS key, ${words} AS words FROM ${name}`;
-    const found: string[] = [];
-    for await (const page of rowPages<{ key: string; words: string }>(database, query)) {
-      for (const row of page) if (mentions(row.words)) found.push(row.key);
-    }
-    if (describes === 'trace_key') await addTombstones(database, found);
-    else if (describes === 'case_id') await markCasesErased(database, found);
-    else await deleteWhereIn(database, name, key, found);
-    if (reportedAs && !describes) counts[reportedAs] = found.length;
+  for (const table of ERASABLE) {
+    const hashes = rows.filter((row) => row.table === table).map((row) => row.text_hash);
+    await deleteWhereIn(database, table.name, textHashOf(table), [...new Set(hashes)]);
+    if (table.reportedAs) counts[table.reportedAs] = hashes.length;
   }
   return counts;
-}
-
-/** The keys of the traces and cases that show this trace id. The engine is told only a few bits of its hash. */
-export async function traceKeysShownAs(database: Database, traceId: string): Promise<string[]> {
-  const rows = await database.rows<{ trace_id: string; trace_key: string }>(
-    `SELECT trace_id, trace_key FROM (
-       SELECT trace_id, trace_key FROM goldpan.traces UNION ALL SELECT trace_id, trace_key FROM goldpan.cases
-     ) WHERE startsWith(lower(hex(SHA256(trace_id))), {bits:String})`,
-    { bits: hash('sha256', traceId).slice(0, 3) },
-  );
-  return rows.filter((row) => row.trace_id === traceId).map((row) => row.trace_key);
 }

@@ -102,11 +102,36 @@ test('a reader is offered no change, and an admin erases a person', async () => 
   await sees(admin, /in \d+ records/);
   await click(admin, 'Erase a person');
   await admin.getByLabel('The original id').fill('customer-77');
+  await click(admin, 'Count first');
   await admin.getByLabel('cannot be undone').check();
   await click(admin, 'Erase for good');
   await admin.getByRole('heading', { name: 'Erased' }).waitFor();
   await reader.reload();
   await sees(reader, 'No candidate has that id');
+});
+
+test('an erasure whose mentions reach far waits for a choice, and its bar can be lifted', async () => {
+  const asking = (id) => trace(id, { outcome: 'failure', user_id: id }, `is my subscription ${id} still running`);
+  for (const id of ['subscription', 'n-1', 'n-2']) await ingest(asking(id));
+  const admin = await visit(server, '/privacy', { token: ADMIN });
+  await click(admin, 'Erase a person');
+  await admin.getByLabel('The original id').fill('subscription');
+  await click(admin, 'Count first');
+  await sees(admin, 'The mentions reach well beyond');
+  await expectAccessible(admin);
+  expect(await goldpan.sql("SELECT 1 FROM candidates WHERE trace LIKE '%still running%'")).toHaveLength(3);
+  await admin.getByLabel('Traces that only mention').selectOption('erase');
+  await admin.getByLabel('cannot be undone').check();
+  await click(admin, 'Erase for good');
+  await admin.getByRole('heading', { name: 'Erased' }).waitFor();
+
+  await server.post('/api/traces', asking('n-3'), { authorization: `Bearer ${ADMIN}` });
+  await admin.reload();
+  await click(admin, 'Lift a bar');
+  await sees(admin, 'has dropped 1 trace');
+  await admin.getByLabel('The original id').fill('subscription');
+  await click(admin, 'Lift it');
+  await sees(admin, 'The 1 trace that it dropped can be sent again.');
 });
 
 test('a flag names the frozen cases that keep the value', async () => {

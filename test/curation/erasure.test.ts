@@ -58,6 +58,10 @@ test.each([
   ['42', 'that is 42 euros, order 42', false],
   ['42', '{\\"customer_id\\": 42}', true],
   ['alice', 'my user id is Alice', true],
+  ['a@b.org', '我的邮箱是a@b.org请回复', true],
+  ['42', 'Kundennummer: 42', true],
+  ['42', 'user 我付了 42', false],
+  ['张伟', '用户 张伟明', false],
   ['user', '{"role":"user"}', false],
 ])('%s in %s is a mention: %s', (identifier, text, expected) => {
   expect(mentionsOf(identifier)(text)).toBe(expected);

@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { type Output, useChange } from '../api.ts';
 import { sentence, spaced } from '../format.ts';
 import { Dialog } from '../ui/Dialog.tsx';
@@ -11,6 +11,16 @@ const SUBJECTS: Readonly<Record<string, string>> = {
   user: 'A person, by user id or e-mail address',
   trace: 'One trace, by its id',
 };
+
+const CHOICES: Readonly<Record<string, string>> = {
+  keep: "Keep them, and erase only this person's own traces",
+  erase: 'Erase them, and drop every later trace that mentions the id',
+};
+
+type Subject = { user: string } | { trace: string };
+
+const named = (counts: object): Record<string, ReactNode> =>
+  Object.fromEntries(Object.entries(counts).map(([kind, number]) => [sentence(kind), number]));
 
 function Erased({ matched, counts, case_ids, amended_versions, copies, in_kafka }: Output<'privacy/erase'>): ReactNode {
   const kinds = Object.entries(counts).map(([kind, number]) => [sentence(kind), number || '']);
@@ -33,24 +43,70 @@ function Erased({ matched, counts, case_ids, amended_versions, copies, in_kafka 
   );
 }
 
-export function EraseDialog({ onClose }: { onClose(): void }): ReactNode {
+interface ConfirmProps {
+  subject: Subject;
+  found: Output<'privacy/erase'>;
+  onClose(): void;
+}
+
+function Confirm({ subject, found, onClose }: ConfirmProps): ReactNode {
   const erase = useChange('privacy/erase');
-  if (erase.data) {
+  if (erase.data?.outcome === 'erased') {
     return (
       <Dialog title={erase.data.matched ? 'Erased' : 'Nothing matched'} onClose={onClose}>
         <Erased {...erase.data} />
       </Dialog>
     );
   }
+  // More can have arrived since the count.
+  const { outcome, counts, reach, case_ids } = erase.data ?? found;
+  const submit = (choice: string): void =>
+    erase.mutate(
+      'user' in subject && choice ? { ...subject, mentions: choice === 'keep' ? 'keep' : 'erase' } : subject,
+    );
   return (
     <FormDialog
-      title="Erase everywhere"
+      title="This would be erased"
       verb="Erase for good"
       danger
       change={erase}
-      onSubmit={(field) => erase.mutate(field('subject') === 'user' ? { user: field('id') } : { trace: field('id') })}
+      onSubmit={(field) => submit(field('mentions'))}
       onClose={onClose}
     >
+      <Facts facts={{ ...named(counts), 'Case ids': case_ids.join(', '), ...named(reach ?? {}) }} />
+      {outcome === 'needs_choice' && (
+        <>
+          <Notice tone="warn">The mentions reach well beyond this person's own traces.</Notice>
+          <Field name="Traces that only mention the id">
+            <Select
+              name="mentions"
+              required
+              none="Choose"
+              options={Object.keys(CHOICES)}
+              nameOf={(choice) => CHOICES[choice] ?? ''}
+            />
+          </Field>
+        </>
+      )}
+      <label className="row">
+        <input type="checkbox" required />I know that this cannot be undone
+      </label>
+    </FormDialog>
+  );
+}
+
+export function EraseDialog({ onClose }: { onClose(): void }): ReactNode {
+  const [subject, setSubject] = useState<Subject>();
+  const counting = useChange('privacy/erase');
+  if (subject && counting.data) return <Confirm subject={subject} found={counting.data} onClose={onClose} />;
+
+  function count(field: (name: string) => string): void {
+    const wanted = field('subject') === 'user' ? { user: field('id') } : { trace: field('id') };
+    setSubject(wanted);
+    counting.mutate({ ...wanted, dryRun: true });
+  }
+  return (
+    <FormDialog title="Erase everywhere" verb="Count first" change={counting} onSubmit={count} onClose={onClose}>
       <p className="muted">
         It goes from the archive, candidates, cases, frozen versions and results, and is dropped if it comes again.
       </p>
@@ -60,9 +116,6 @@ export function EraseDialog({ onClose }: { onClose(): void }): ReactNode {
       <Field name="The original id or address">
         <input name="id" required />
       </Field>
-      <label className="row">
-        <input type="checkbox" required />I know that this cannot be undone
-      </label>
     </FormDialog>
   );
 }

@@ -2,13 +2,16 @@ import { z } from 'zod';
 import { VERDICTS } from '../../../evals/audit/defaults.ts';
 import { flagMissedValue } from '../../../evals/audit/flag.ts';
 import { currentSample, recordVerdict, reviewState } from '../../../evals/audit/review.ts';
-import { forget } from '../../../evals/erasure/forget.ts';
+import { forget, liftBar, MENTION_CHOICES } from '../../../evals/erasure/forget.ts';
 import { usesKafka } from '../../../lib/config/environment.ts';
 import { choice } from '../../../lib/model/fields.ts';
 import { CATEGORIES } from '../../../lib/privacy/categories.ts';
 import { lastAudit, lastFindings } from '../../../lib/store/audits.ts';
+import { listBars } from '../../../lib/store/tombstones.ts';
 import { name, nothing } from '../inputs.ts';
 import { change, query } from '../route.ts';
+
+const dryRun = z.boolean().optional();
 
 export const PRIVACY_ROUTES = {
   'privacy/coverage': query(nothing, ({ coverage }) => coverage.recent()),
@@ -47,7 +50,17 @@ export const PRIVACY_ROUTES = {
 
   'privacy/erase': change(
     'admin',
-    z.union([z.strictObject({ user: name }), z.strictObject({ trace: name })], 'must name a user or a trace'),
-    async ({ store }, subject) => ({ ...(await forget(store, subject)), in_kafka: usesKafka() }),
+    z.union(
+      [
+        z.strictObject({ user: name, mentions: z.enum(MENTION_CHOICES).optional(), dryRun }),
+        z.strictObject({ trace: name, dryRun }),
+      ],
+      'must name a user or a trace',
+    ),
+    async ({ store }, input) => ({ ...(await forget(store, input, input)), in_kafka: usesKafka() }),
   ),
+
+  'privacy/bars': query(nothing, ({ database }) => listBars(database)),
+
+  'privacy/lift': change('admin', z.object({ id: name }), ({ store }, { id }) => liftBar(store, id)),
 };
