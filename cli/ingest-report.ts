@@ -3,7 +3,9 @@ import { sumOf } from '../lib/statistics/sum.ts';
 import type { IngestResult } from './ingest.ts';
 import { count, paragraphs, percent, table } from './text.ts';
 
-type Totals = Record<'read' | 'sampled' | 'stored' | 'duplicates' | 'contaminated' | 'rejected', number>;
+type Totals = Record<'read' | 'sampled' | 'stored' | 'duplicates' | 'contaminated' | 'erased' | 'rejected', number>;
+
+const ERASED = 'erased, or mentioning someone who was. If that is unexpected, see `goldpan forget --bars`.';
 
 export function totalsOf(result: IngestResult): Totals {
   const sum = (field: 'stored' | 'duplicates' | 'contaminated'): number => sumOf(result.strata, (row) => row[field]);
@@ -13,12 +15,13 @@ export function totalsOf(result: IngestResult): Totals {
     stored: sum('stored'),
     duplicates: sum('duplicates'),
     contaminated: sum('contaminated'),
+    erased: result.dropped.get('erased') ?? result.tombstoned,
     rejected: result.rejected,
   };
 }
 
 export function describeIngest(result: IngestResult, seconds: number): string {
-  const { read, stored, rejected } = totalsOf(result);
+  const { read, stored, erased, rejected } = totalsOf(result);
   const strata = STRATA.flatMap((name) => result.strata.filter((row) => row.stratum === name)).map((row) => [
     row.stratum,
     row.seen,
@@ -32,7 +35,10 @@ export function describeIngest(result: IngestResult, seconds: number): string {
   const remarks = [
     rejected > 0 && `${count(rejected, 'record')} rejected, for the causes above.`,
     result.absorbed > 0 && `${count(result.absorbed, 'record')} merged into a trace, or archived until it comes.`,
-    ...[...result.dropped].map(([reason, records]) => `${count(records, 'record')} dropped: ${reason}.`),
+    erased > 0 && `${count(erased, 'record')} dropped: ${ERASED}`,
+    ...[...result.dropped]
+      .filter(([reason]) => reason !== 'erased')
+      .map(([reason, records]) => `${count(records, 'record')} dropped: ${reason}.`),
   ];
   return paragraphs(
     `Read ${count(read, 'record')} in ${seconds.toFixed(1)} s and stored ${count(stored, 'candidate')}.`,

@@ -55,6 +55,8 @@ const WORKBENCH: { [N in Name]: (earlier: Answers) => Input<N> } = {
     category: 'name',
   }),
   'privacy/erase': ({ candidate }) => ({ trace: candidate.trace_id }),
+  'privacy/bars': nothing,
+  'privacy/lift': () => ({ id: 'nobody' }),
   'run/start': () => ({ version: 'core@2', target: 'echo', system_version: 'c' }),
 };
 

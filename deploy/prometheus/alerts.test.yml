@@ -89,6 +89,20 @@ tests:
           - exp_labels: { severity: critical, stage: contamination }
             exp_annotations: { summary: No replica of the contamination stage reports. }
 
+  - name: a bar that drops much, and one that drops little
+    interval: 1m
+    input_series:
+      - { series: 'goldpan_records_total{stage="sampler",outcome="forward"}', values: 0+100x30 }
+      - { series: 'goldpan_dropped_total{stage="sampler",reason="erased"}', values: 0+20x30 }
+      - { series: 'goldpan_records_total{stage="assembler",outcome="absorb"}', values: 0+1000x30 }
+      - { series: 'goldpan_dropped_total{stage="assembler",reason="erased"}', values: 0+1x30 }
+    alert_rule_test:
+      - alertname: GoldpanErasedDropsGrowing
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: { severity: warning, stage: sampler }
+            exp_annotations: { summary: The sampler stage drops over 1% of its records as erased. }
+
   - name: a long outage, and a brief one
     interval: 1m
     input_series:

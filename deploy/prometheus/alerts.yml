@@ -41,6 +41,16 @@ groups:
         annotations:
           summary: The {{ $labels.stage }} stage rejects over 1% of its records as {{ $labels.reason }}.
 
+      - alert: GoldpanErasedDropsGrowing
+        expr: |
+          sum by (stage) (increase(goldpan_dropped_total{reason="erased"}[1h]))
+            > 0.01 * sum by (stage) (increase(goldpan_records_total[1h]))
+          and sum by (stage) (increase(goldpan_dropped_total{reason="erased"}[1h])) >= 10
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: The {{ $labels.stage }} stage drops over 1% of its records as erased.
+
       # Every replica reports the lag of its whole group.
       - alert: GoldpanLagGrowing
         expr: |

@@ -8,7 +8,7 @@ import { markCasesErased, spreadTombstones, sweep } from '../../lib/store/erasur
 import type { Store } from '../../lib/store/open.ts';
 import { deleteOrphanedKeys } from '../../lib/store/signatures.ts';
 import { TABLES, type Table } from '../../lib/store/tables.ts';
-import { addTombstones, findErased } from '../../lib/store/tombstones.ts';
+import { addTombstones, barredAmong, findErased } from '../../lib/store/tombstones.ts';
 import type { RowCounts } from './backup.ts';
 import { BACKED_UP, readHeader, readPages } from './format.ts';
 
@@ -35,9 +35,10 @@ async function withoutErased(store: Store, table: Table, rows: readonly JsonObje
   const { database, identity } = store;
   const texts = rows.map((row) => Buffer.from(JSON.stringify(table.text?.map((column) => row[column]) ?? '')));
   const mentioned = await mentionedKeys(database, identity, texts);
-  const keys = rows.map((row, i) =>
-    [...table.erasedBy.flatMap((key) => row[key]), ...(mentioned[i] ?? [])].map(String),
-  );
+  const barred = await barredAmong(database);
+  const keysOf = (row: JsonObject): unknown[] =>
+    table.erasedBy.flatMap((key) => (key === 'identity_keys' ? barred((row[key] ?? []) as string[]) : row[key]));
+  const keys = rows.map((row, i) => [...keysOf(row), ...(mentioned[i] ?? [])].map(String));
   const erased = await findErased(database, keys.flat());
   const erasedCases = table.erasedBy.includes('case_id') ? await erasedCaseIds(database) : new Set();
   const gone = new Set(

@@ -1,4 +1,4 @@
-import { REJECT_REASONS, type RejectReason } from '../model/reasons.ts';
+import { DROP_REASONS, REJECT_REASONS, type RejectReason } from '../model/reasons.ts';
 import type { Outcome } from '../runtime/stage.ts';
 import type { Metrics } from './metrics.ts';
 import {
@@ -44,6 +44,7 @@ export function createStageObserver(metrics: Metrics, stages: readonly string[])
   for (const stage of stages) {
     for (const outcome of OUTCOMES) records.inc({ stage, outcome }, 0);
     for (const reason of REJECT_REASONS) countRejected(stage, reason, 0);
+    for (const reason of DROP_REASONS) dropped.inc({ stage, reason }, 0);
   }
 
   return ({ stage, outcomes, seconds }) => {

@@ -12,7 +12,10 @@ const finish = (hash: number): number => Math.imul(hash ^ (hash >>> 15), 0x9e377
 export const BOUNDARY = '\x01';
 
 /** What each byte is. A word's own bytes stand for themselves, in lower case. */
-const [GAP, MARK, BACKSLASH, UNHASHED] = [0, 1, 2, 3];
+const GAP = 0;
+const MARK = 1;
+const BACKSLASH = 2;
+const UNHASHED = 3;
 const KINDS = Uint8Array.from({ length: 256 }, (_, byte) => {
   const character = String.fromCharCode(byte);
   if (byte > 0x7f) return byte;
@@ -22,13 +25,12 @@ const KINDS = Uint8Array.from({ length: 256 }, (_, byte) => {
 });
 
 const [SPACE, QUOTE, SLASH_BACK] = [0x20, 0x22, 0x5c];
-const isWord = (byte: number | undefined): boolean => (KINDS[byte ?? SPACE] as number) > UNHASHED;
 const tableOf = (holds: (character: string) => boolean): Uint8Array =>
   Uint8Array.from({ length: 256 }, (_, byte) => Number(holds(String.fromCharCode(byte))));
 const ESCAPED_SPACE = tableOf((character) => 'nrt'.includes(character));
 /** The escapes are those of `decodeText`. */
 const ESCAPED_IN_A_WORD = tableOf((character) => "u_@./'\0".includes(character));
-const ENCODED = tableOf((character) => character > '\x7f' || '%&\0'.includes(character));
+const ENCODED = tableOf((character) => character > '\x7f' || '%&\\\0'.includes(character));
 
 export interface Hint {
   readonly hint: number;
@@ -64,38 +66,40 @@ export function hintsOf(hints: readonly Hint[], seed: number): Hints {
   return all;
 }
 
-/** Reads on from `start` for as long as an identifier can be, and tries each place where one can end. */
-function tryFrom(bytes: Uint8Array, start: number, { seed, table, reach, gaps }: Hints, found: Set<string>): void {
-  let [hash, gapsLeft, read] = [seed, gaps, 0];
-  for (let at = start; at <= bytes.length; at++) {
-    const byte = at < bytes.length ? (bytes[at] as number) : SPACE;
-    const kind = KINDS[byte] as number;
-    if (kind <= UNHASHED) {
-      if (read > 0 && table[finish(hash)] === 1) {
-        const written = Buffer.from(bytes.subarray(start, at)).toString();
-        found.add(written.replaceAll(BOUNDARY, '').replace(/\\+("?)/g, (_, quote) => quote || '\\'));
-      }
-      if (read >= reach || at - start > 8 * reach || (kind === GAP && gapsLeft-- === 0)) return;
-      // JSON doubles a backslash, and puts one before a quotation mark, at each level of nesting.
-      const isEscape = kind === BACKSLASH && (bytes[at + 1] === SLASH_BACK || bytes[at + 1] === QUOTE);
-      if (kind === UNHASHED || isEscape) continue;
-    }
-    hash = step(hash, kind > UNHASHED ? kind : byte);
-    read++;
-  }
+function written(bytes: Uint8Array): string {
+  const text = Buffer.from(bytes).toString();
+  return text.replaceAll(BOUNDARY, '').replace(/\\+("?)/g, (_, quote) => quote || '\\');
 }
 
 /** Adds each stretch that fits a hint and has no letter or digit of ASCII on either side. */
-export function findHinted(bytes: Uint8Array, hints: Hints, found: Set<string>): void {
+export function findHinted(bytes: Uint8Array, { seed, table, reach, gaps }: Hints, found: Set<string>): void {
   const { length } = bytes;
-  for (let at = 0; at < length; at++) {
-    const kind = KINDS[bytes[at] as number] as number;
-    if (kind === GAP || kind === BACKSLASH || kind === UNHASHED) continue;
-    tryFrom(bytes, at, hints, found);
-    if (kind === MARK) continue;
-    const isEscapedSpace = at > 0 && bytes[at - 1] === SLASH_BACK && ESCAPED_SPACE[bytes[at] as number] === 1;
-    if (isEscapedSpace) continue;
-    while (at < length && isWord(bytes[at])) at++;
+  for (let start = 0; start < length; start++) {
+    const first = KINDS[bytes[start] as number] as number;
+    if (first <= UNHASHED && first !== MARK) continue;
+    // Reads on for as long as an identifier can be, and tries each place where one can end.
+    let hash = seed;
+    let gapsLeft = gaps;
+    let skipped = 0;
+    let wordEnd = -1;
+    for (let at = start; ; at++) {
+      let kind: number = GAP;
+      for (; at < length; at++) {
+        kind = KINDS[bytes[at] as number] as number;
+        if (kind <= UNHASHED) break;
+        hash = step(hash, kind);
+      }
+      if (wordEnd < 0) wordEnd = at;
+      if (table[finish(hash)] === 1) found.add(written(bytes.subarray(start, at)));
+      if (at === length || (kind === GAP && gapsLeft-- === 0)) break;
+      if (at - start - skipped >= reach || skipped > 8 * reach) break;
+      // JSON doubles a backslash, and puts one before a quotation mark, at each level of nesting.
+      const isEscape = kind === BACKSLASH && (bytes[at + 1] === SLASH_BACK || bytes[at + 1] === QUOTE);
+      if (kind === UNHASHED || isEscape) skipped++;
+      else hash = step(hash, bytes[at] as number);
+    }
+    const isEscapedSpace = start > 0 && bytes[start - 1] === SLASH_BACK && ESCAPED_SPACE[bytes[start] as number] === 1;
+    if (!isEscapedSpace) start = wordEnd;
   }
 }
 
@@ -103,10 +107,11 @@ export function findHinted(bytes: Uint8Array, hints: Hints, found: Set<string>):
 export function encodedStretches(bytes: Uint8Array, { gaps }: Hints): Uint8Array[] {
   const stretches: Uint8Array[] = [];
   const { length } = bytes;
-  let [start, end] = [0, 0];
+  let start = 0;
+  let end = 0;
   for (let at = 0; at < length; at++) {
     const byte = bytes[at] as number;
-    if (ENCODED[byte] === 0 && (byte !== SLASH_BACK || !ESCAPED_IN_A_WORD[bytes[at + 1] ?? SPACE])) continue;
+    if (ENCODED[byte] === 0 || (byte === SLASH_BACK && !ESCAPED_IN_A_WORD[bytes[at + 1] ?? SPACE])) continue;
     let from = at;
     for (let left = gaps; from > end; from--) if (KINDS[bytes[from - 1] as number] === GAP && left-- === 0) break;
     if (from > end) {

@@ -14,6 +14,8 @@ export interface StratumSummary {
 
 export interface IngestSummary {
   readonly strata: StratumSummary[];
+  /** Records whose trace has a tombstone. It tells of drops that another process made. */
+  readonly tombstoned: number;
   readonly privacy: { readonly category: string; readonly values: number; readonly traces: number }[];
 }
 
@@ -44,6 +46,9 @@ const BY_CATEGORY = `
   FROM goldpan.traces FINAL ARRAY JOIN privacy_hits AS hit
   WHERE ${IN_THIS_INGEST} GROUP BY category ORDER BY values DESC, category`;
 
+const TOMBSTONED = `SELECT count() AS records FROM goldpan.ingest_traces
+  WHERE ingest_id = {id:String} AND trace_key IN (SELECT key FROM goldpan.tombstones)`;
+
 export function createIngestTally(database: Database): IngestTally {
   const id = randomUUID();
   const pending: string[] = [];
@@ -62,8 +67,9 @@ export function createIngestTally(database: Database): IngestTally {
       await flush();
       const strata = await database.rows<StratumSummary>(BY_STRATUM, { id });
       const privacy = await database.rows<IngestSummary['privacy'][number]>(BY_CATEGORY, { id });
+      const [erased] = await database.rows<{ records: number }>(TOMBSTONED, { id });
       await database.command(`ALTER TABLE goldpan.ingest_traces DROP PARTITION '${id}'`);
-      return { strata, privacy };
+      return { strata, privacy, tombstoned: erased?.records ?? 0 };
     },
   };
 }

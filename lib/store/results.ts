@@ -1,7 +1,7 @@
 import type { CaseVerdict, ResultRecord, Run, RunSummary, Step, TrialResult } from '../model/run.ts';
 import { erasedCaseIds } from './cases.ts';
 import { type Database, insertRows } from './database.ts';
-import { findErased } from './tombstones.ts';
+import { barredAmong, findErased } from './tombstones.ts';
 
 /** In this order, so that a run is never seen as finished before its results are there. */
 const TABLES = [
@@ -10,12 +10,11 @@ const TABLES = [
   ['run', 'goldpan.stored_runs'],
 ] as const;
 
-function keysOf(record: ResultRecord): readonly string[] {
-  return record.kind === 'run' ? [] : [record.row.trace_key, ...record.row.identity_keys];
-}
-
 /** Stores all but the records of an erased trace, person or case, and gives those. */
 export async function insertResults(database: Database, records: readonly ResultRecord[]): Promise<Set<ResultRecord>> {
+  const barred = await barredAmong(database);
+  const keysOf = (record: ResultRecord): string[] =>
+    record.kind === 'run' ? [] : [record.row.trace_key, ...barred(record.row.identity_keys)];
   const keys = records.flatMap(keysOf).filter(Boolean);
   const erased = keys.length > 0 ? await findErased(database, keys) : new Set();
   const erasedCases = await erasedCaseIds(database);

@@ -113,19 +113,20 @@ test('a reader is offered no change, and an admin erases a person', async () => 
 test('an erasure whose mentions reach far waits for a choice, and its bar can be lifted', async () => {
   const asking = (id) => trace(id, { outcome: 'failure', user_id: id }, `is my subscription ${id} still running`);
   for (const id of ['subscription', 'n-1', 'n-2']) await ingest(asking(id));
+  await expect.poll(() => stored('still running'), { timeout: 60_000 }).toBe(3);
   const admin = await visit(server, '/privacy', { token: ADMIN });
   await click(admin, 'Erase a person');
   await admin.getByLabel('The original id').fill('subscription');
   await click(admin, 'Count first');
   await sees(admin, 'The mentions reach well beyond');
   await expectAccessible(admin);
-  expect(await goldpan.sql("SELECT 1 FROM candidates WHERE trace LIKE '%still running%'")).toHaveLength(3);
+  expect(await stored('still running')).toBe(3);
   await admin.getByLabel('Traces that only mention').selectOption('erase');
   await admin.getByLabel('cannot be undone').check();
   await click(admin, 'Erase for good');
   await admin.getByRole('heading', { name: 'Erased' }).waitFor();
 
-  await server.post('/api/traces', asking('n-3'), { authorization: `Bearer ${ADMIN}` });
+  await ingest(asking('n-3'));
   await admin.reload();
   await click(admin, 'Lift a bar');
   await sees(admin, 'has dropped 1 trace');

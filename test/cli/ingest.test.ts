@@ -24,7 +24,15 @@ test('traces are sampled, deduplicated and checked, and a second run changes not
 
   const first = await goldpan.ingest([...records, feedback('t-3')], ...args);
   expect(first.status).toBe(0);
-  expect(first.json).toEqual({ read: 25, sampled: 5, stored: 5, duplicates: 1, contaminated: 1, rejected: 0 });
+  expect(first.json).toEqual({
+    read: 25,
+    sampled: 5,
+    stored: 5,
+    duplicates: 1,
+    contaminated: 1,
+    erased: 0,
+    rejected: 0,
+  });
   const rows = await goldpan.sql(EVERYTHING);
   expect(rows.map((row) => [row.trace_id, row.stratum, row.duplicate_of, row.contaminated_by])).toEqual([
     ['a', 'failure', '', []],

@@ -33,4 +33,15 @@ test('guarantee 10: erasure reaches a running cluster, and takes what was still 
   await send([...hers, feedback('hers'), failed('new', `It is ${EMAIL} again`), failed('later')], '--wait');
   expect(await stored()).toEqual(['later', 'other']);
   expect((await cluster.run(['forget', '--user', EMAIL, '--json'])).json.matched).toBe(false);
+
+  // An id that is also a word: nothing goes until the operator chooses, and its bar is counted and can be lifted.
+  const asking = (...names) => names.map((id) => failed(id, `Can I move my appointment to the ${id} branch?`));
+  const summary = async (records) => (await cluster.ingest(records, '--wait')).json;
+  await summary(asking('north', 'south'));
+  expect((await cluster.run(['forget', '--user', 'appointment'])).status).toBe(2);
+  expect(await stored()).toEqual(['later', 'north', 'other', 'south']);
+  expect((await cluster.run(['forget', '--user', 'appointment', '--mentions', 'erase'])).status).toBe(0);
+  expect(await summary(asking('east', 'west'))).toMatchObject({ stored: 0, erased: 2 });
+  expect((await cluster.run(['forget', '--lift', 'appointment'])).status).toBe(0);
+  expect(await summary(asking('north', 'east', 'west'))).toMatchObject({ stored: 2, erased: 1 });
 });

@@ -89,6 +89,7 @@ test('a trace of 16 MB passes every stage, and ingest reports as it does embedde
     stored: 1,
     duplicates: 0,
     contaminated: 0,
+    erased: 0,
     rejected: 1,
   });
   expect((await candidatesLike('large', 'length(trace) AS size'))[0].size).toBeGreaterThan(16 * MEGABYTE);
