@@ -3,8 +3,10 @@ import { RECENT_SPANS_BYTES } from '../lib/archive/recent-spans.ts';
 import type { AssemblerConfig } from '../lib/config/telemetry.ts';
 import type { Revisit, SpansPart } from '../lib/model/flow.ts';
 import { type BatchReport, connect, type Inlet } from '../lib/runtime/in-process.ts';
+import { withDropList } from '../lib/runtime/with-drop-list.ts';
 import type { Store } from '../lib/store/open.ts';
 import { type AssemblerOptions, createAssembler } from '../services/assembler/stage.ts';
+import type { Pipeline } from './pipeline.ts';
 
 /** The assembler in this process, in front of the other stages. */
 export interface Assembling {
@@ -18,14 +20,15 @@ export interface Assembling {
 interface Options extends Pick<AssemblerOptions, 'adopts'> {
   readonly config: AssemblerConfig;
   readonly store: Store;
-  readonly toSampler: Inlet<Revisit>;
+  readonly pipeline: Pipeline;
   observe(report: BatchReport<SpansPart, Revisit>): void;
 }
 
-export function startAssembling({ config, store, toSampler, observe, adopts }: Options): Assembling {
+export function startAssembling({ config, store, pipeline, observe, adopts }: Options): Assembling {
+  const { toSampler, policy, dropped } = pipeline;
   // Traces close before their spans would fall out of memory and have to be read from disk.
   const assembler = createAssembler(config, store, { adopts, maxOpenBytes: RECENT_SPANS_BYTES / 2 });
-  const archive = connect(assembler, async (report) => observe(report));
+  const archive = connect(withDropList(assembler, policy, dropped), async (report) => observe(report));
   const ticking = new Mutex();
   const emit = (revisits: readonly Revisit[]): Promise<void> =>
     toSampler(revisits.map((value) => ({ origin: `spans of trace key ${value.trace_key}`, value })));

@@ -10,13 +10,18 @@ import { printable } from './text.ts';
 export interface Context {
   readonly dataFolder: string;
   readonly json: boolean;
+  /** As the file has it. */
   config(): Promise<Config>;
+  /** With the policy that the store remembers, where the file is silent. For whatever filters text for that store. */
+  configFor(store: Store | undefined): Promise<Config>;
   /** For a command that brings data. An embedded store is made if need be. */
   store(): Promise<Store>;
   /** For a command that works on what is stored, where an empty store would pass for an answer. */
   existingStore(): Promise<Store>;
   /** For a command that is of use before the first trace. It says so when it makes the store. */
   storeEvenIfNew(): Promise<Store>;
+  /** Tells the user something on standard error, once. */
+  note(text: string): void;
   /** Prints the result: `value` under `--json`, or else the text for a person. */
   print(value: unknown, text: () => string): void;
 }
@@ -42,6 +47,7 @@ export function handle<Options = object, Arguments extends unknown[] = []>(
     const { data, config: configFile, json = false } = command.optsWithGlobals<GlobalOptions>();
     let config: Promise<Config> | undefined;
     let store: Promise<Store> | undefined;
+    const noted = new Set<string>();
 
     async function open(): Promise<Store> {
       const [{ retention, curation }, { openStore }] = await Promise.all([
@@ -67,9 +73,17 @@ export function handle<Options = object, Arguments extends unknown[] = []>(
       dataFolder: data,
       json,
       config: () => (config ??= import('../lib/config/load.ts').then(({ loadConfig }) => loadConfig(configFile))),
+      async configFor(store) {
+        const { configForStore } = await import('../lib/store/policy.ts');
+        return store ? configForStore(store, await context.config()) : context.config();
+      },
       store: () => (store ??= open()),
       existingStore: () => (store ??= requireStore(false).then(open)),
       storeEvenIfNew: () => (store ??= requireStore(true).then(open)),
+      note(text) {
+        if (!noted.has(text)) console.error(text);
+        noted.add(text);
+      },
       print: (value, text) => console.log(json ? JSON.stringify(value) : printable(text())),
     };
     try {

@@ -37,7 +37,8 @@ export async function folderOf(context: Context, { cases }: FolderOption): Promi
 }
 
 export async function curatorOf(context: Context, by: string = accountName()): Promise<Curator> {
-  return { config: await context.config(), store: await context.store(), by };
+  const store = await context.store();
+  return { config: await context.configFor(store), store, by };
 }
 
 /** For a command that also works in a bare checkout, where it must not make a store. */

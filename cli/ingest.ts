@@ -24,7 +24,7 @@ export async function ingest(
 ): Promise<IngestResult> {
   const counts = { absorbed: 0, sampledNotStored: 0, dropped: new Map<DropReason, number>() };
   const tally = createIngestTally(store.database);
-  const reading = startReading(sources, config.gateway);
+  const reading = startReading(sources);
 
   function noteDrop(reason: DropReason): void {
     counts.dropped.set(reason, (counts.dropped.get(reason) ?? 0) + 1);
@@ -46,11 +46,11 @@ export async function ingest(
     await tally.add(written);
   }
 
-  const push = await startPipeline({ config, store, corpus: async () => corpus, observe, advise: reading.note });
+  const pipeline = await startPipeline({ config, store, corpus: async () => corpus, observe, advise: reading.note });
   const assembling = startAssembling({
     config: config.assembler,
     store,
-    toSampler: push,
+    pipeline,
     adopts: 'none',
     observe({ outcomes }) {
       for (const outcome of outcomes) if (outcome.kind === 'drop') noteDrop(outcome.reason);
@@ -58,9 +58,9 @@ export async function ingest(
   });
   // The traces of a file close at its end. A pipe may have no end.
   const isPipe = sources.some((source) => source.size === 0);
-  const totals = await reading.run(async ({ records, spans, rejected }) => {
+  const totals = await reading.run(pipeline.dropped, async ({ records, spans, rejected }) => {
     const unread = rejected.map((record) => ({ ...record, stage: 'input' }));
-    await Promise.all([push(records), assembling.push(spans), store.archive.keepRejected(unread)]);
+    await Promise.all([pipeline.toSampler(records), assembling.push(spans), store.archive.keepRejected(unread)]);
     if (isPipe) await assembling.tick(false);
   });
   await assembling.tick(true);

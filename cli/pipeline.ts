@@ -1,10 +1,13 @@
+import type { RejectedRecord } from '../lib/archive/archive.ts';
 import type { Config } from '../lib/config/schema.ts';
 import type { FilteredTrace, SampledTrace, SamplerInput } from '../lib/model/flow.ts';
 import { filterOf } from '../lib/privacy/store-filter.ts';
 import { type BatchReport, connect, type Inlet } from '../lib/runtime/in-process.ts';
+import { withDropList } from '../lib/runtime/with-drop-list.ts';
 import type { Corpus } from '../lib/similarity/corpus.ts';
 import { activateConfiguration } from '../lib/store/configurations.ts';
 import type { Store } from '../lib/store/open.ts';
+import { adoptPolicy, type CurrentPolicy } from '../lib/store/policy.ts';
 import { createContaminationChecker } from '../services/contamination/stage.ts';
 import { createDedup } from '../services/dedup/stage.ts';
 import { createPrivacyStage } from '../services/privacy/stage.ts';
@@ -24,18 +27,27 @@ export interface PipelineOptions {
   readonly advise?: (advice: string) => void;
 }
 
+export interface Pipeline {
+  /** Records and spans must have passed `dropped`, the drop list that the store had at the start. */
+  readonly toSampler: Inlet<SamplerInput>;
+  readonly dropped: string[];
+  readonly policy: CurrentPolicy;
+}
+
 /** Every stage from the sampler to the sink, in this process. */
 export async function startPipeline({
   config,
   store,
   corpus,
   observe,
-  advise,
-}: PipelineOptions): Promise<Inlet<SamplerInput>> {
+  advise = () => {},
+}: PipelineOptions): Promise<Pipeline> {
   const { archive, database, identity } = store;
-  const filter = await filterOf(config.privacy, store)();
+  const policy = await adoptPolicy(store, config, advise);
+  const atStart = await policy();
+  const filter = await filterOf(atStart.privacy, store)();
   const blind = (text: string): string => filter.blind(text);
-  await activateConfiguration(database, revisionSettings(config, filter.version));
+  await activateConfiguration(database, revisionSettings(atStart, config.successRate, filter.version));
 
   function traceKeyOf(value: SamplerInput | SampledTrace | FilteredTrace): string {
     if ('decision' in value) return value.decision.trace_key;
@@ -43,10 +55,13 @@ export async function startPipeline({
   }
 
   // The sampler has archived the trace by now, so a pointer to it is all that a rejection needs.
+  // A record that clashes with that trace is no part of it, and is kept whole.
   async function report(batch: PipelineReport): Promise<void> {
-    const rejected = batch.inputs.flatMap(({ value }, i) => {
+    const rejected = batch.inputs.flatMap(({ value }, i): RejectedRecord | never[] => {
       const rejection = batch.outcomes[i];
       if (rejection?.kind !== 'reject') return [];
+      if (rejection.reason === 'id_clash' && 'payload' in value)
+        return { stage: batch.stage, rejection, payload: value.payload };
       return { stage: batch.stage, rejection, trace_key: traceKeyOf(value), payload: new Uint8Array() };
     });
     await archive.keepRejected(rejected);
@@ -56,6 +71,7 @@ export async function startPipeline({
   const sink = connect(createSink(database), report);
   const contamination = connect(createContaminationChecker({ corpus }), report, sink);
   const dedup = connect(createDedup({ database, blind }), report, contamination);
-  const privacy = connect(createPrivacyStage(config.privacy, store), report, dedup);
-  return connect(createSampler(config, store, advise), report, privacy);
+  const privacy = connect(createPrivacyStage(policy, store), report, dedup);
+  const sampler = withDropList(createSampler(config, store, policy, advise), policy, atStart.drop);
+  return { toSampler: connect(sampler, report, privacy), dropped: atStart.drop, policy };
 }

@@ -60,7 +60,7 @@ async function publish(
   onPublished: (batch: InputBatch) => Promise<unknown>,
 ): Promise<{ read: number; rejected: number }> {
   await Promise.all([bus.requireTopics([RAW]), bus.wire(RAW)]);
-  return startReading(sources, (await context.config()).gateway).run(async (batch) => {
+  return startReading(sources).run((await context.config()).gateway.drop, async (batch) => {
     // The sampler rejects these again and archives them, so this command needs neither keys nor ClickHouse.
     const unsound = batch.rejected.filter(({ rejection }) => rejection.reason !== 'too_large');
     await patiently(() => bus.publish(RAW, [...batch.records.map(({ value }) => value), ...unsound]));

@@ -1,6 +1,5 @@
 import { Semaphore } from 'async-mutex';
 import { pMapIterable } from 'p-map';
-import type { GatewayConfig } from '../lib/config/telemetry.ts';
 import { type InputBatch, readBatches } from '../lib/input/batches.ts';
 import { createDropList } from '../lib/input/drop-list.ts';
 import type { Source } from '../lib/input/sources.ts';
@@ -21,7 +20,11 @@ export interface Reading {
   /** For a record that was read, and rejected later. */
   noteRejection(origin: string, rejection: Rejection): void;
   note(text: string): void;
-  run(process: (batch: InputBatch) => Promise<unknown>): Promise<{ read: number; rejected: number }>;
+  /** `drop` names the fields to remove from each record. */
+  run(
+    drop: readonly string[],
+    process: (batch: InputBatch) => Promise<unknown>,
+  ): Promise<{ read: number; rejected: number }>;
 }
 
 const IDS_REMEMBERED = 100_000;
@@ -39,7 +42,7 @@ function countingTraces(): (batch: InputBatch) => number {
   };
 }
 
-export function startReading(sources: readonly Source[], { drop }: GatewayConfig): Reading {
+export function startReading(sources: readonly Source[]): Reading {
   const newTraces = countingTraces();
   const counts = { read: 0, rejected: 0 };
   const progress = showProgress(sumOf(sources, (source) => source.size));
@@ -53,7 +56,7 @@ export function startReading(sources: readonly Source[], { drop }: GatewayConfig
   return {
     noteRejection,
     note: (text) => progress.note(text),
-    async run(process) {
+    async run(drop, process) {
       const room = new Semaphore(BATCHES_IN_FLIGHT);
       function countAndProcess(batch: InputBatch): Promise<unknown> {
         counts.read += batch.records.length + newTraces(batch) + batch.rejected.length;

@@ -68,7 +68,8 @@ export async function retryRejected(
     await revisit(store, target, traces);
     const resent: RejectedRow[] = [];
     for await (const { part, payload } of store.archive.load(page.filter((row) => row.trace_key === ''))) {
-      if (await resend(part.stage, payload)) resent.push(part);
+      // The other trace still has the id.
+      if (part.reason !== 'id_clash' && (await resend(part.stage, payload))) resent.push(part);
       else counts.unreadable++;
     }
     await removeRejected(store.database, resent);

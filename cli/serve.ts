@@ -12,6 +12,7 @@ import type { Inlet } from '../lib/runtime/in-process.ts';
 import { watchOutages } from '../lib/runtime/outages.ts';
 import { EXPIRE_EVERY_MS, expire } from '../lib/store/expiry.ts';
 import type { Store } from '../lib/store/open.ts';
+import { configForStore } from '../lib/store/policy.ts';
 import { watchCorpus } from '../services/contamination/watch.ts';
 import { addGateway } from '../services/gateway/gateway.ts';
 import { addWorkbench } from '../web/server/workbench.ts';
@@ -69,17 +70,17 @@ export async function serve({
   const watcher = await watchCorpus(config.contamination.corpus, { database, log: logger });
   try {
     const advise = (advice: string): void => logger.warn(advice);
-    const toSampler = await startPipeline({ config, store, corpus: watcher.corpus, observe, advise });
-    const assembling = startAssembling({ config: config.assembler, store, toSampler, observe, adopts: 'any' });
+    const pipeline = await startPipeline({ config, store, corpus: watcher.corpus, observe, advise });
+    const assembling = startAssembling({ config: config.assembler, store, pipeline, observe, adopts: 'any' });
     const destination = {
-      records: acknowledging(toSampler),
+      records: acknowledging(pipeline.toSampler),
       spans: acknowledging(assembling.push),
       rejected: archive.keepRejected,
     };
     watchOpenTraces(metrics, assembling.openTraces);
     watchOrphanFeedback(metrics, database);
-    addGateway(app, config.gateway, { destination, logger, metrics, observe });
-    const workroom = openWorkroom(store, config, metrics);
+    addGateway(app, { ...config.gateway, drop: pipeline.dropped }, { destination, logger, metrics, observe });
+    const workroom = openWorkroom(store, await configForStore(store, config), metrics);
     addWorkbench(app, () => workroom, logger);
     addOperationsRoutes(app, metrics, () => outages.current());
     onListening(await listen(app, config.server.host, port));

@@ -53,6 +53,7 @@ function inProcess(context: Context): SamplerInlet {
       config,
       store: await context.store(),
       corpus: async () => corpus,
+      advise: context.note,
       observe({ outcomes }) {
         rejected += outcomes.filter(({ kind }) => kind === 'reject').length;
       },
@@ -63,13 +64,13 @@ function inProcess(context: Context): SamplerInlet {
     rejected: () => rejected,
     async submit(inputs) {
       pipeline ??= start();
-      const toSampler = await pipeline;
+      const started = await pipeline;
       const origin = 'archive';
-      await toSampler(inputs.flatMap((value) => (value.kind === 'spans' ? [] : { origin, value })));
+      await started.toSampler(inputs.flatMap((value) => (value.kind === 'spans' ? [] : { origin, value })));
       const spans = inputs.flatMap((value) => (value.kind === 'spans' ? { origin, value } : []));
       if (spans.length === 0) return;
       const [{ assembler: config }, store] = await Promise.all([context.config(), context.store()]);
-      const assembling = startAssembling({ config, store, toSampler, adopts: 'none', observe() {} });
+      const assembling = startAssembling({ config, store, pipeline: started, adopts: 'none', observe() {} });
       await assembling.push(spans);
       await assembling.tick(true);
     },

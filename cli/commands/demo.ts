@@ -1,6 +1,6 @@
 import { relative } from 'node:path';
 import type { Command } from 'commander';
-import { type Config, configSchema } from '../../lib/config/schema.ts';
+import { type Config, toConfig } from '../../lib/config/schema.ts';
 import { openStore } from '../../lib/store/open.ts';
 import { OTLP_PORT } from '../../services/gateway/gateway.ts';
 import { type Context, handle } from '../context.ts';
@@ -16,7 +16,7 @@ const DEMO_FOLDER = '.goldpan-demo';
 
 /** The user's own config would change the story. */
 function demoConfig(): Config {
-  return configSchema.parse({
+  return toConfig({
     contamination: { corpus: [relative('.', DEMO_PROMPT)] },
     workbench: { targets: { 'example-agent': { module: EXAMPLE_AGENT } } },
   });

@@ -11,7 +11,8 @@ export function define(command: Command): void {
     '\nExits with 1 if a check is past its threshold, which the config sets under `health`.',
   );
   handle(command, async ({ context }) => {
-    const report = await healthReport(createDesk(await context.existingStore(), await context.config()));
+    const store = await context.existingStore();
+    const report = await healthReport(createDesk(store, await context.configFor(store)));
     context.print(report, () => healthText(report));
     return report.healthy ? EXIT.fine : EXIT.checkFailed;
   });

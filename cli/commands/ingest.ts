@@ -4,7 +4,6 @@ import { UsageError } from '../../lib/errors.ts';
 import { findSources, type Source } from '../../lib/input/sources.ts';
 import { fraction } from '../../lib/model/fields.ts';
 import { recheckCandidates } from '../../services/contamination/recheck.ts';
-import { withSuccessRate } from '../../services/sampler/rules.ts';
 import { type Context, handle } from '../context.ts';
 import { readCorpus } from '../corpus.ts';
 import { EXIT, type ExitStatus } from '../failure.ts';
@@ -20,8 +19,7 @@ interface Options {
 
 export async function runIngest(context: Context, sources: readonly Source[], options: Options): Promise<ExitStatus> {
   const started = performance.now();
-  const loaded = await context.config();
-  const config = { ...loaded, sampling: withSuccessRate(loaded.sampling, options.successRate) };
+  const config = { ...(await context.config()), successRate: options.successRate };
   const corpus = await readCorpus(options.corpus ?? config.contamination.corpus);
   // The stages load while the engine opens the store.
   const [store, { ingest }] = await Promise.all([context.store(), import('../ingest.ts')]);

@@ -46,7 +46,11 @@ function defineAudit(command: Command): void {
     .option('--sample-size <n>', 'candidates in a new sample for a person to read', positive, DEFAULT_SAMPLE_SIZE);
   handle<{ model: string | false; modelWords: number; sampleSize: number }>(command, async ({ context, options }) => {
     const { auditStore } = await import('../../evals/audit/audit.ts');
-    const report = await auditStore(await context.existingStore(), (await context.config()).privacy, options);
+    const store = await context.existingStore();
+    // An allow list that the store only remembers does not silence the audit.
+    const { allow, allow_patterns } = (await context.config()).privacy;
+    const { privacy } = await context.configFor(store);
+    const report = await auditStore(store, privacy, { ...options, allowed: { allow, allow_patterns } });
     context.print(report, () => auditText(report));
     return report.total_findings > 0 ? EXIT.checkFailed : EXIT.fine;
   });
@@ -60,7 +64,7 @@ function defineSample(command: Command): void {
     const { currentSample, sampleTraces } = await import('../../evals/audit/review.ts');
     const { filterOf } = await import('../../lib/privacy/store-filter.ts');
     const store = await context.existingStore();
-    const { version } = await filterOf((await context.config()).privacy, store)();
+    const { version } = await filterOf((await context.configFor(store)).privacy, store)();
     const { due, sample } = await currentSample(store.database, version, options.sampleSize);
     const traces = await sampleTraces(store.database, sample);
     const candidates = sample.map((candidate) => ({ ...candidate, trace: traces.get(candidate.trace_key) }));
@@ -92,7 +96,8 @@ function defineFlag(command: Command): void {
   handle<{ category: string }, [string, string]>(command, async ({ context, options, args: [trace, value] }) => {
     const { flagMissedValue } = await import('../../evals/audit/flag.ts');
     const flag = { value, category: options.category };
-    const result = await flagMissedValue(await context.existingStore(), await context.config(), trace, flag);
+    const store = await context.existingStore();
+    const result = await flagMissedValue(store, await context.configFor(store), trace, flag);
     context.print(result, () => flagText(result));
     return result.still_frozen_in.length > 0 ? EXIT.checkFailed : EXIT.fine;
   });
@@ -102,7 +107,10 @@ function defineRefilter(command: Command): void {
   command.description('filter stored traces again after the detectors or the policy have changed');
   handle(command, async ({ context }) => {
     const { refilter } = await import('../../evals/audit/refilter.ts');
-    const result = await refilter(await context.existingStore(), await context.config());
+    const { adoptPolicy } = await import('../../lib/store/policy.ts');
+    const store = await context.existingStore();
+    await adoptPolicy(store, await context.config(), console.error);
+    const result = await refilter(store, await context.configFor(store));
     context.print(result, () => refilterText(result));
   });
 }

@@ -50,7 +50,7 @@ async function retry(context: Context, filter: RejectedFilter): Promise<ExitStat
     import('../retry-rejected.ts'),
     import('../to-sampler.ts'),
   ]);
-  const dropList = createDropList((await context.config()).gateway.drop);
+  const dropList = createDropList((await context.configFor(store)).gateway.drop);
   const result = await withSampler(context, async (sampler) => {
     const { retried, unreadable } = await retryRejected(store, sampler, filter, dropList);
     return { retried, still_rejected: unreadable + sampler.rejected() };

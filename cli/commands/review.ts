@@ -20,7 +20,8 @@ interface Who {
 const TRACE = 'a trace id or trace key';
 
 async function deskOf(context: Context, { reviewer }: Who = {}): Promise<[desk: Desk, reviewer: string]> {
-  return [createDesk(await context.existingStore(), await context.config()), reviewer ?? accountName()];
+  const store = await context.existingStore();
+  return [createDesk(store, await context.configFor(store)), reviewer ?? accountName()];
 }
 
 const withReviewer = (command: Command): Command =>

@@ -14,7 +14,8 @@ const STOP_SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 
 /** A signal first saves the finished trials and ends the agent's processes, and then takes its course. */
 async function runWithProgress(context: Context, plan: RunPlan): Promise<Run> {
-  const environment = { store: await context.store(), privacy: (await context.config()).privacy };
+  const store = await context.store();
+  const environment = { store, privacy: (await context.configFor(store)).privacy };
   const stop = new AbortController();
   const onSignal = (signal: NodeJS.Signals): void => stop.abort(signal);
   const seen = { passed: 0, failed: 0, errored: 0 };

@@ -8,7 +8,6 @@ import { createMetrics } from '../../lib/observability/metrics.ts';
 import { measureInserts } from '../../lib/store/measured.ts';
 import { openStore } from '../../lib/store/open.ts';
 import { OTLP_PORT } from '../../services/gateway/gateway.ts';
-import { withSuccessRate } from '../../services/sampler/rules.ts';
 import { type Context, handle } from '../context.ts';
 import { collect, parsedBy, port } from '../options.ts';
 import { serve } from '../serve.ts';
@@ -29,7 +28,7 @@ export async function runServe(context: Context, options: Options): Promise<void
   const config = {
     ...loaded,
     server: { ...loaded.server, host: options.host ?? loaded.server.host },
-    sampling: withSuccessRate(loaded.sampling, options.successRate),
+    successRate: options.successRate,
     contamination: { ...loaded.contamination, corpus: options.corpus ?? loaded.contamination.corpus },
   };
   const app = createServer(config.server, logger);

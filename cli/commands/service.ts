@@ -5,7 +5,6 @@ import { createServer } from '../../lib/http/server.ts';
 import { fraction } from '../../lib/model/fields.ts';
 import { createLogger, loggable } from '../../lib/observability/logger.ts';
 import { runService } from '../../lib/runtime/service-process.ts';
-import { withSuccessRate } from '../../services/sampler/rules.ts';
 import { handle } from '../context.ts';
 import { EXIT } from '../failure.ts';
 import { collect, parsedBy, port } from '../options.ts';
@@ -24,7 +23,7 @@ function withOptions(name: string, config: Config, { successRate, corpus }: Opti
   if (corpus && name !== 'contamination') throw new UsageError('Give --corpus to the contamination service.');
   return {
     ...config,
-    sampling: withSuccessRate(config.sampling, successRate),
+    successRate,
     contamination: { ...config.contamination, corpus: corpus ?? config.contamination.corpus },
   };
 }

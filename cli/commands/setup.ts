@@ -6,6 +6,7 @@ import { setUpKafka } from '../../lib/kafka/setup.ts';
 import { wholeNumber } from '../../lib/model/fields.ts';
 import { keysFolder, makePrivateFolder } from '../../lib/store/data-folder.ts';
 import { openStore } from '../../lib/store/open.ts';
+import { adoptPolicy } from '../../lib/store/policy.ts';
 import { handle } from '../context.ts';
 import { parsedBy } from '../options.ts';
 import { table } from '../text.ts';
@@ -31,9 +32,13 @@ export function define(command: Command): void {
     const { dataFolder } = context;
     const keys = resolve(keysFolder(dataFolder));
     await makePrivateFolder(keys);
-    const store = await openStore({ dataFolder, retention: (await context.config()).retention, setUp: true });
+    const config = await context.config();
+    const store = await openStore({ dataFolder, retention: config.retention, setUp: true });
     const topics = await store.database
-      .exclusive('setup', async () => (usesKafka() ? setUpKafka(options) : []))
+      .exclusive('setup', async () => {
+        await adoptPolicy(store, config, console.error);
+        return usesKafka() ? setUpKafka(options) : [];
+      })
       .finally(() => store.close());
 
     context.print({ keys, topics }, () =>

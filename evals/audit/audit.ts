@@ -25,6 +25,8 @@ export interface AuditOptions {
   readonly model?: string | false;
   readonly modelWords?: number;
   readonly sampleSize?: number;
+  /** Takes the place of the policy's allow list. */
+  readonly allowed?: Pick<PrivacyConfig, 'allow' | 'allow_patterns'>;
 }
 
 export interface Finding extends Suspicion, Pick<AuditedRecord, 'kind' | 'id'> {}
@@ -78,7 +80,7 @@ export async function auditStore(
     flaggedScanner(await readFlags(database, keys.pseudonym)),
     ...(typeof entities === 'string' ? [] : [entities]),
   ];
-  const inspect = createInspector(scanners, config);
+  const inspect = createInspector(scanners, { ...config, ...options.allowed });
 
   const review = await currentSample(database, version, sampleSize);
   const findings: StoredFinding[] = review.sample

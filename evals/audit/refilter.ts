@@ -37,7 +37,7 @@ export async function refilter(
 ): Promise<RefilterResult> {
   const { database, identity } = store;
   const filter = await filterOf(config.privacy, store)();
-  await activateConfiguration(database, { sampling: config.sampling, filter_version: filter.version });
+  await activateConfiguration(database, { sampling: config.sampling, mapping: config.mapping, filter: filter.version });
   const newest = await currentConfiguration(database);
   const result = { filter_version: filter.version, filtered: 0, changed: 0 };
   for await (const page of storedTracePages(database, { exceptVersion: only ? undefined : filter.version })) {

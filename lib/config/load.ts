@@ -4,7 +4,7 @@ import type { z } from 'zod';
 import { codeOf, UsageError } from '../errors.ts';
 import type { Problem } from '../input/yaml.ts';
 import { isObject, tryJson } from '../model/json.ts';
-import { type Config, configSchema } from './schema.ts';
+import { type Config, configSchema, toConfig } from './schema.ts';
 
 const DEFAULT_FILE = 'goldpan.yaml';
 
@@ -34,7 +34,7 @@ async function parseConfig(path: string, text: string): Promise<Config> {
   for (const issue of configSchema.safeParse(given).error?.issues ?? []) unquote(given, issue);
   const parsed = configSchema.safeParse(given);
   if (!parsed.success) return refuse(problemsOf(file, parsed.error));
-  const config = parsed.data;
+  const config = toConfig(given);
   const besideFile = (given: string): string => (isAbsolute(given) ? given : join(dirname(path), given));
   config.contamination.corpus = config.contamination.corpus.map(besideFile);
   config.curation.cases = besideFile(config.curation.cases);
@@ -56,7 +56,7 @@ export async function loadConfig(named?: string): Promise<Config> {
     return await parseConfig(path, await readTextFile(path));
   } catch (error) {
     const code = codeOf(error);
-    if (named === undefined && code === 'ENOENT') return configSchema.parse({});
+    if (named === undefined && code === 'ENOENT') return toConfig();
     throw code ? new UsageError(`Cannot read the config file ${path} (${code}).`) : error;
   }
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { curationConfig } from './curation.ts';
 import { healthConfig, reviewConfig } from './health.ts';
+import { POLICY_KEYS, POLICY_PARTS, type Policy, type PolicyPart } from './policy.ts';
 import { privacyConfig } from './privacy.ts';
 import { retentionConfig } from './retention.ts';
 import { runConfig } from './run.ts';
@@ -27,4 +28,30 @@ export const configSchema = z.strictObject({
   retention: retentionConfig.prefault({}),
 });
 
-export type Config = z.output<typeof configSchema>;
+type Settings = z.output<typeof configSchema>;
+
+export interface Config extends Settings {
+  /** The parts of the policy that the file names. For the others, a store applies what it remembers. */
+  readonly stated: Partial<Policy>;
+  /** `--success-rate`. It holds for one command, and the store does not remember it. */
+  readonly successRate?: number | undefined;
+}
+
+export function policyOf({ privacy, gateway, sampling, mapping }: Settings): Policy {
+  return { privacy, drop: gateway.drop, sampling, mapping };
+}
+
+export const DEFAULT_POLICY: Policy = policyOf(configSchema.parse({}));
+
+export function withPolicy(config: Config, { drop, ...sections }: Policy): Config {
+  return { ...config, ...sections, gateway: { ...config.gateway, drop } };
+}
+
+/** Throws where the settings do not fit the schema. */
+export function toConfig(given: unknown = {}): Config {
+  const settings = configSchema.parse(given);
+  const isStated = (part: PolicyPart): boolean =>
+    POLICY_KEYS[part].split('.').reduce((inner, key) => Object(inner)[key], given) !== undefined;
+  const policy = policyOf(settings);
+  return { ...settings, stated: Object.fromEntries(POLICY_PARTS.filter(isStated).map((part) => [part, policy[part]])) };
+}

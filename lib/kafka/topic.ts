@@ -5,7 +5,7 @@ import type { Rejection } from '../model/reasons.ts';
 export interface Topic<Value, Sent = Value> {
   /** Without the prefix: `traces.raw` is the topic `goldpan.traces.raw`. */
   readonly name: string;
-  /** A file in schemas/avro, without its ending. */
+  /** A file in schemas/avro, without its ending. A released file never changes: its next version is `NAME.2`. */
   readonly schema: string;
   /** Whether `fromAvro` gets every field that the writer's schema has. Otherwise it gets only those of `schema`. */
   readonly open?: boolean;

@@ -27,13 +27,12 @@ export interface SpansPart extends Omit<TraceSpans, 'spans'> {
 
 export type Part = RecordPart | SpansPart;
 
-/** A part as the sampler reads it back from the archive. */
-export type DecodedPart = RecordPart | TraceSpans;
-
 /** Asks the sampler to decide again on whatever the archive holds under a trace key. */
 export interface Revisit {
   readonly kind: 'revisit';
   readonly trace_key: string;
+  /** Set by `goldpan replay`, which alone may take a candidate out. */
+  readonly replay?: boolean;
 }
 
 export type SamplerInput = RecordPart | Revisit;
@@ -80,6 +79,8 @@ export interface SampledTrace {
   readonly user_id: string;
   /** Null for a trace that was sampled out. */
   readonly trace: TraceRecord | null;
+  /** Set where the trace holds text of its stored candidate, from which the filter has already taken these. */
+  readonly earlier: Pick<Candidate, 'hits' | 'identity_keys'> | null;
 }
 
 /** How often the filter replaced a value of one category in one field. */

@@ -7,6 +7,8 @@ export const REJECT_REASONS = [
   'undecodable',
   'too_large',
   'too_deep',
+  'id_clash',
+  'assembly_failed',
   'filter_failed',
 ] as const;
 export type RejectReason = (typeof REJECT_REASONS)[number];

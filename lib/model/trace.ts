@@ -141,3 +141,9 @@ export type Message = z.output<typeof messageSchema>;
 export type ToolCall = z.output<typeof toolCall>;
 export type Feedback = z.output<typeof feedback>;
 export type Retrieval = NonNullable<TraceRecord['retrievals']>[number];
+
+/** Records under `metadata.goldpan_cut` what a trace lost to a limit. */
+export function markCut(trace: TraceRecord, lost: Readonly<Record<string, unknown>>): TraceRecord {
+  const before = trace.metadata?.goldpan_cut;
+  return { ...trace, metadata: { ...trace.metadata, goldpan_cut: { ...(isObject(before) && before), ...lost } } };
+}

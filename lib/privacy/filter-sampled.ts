@@ -1,6 +1,7 @@
 import type { Identity } from '../keys/identity.ts';
 import { calledTools } from '../model/conversation.ts';
 import type { Facts, FilteredTrace, Revision, SampledTrace } from '../model/flow.ts';
+import { canonicalJson } from '../model/json.ts';
 import type { TraceRecord } from '../model/trace.ts';
 import type { StoredTrace } from '../store/stored-traces.ts';
 import { digitsOf } from './checksums.ts';
@@ -81,17 +82,25 @@ function filteredFacts(raw: Facts, filtered: Labels): Facts {
   };
 }
 
+/** Feedback that came again looks like its stored copy only once both have been filtered. */
+function withDistinctFeedback(trace: TraceRecord): TraceRecord {
+  if (!trace.feedback) return trace;
+  return { ...trace, feedback: [...new Map(trace.feedback.map((item) => [canonicalJson(item), item])).values()] };
+}
+
 export function filterSampled(filter: PrivacyFilter, identity: Identity, sampled: SampledTrace): FilteredTrace {
+  const { earlier } = sampled;
   const filtered = sampled.trace && filter.filterTrace(sampled.trace);
+  const identityKeys = [...(earlier?.identity_keys ?? []), ...(filtered?.identities.map(identity.userKey) ?? [])];
   return {
     decision: sampled.decision,
     facts: filteredFacts(sampled.facts, filtered ? labelsOf(filtered.value) : filterSampledOut(filter, sampled)),
     filter_version: filter.version,
     candidate: filtered && {
-      trace: filtered.value,
-      hits: filtered.hits,
+      trace: earlier ? withDistinctFeedback(filtered.value) : filtered.value,
+      hits: earlier ? sumHits([...earlier.hits, ...filtered.hits]) : filtered.hits,
       scanned: filtered.scanned,
-      identity_keys: [...new Set(filtered.identities.map(identity.userKey))].sort(),
+      identity_keys: [...new Set(identityKeys)].sort(),
     },
     cluster_id: '',
     contamination: null,
@@ -111,11 +120,7 @@ export function filterStored(
     facts: stored,
     user_id: '',
     trace,
+    earlier: { hits: stored.privacy_hits, identity_keys: stored.identity_keys },
   });
-  const candidate = again.candidate && {
-    ...again.candidate,
-    hits: sumHits([...stored.privacy_hits, ...again.candidate.hits]),
-    identity_keys: [...new Set([...stored.identity_keys, ...again.candidate.identity_keys])].sort(),
-  };
-  return { ...again, candidate, cluster_id: stored.cluster_id };
+  return { ...again, cluster_id: stored.cluster_id };
 }

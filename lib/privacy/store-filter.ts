@@ -24,10 +24,11 @@ export function flagsOf({ database, keys }: KeyedDatabase): () => Promise<Flags>
   };
 }
 
-/** Makes a filter again only when the flags have changed. */
-export function filterUnder(config: PrivacyConfig, pseudonymKey: Buffer): (flags: Flags) => PrivacyFilter {
+/** Makes a filter again only when the policy or the flags have changed. */
+export function filterUnder(pseudonymKey: Buffer): (config: PrivacyConfig, flags: Flags) => PrivacyFilter {
   let current: { stamp: string; filter: PrivacyFilter } | undefined;
-  return ({ stamp, flagged }) => {
+  return (config, { stamp: flagsStamp, flagged }) => {
+    const stamp = flagsStamp + JSON.stringify(config);
     if (current?.stamp !== stamp) current = { stamp, filter: createPrivacyFilter(config, pseudonymKey, { flagged }) };
     return current.filter;
   };
@@ -35,6 +36,6 @@ export function filterUnder(config: PrivacyConfig, pseudonymKey: Buffer): (flags
 
 /** The filter of a store: its policy, its key, and the values that people have flagged in it. */
 export function filterOf(config: PrivacyConfig, store: KeyedDatabase): CurrentFilter {
-  const [currentFlags, filterFor] = [flagsOf(store), filterUnder(config, store.keys.pseudonym)];
-  return async () => filterFor(await currentFlags());
+  const [currentFlags, filterFor] = [flagsOf(store), filterUnder(store.keys.pseudonym)];
+  return async () => filterFor(config, await currentFlags());
 }

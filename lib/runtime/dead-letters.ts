@@ -15,7 +15,7 @@ export async function sendToDeadLetters(context: ServiceContext, rejected: reado
   if (rejected.length === 0) return;
   const { bus, logger, outages } = context;
   const { archive } = await context.store();
-  const { fromPayload } = createDropList(context.config.gateway.drop);
+  const { fromPayload } = createDropList((await context.configForStore()).gateway.drop);
   const cleaned = rejected.map((record) => ({
     ...record,
     payload: fromPayload(record.payload),

@@ -78,7 +78,8 @@ export async function runStage<In, Out>(
 
   /** A record that the archive does not hold yet is kept whole, under the name of its topic. */
   function toRejected({ message, topic, value }: Received<In>, rejection: Rejection): RejectedMessage {
-    const trace_key = isRejection(value) ? undefined : topic.traceKey?.(value, identity);
+    const trace_key =
+      isRejection(value) || rejection.reason === 'id_clash' ? undefined : topic.traceKey?.(value, identity);
     if (trace_key) return { message, rejection, stage: stage.name, trace_key, payload: new Uint8Array() };
     return { message, rejection, stage: topic.name, payload: message.value };
   }

@@ -12,6 +12,7 @@ import { addOperationsRoutes } from '../observability/routes.ts';
 import { keysFolder } from '../store/data-folder.ts';
 import { measureInserts } from '../store/measured.ts';
 import { openStore, type Store } from '../store/open.ts';
+import { adoptPolicy, configForStore } from '../store/policy.ts';
 import { readState } from '../store/state.ts';
 import { watchOutages } from './outages.ts';
 import type { Service, ServiceContext } from './service.ts';
@@ -74,6 +75,14 @@ export async function runService(service: Service, options: ServiceOptions): Pro
     outages,
     shutdown: stop.signal,
     store: () => (store ??= open()),
+    async policy() {
+      const opened = await context.store();
+      return outages.waitOut('clickhouse', () => adoptPolicy(opened, config, (text) => logger.warn(text)));
+    },
+    async configForStore() {
+      const opened = await context.store();
+      return outages.waitOut('clickhouse', () => configForStore(opened, config));
+    },
     inBackground: (task) => void tasks.push(task.catch(fail)),
     setReady(ready) {
       if (ready && !isReady) logger.info('Ready.');

@@ -4,6 +4,7 @@ import type { Bus } from '../kafka/bus.ts';
 import type { Logger } from '../observability/logger.ts';
 import type { Metrics } from '../observability/metrics.ts';
 import type { Store } from '../store/open.ts';
+import type { CurrentPolicy } from '../store/policy.ts';
 import type { Outages } from './outages.ts';
 
 export interface ServiceContext {
@@ -17,6 +18,10 @@ export interface ServiceContext {
   readonly shutdown: AbortSignal;
   /** Waits for ClickHouse, and checks the keys. */
   store(): Promise<Store>;
+  /** Makes what the config states the store's policy, for a service that archives, samples or filters. */
+  policy(): Promise<CurrentPolicy>;
+  /** The config, with what the store remembers of the policy where the config is silent. */
+  configForStore(): Promise<Config>;
   /** Work that lasts until shutdown. The service waits for it before it exits, and stops if it fails. */
   inBackground(task: Promise<unknown>): void;
   /** `/readyz` answers 200 once the service has said that it is ready, except during an outage. */

@@ -1,6 +1,7 @@
+import type { Decision, Revision } from '../model/flow.ts';
 import { MEGABYTE } from '../model/limits.ts';
 import type { PartKind } from './archive.ts';
-import { type Database, rowsForKeys } from './database.ts';
+import { type Database, HASHES, rowsForHashes, rowsForKeys } from './database.ts';
 import { deleteWhereIn } from './mutate.ts';
 
 /** Times of arrival in epoch microseconds: `from` is inside and `to` is not. */
@@ -61,11 +62,12 @@ export async function countOrphanFeedback(database: Database): Promise<number> {
   return row?.orphans ?? 0;
 }
 
-export interface StoredDecision {
-  readonly trace_key: string;
-  readonly stratum: string;
+export interface StoredDecision extends Omit<Decision, 'revision'>, Omit<Revision, 'content_hash'> {
   readonly sampled: boolean;
-  readonly parts: number;
+  readonly expired: boolean;
+  readonly filter_version: string;
+  /** Filtered. */
+  readonly agent: string;
 }
 
 /** What the store holds now for those of these traces that it has seen. */
@@ -73,12 +75,54 @@ export async function findDecisions(
   database: Database,
   traceKeys: readonly string[],
 ): Promise<Map<string, StoredDecision>> {
-  const rows = await rowsForKeys<StoredDecision>(
+  // Most keys are new, and finding that out without FINAL reads one column.
+  const seen = await rowsForHashes<{ trace_key: string }>(
     database,
-    'SELECT trace_key, stratum, sampled, parts FROM goldpan.traces FINAL WHERE trace_key IN {keys:Array(String)}',
+    `SELECT DISTINCT trace_key FROM goldpan.traces WHERE trace_key IN ${HASHES}`,
     traceKeys,
   );
+  const rows = await rowsForHashes<StoredDecision>(
+    database,
+    `SELECT trace_key, user_key, configuration, parts, toUnixTimestamp64Micro(arrived_at) AS arrived_at, stratum,
+       sampling_rule, inclusion_probability, sampled, expired, filter_version, agent
+     FROM goldpan.traces FINAL WHERE trace_key IN ${HASHES}`,
+    seen.map((row) => row.trace_key),
+  );
   return new Map(rows.map((row) => [row.trace_key, row]));
+}
+
+/** Those of these traces that people have worked on: they have a label, a draft, a case or a place in a draw. */
+export async function findCurated(database: Database, traceKeys: readonly string[]): Promise<Set<string>> {
+  const rows = await rowsForKeys<{ trace_key: string }>(
+    database,
+    `SELECT DISTINCT trace_key FROM (
+       SELECT trace_key FROM goldpan.labels UNION ALL SELECT trace_key FROM goldpan.case_revisions
+       UNION ALL SELECT trace_key FROM goldpan.review_drafts FINAL WHERE content != ''
+       UNION ALL SELECT trace_key FROM goldpan.review_draw_items
+     ) WHERE trace_key IN {keys:Array(String)}`,
+    traceKeys,
+  );
+  return new Set(rows.map((row) => row.trace_key));
+}
+
+/** The configuration and the filter that every row should have. */
+export type Current = Pick<StoredDecision, 'configuration' | 'filter_version'>;
+
+/** Rows that a replay would bring up to date, and rows under an older filter whose raw data has left the archive. */
+export async function countOutdated(
+  database: Database,
+  { configuration, filter_version }: Current,
+): Promise<{ archived: number; unarchived: number }> {
+  const [row] = await database.rows<{ archived: number; unarchived: number }>(
+    `SELECT countIf(held) AS archived, countIf(NOT held AND filter_version != {filter_version:String}) AS unarchived
+     FROM (
+       SELECT filter_version, trace_key IN (SELECT trace_key FROM goldpan_archive.records WHERE kind != 'rejected') AS held
+       FROM goldpan.traces FINAL
+       WHERE NOT expired AND (configuration != {configuration:UInt32} OR filter_version != {filter_version:String})
+     )`,
+    { configuration, filter_version },
+  );
+  return row ?? { archived: 0, unarchived: 0 };
 }
 
 /** Deletes whatever the archive holds under these keys. A mutation is costly, so it first looks whether there is any. */

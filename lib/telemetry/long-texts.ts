@@ -1,18 +1,23 @@
-// Prompts are most of a request, and the gateway only copies them. So a long text stays UTF-8 until it is read.
+// Prompts are most of a trace's spans, and few of them need reading. So a long text can stay UTF-8 until it is read.
 import type { Attributes } from './span.ts';
 
 export const LONG_TEXT_BYTES = 1024;
 
-const undecoded = new WeakMap<Attributes, Map<string, Buffer>>();
+export interface LongText {
+  readonly bytes: number;
+  utf8(): Buffer;
+}
 
-/** The attribute reads and writes like any other. */
-export function setLongText(attributes: Attributes, name: string, utf8: Buffer): void {
-  const texts = undecoded.get(attributes) ?? new Map<string, Buffer>();
-  undecoded.set(attributes, texts.set(name, utf8));
+const undecoded = new WeakMap<Attributes, Map<string, LongText>>();
+
+/** The attribute reads and writes like any other. Its text is decoded at each reading, and never held. */
+export function setLongText(attributes: Attributes, name: string, text: LongText): void {
+  const texts = undecoded.get(attributes) ?? new Map<string, LongText>();
+  undecoded.set(attributes, texts.set(name, text));
   Object.defineProperty(attributes, name, {
     enumerable: true,
     configurable: true,
-    get: () => utf8.toString(),
+    get: () => text.utf8().toString(),
     set(value) {
       texts.delete(name);
       Object.defineProperty(attributes, name, { value, writable: true });
@@ -20,5 +25,15 @@ export function setLongText(attributes: Attributes, name: string, utf8: Buffer):
   });
 }
 
-export const longTextsOf = (attributes: Attributes): ReadonlyMap<string, Buffer> | undefined =>
+export const longTextsOf = (attributes: Attributes): ReadonlyMap<string, LongText> | undefined =>
   undecoded.get(attributes);
+
+/** As `Object.assign`, without decoding a long text. */
+export function assignAttributes(target: Attributes, source: Attributes, names = Object.keys(source)): Attributes {
+  for (const name of names) {
+    const text = longTextsOf(source)?.get(name);
+    if (text) setLongText(target, name, text);
+    else target[name] = source[name] ?? '';
+  }
+  return target;
+}

@@ -87,9 +87,12 @@ export function createMapping(config: MappingConfig): Mapping {
       (value) => traceShape.confidence.safeParse(value).data ?? [],
     );
     const topics = [trace.topic, ...valuesOf(config.topic), ...fitting.map((rule) => rule.topic)];
-    const implied = fitting.flatMap(({ feedback, score, attribute, tool }) =>
-      feedback && !score ? [{ rating: feedback, name: attribute ?? tool }] : [],
-    );
+    const implied = fitting
+      .flatMap(({ feedback, score, attribute, tool }) =>
+        feedback && !score ? [{ rating: feedback, name: attribute ?? tool }] : [],
+      )
+      // A stored trace has been through the mapping before.
+      .filter(({ rating, name }) => !trace.feedback?.some((given) => given.rating === rating && given.name === name));
     return withoutUndefined({
       ...trace,
       outcome: OUTCOMES.find((outcome) => outcomes.includes(outcome)),

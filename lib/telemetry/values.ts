@@ -1,8 +1,10 @@
 // SDKs disagree on nearly every type, so these read what is there and give nothing for the rest.
 import { parseJsonText } from '../input/json.ts';
+import { groupBy } from '../model/group.ts';
 import { isObject, type JsonObject } from '../model/json.ts';
 import { parseTime } from '../model/time.ts';
-import type { Attributes } from './span.ts';
+import { assignAttributes } from './long-texts.ts';
+import { type Attributes, type AttributeValue, toAttribute } from './span.ts';
 
 const OPENS_LIKE_JSON = /^\s*[[{"]/;
 
@@ -57,18 +59,53 @@ export function withoutUndefined<Fields extends object>(fields: Fields): Fields 
   return kept as Fields;
 }
 
+/** The lists that hold the history, message by message. */
+const HISTORIES = ['llm.input_messages.', 'gen_ai.prompt.'];
+const PACKED = '*';
+const WORTH_PACKING = 256;
+
+type Pair = { key: string; value: AttributeValue };
+
+/**
+ * A long history that was flattened becomes one text of key and value pairs, under `prefix.*`, where `indexed` finds
+ * it. It is then stored and skipped like any other long text.
+ */
+export function packLists(attributes: Attributes): Attributes {
+  const names = Object.keys(attributes);
+  if (names.length < WORTH_PACKING) return attributes;
+  const lists = groupBy(names, (name) =>
+    HISTORIES.find((start) => name.startsWith(start) && /\d/.test(name[start.length] ?? '')),
+  );
+  const packed = assignAttributes({}, attributes, lists.get(undefined) ?? []);
+  for (const [start, keys] of lists) {
+    if (start)
+      packed[start + PACKED] = JSON.stringify(keys.map((key): Pair => ({ key, value: attributes[key] ?? '' })));
+  }
+  return packed;
+}
+
 /** The list that was flattened into `prefix.0.rest`, `prefix.1.rest` and so on. Each item keeps `rest` as its keys. */
 export function indexed(attributes: Attributes, prefix: string): Attributes[] {
   const items = new Map<number, Attributes>();
   const start = prefix.length + 1;
-  for (const key in attributes) {
-    if (key[prefix.length] !== '.' || !key.startsWith(prefix)) continue;
+  function add(key: string, value: AttributeValue): void {
     const dot = key.indexOf('.', start);
     const index = Number(dot < 0 ? key.slice(start) : key.slice(start, dot));
-    if (!Number.isInteger(index)) continue;
+    if (!Number.isInteger(index)) return;
     const item = items.get(index) ?? {};
-    item[dot < 0 ? '' : key.slice(dot + 1)] = attributes[key] ?? '';
+    item[dot < 0 ? '' : key.slice(dot + 1)] = value;
     items.set(index, item);
   }
+  for (const key in attributes) {
+    if (key[prefix.length] !== '.' || !key.startsWith(prefix)) continue;
+    if (key.slice(start) !== PACKED) add(key, attributes[key] ?? '');
+    else
+      for (const pair of asList(attributes[key]).filter(isObject)) add(String(pair.key), toAttribute(pair.value) ?? '');
+  }
   return [...items].sort(([a], [b]) => a - b).map(([, item]) => item);
+}
+
+/** How many attributes a span came with, at least. */
+export function countAttributes(attributes: Attributes): number {
+  return HISTORIES.some((start) => start + PACKED in attributes) ? WORTH_PACKING : Object.keys(attributes).length;
 }

@@ -5,6 +5,7 @@ import { ABSORB, drop, type Stage } from '../../lib/runtime/stage.ts';
 import type { ArchivedPart } from '../../lib/store/archive.ts';
 import { deleteArrivals } from '../../lib/store/arrivals.ts';
 import type { Store } from '../../lib/store/open.ts';
+import { ArchivedChunks } from './archived-chunks.ts';
 import { ABANDONED_AFTER_SECONDS, adoptAbandoned, createMark } from './mark.ts';
 import { OpenTraces } from './open-traces.ts';
 
@@ -42,6 +43,7 @@ export function createAssembler(
   { adopts = 'silent', maxOpenBytes = Number.POSITIVE_INFINITY }: AssemblerOptions = {},
 ): Assembler {
   const open = new OpenTraces(config, maxOpenBytes);
+  const chunks = new ArchivedChunks();
   /** When each batch began that is neither in `open` nor safely past it. */
   const underWay = new Set<{ since: number }>();
   const mark = createMark(database, () => {
@@ -80,20 +82,21 @@ export function createAssembler(
     },
 
     async process(batch) {
-      const parts = batch.map(({ trace_id, user_id, ready, onlyScores, payload }) => ({
-        trace_key: identity.traceKey(trace_id),
-        user_key: identity.userKey(user_id),
-        kind: onlyScores ? ('scores' as const) : ('spans' as const),
-        content_hash: identity.contentHash(payload),
-        payload,
-        ready,
-      }));
+      const parts = batch.map(({ trace_id, user_id, ready, onlyScores, payload: given }) => {
+        const trace_key = identity.traceKey(trace_id);
+        const { payload, archived } = chunks.thin(trace_key, given, ready);
+        const kind = onlyScores ? ('scores' as const) : ('spans' as const);
+        const content_hash = identity.contentHash(payload);
+        return { trace_key, user_key: identity.userKey(user_id), kind, content_hash, payload, ready, archived };
+      });
       const now = Date.now();
       const erased = await covered(now, async () => {
         await mark.cover();
         const refused = await archive.append(parts);
-        for (const { trace_key, ready, payload } of parts) {
-          if (!refused.has(trace_key)) open.touch(trace_key, { ready, bytes: payload.length }, now);
+        for (const { trace_key, ready, payload, archived } of parts) {
+          if (refused.has(trace_key)) continue;
+          open.touch(trace_key, { ready, bytes: payload.length }, now);
+          archived();
         }
         return refused;
       });

@@ -7,7 +7,7 @@ import { createDedup } from './stage.ts';
 export const service: Service = {
   async run(context) {
     const { database, keys } = await context.store();
-    const filter = createPrivacyFilter(context.config.privacy, keys.pseudonym);
+    const filter = createPrivacyFilter((await context.configForStore()).privacy, keys.pseudonym);
     const stage = createDedup({ database, blind: (text) => filter.blind(text) });
     await runStage(context, stage, { from: [FILTERED], to: DEDUPED });
   },

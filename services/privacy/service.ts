@@ -7,7 +7,7 @@ import { createPrivacyStage } from './stage.ts';
 export const service: Service = {
   async run(context) {
     const store = await context.store();
-    const stage = createPrivacyStage(context.config.privacy, store);
+    const stage = createPrivacyStage(await context.policy(), store);
     await runStage(context, stage, { from: [SAMPLED], to: FILTERED });
   },
 };

@@ -13,7 +13,7 @@ const IDLE_MS = 60_000;
 /** Filters a batch on worker threads. They start on first use, end when idle, and never keep the process alive. */
 export function createFilterThreads(workerData: WorkerSetup): (task: Task) => Promise<Outcome<FilteredTrace>[]> {
   let pool: Piscina<Task, Outcome<FilteredTrace>[]> | undefined;
-  return async ({ flags, batch }) => {
+  return async ({ batch, ...settings }) => {
     const { Piscina } = await import('piscina');
     pool ??= new Piscina({
       filename: packagePath('dist/services/privacy/worker.js'),
@@ -29,6 +29,6 @@ export function createFilterThreads(workerData: WorkerSetup): (task: Task) => Pr
     const threads = pool;
     const size = Math.ceil(batch.length / THREADS);
     const slices = Array.from({ length: THREADS }, (_, i) => batch.slice(i * size, (i + 1) * size));
-    return (await Promise.all(slices.map((slice) => threads.run({ flags, batch: slice })))).flat();
+    return (await Promise.all(slices.map((slice) => threads.run({ ...settings, batch: slice })))).flat();
   };
 }

@@ -8,19 +8,19 @@ import type { Outcome } from '../../lib/runtime/stage.ts';
 import { filterBatch } from './filter-batch.ts';
 
 export interface WorkerSetup {
-  readonly config: PrivacyConfig;
   readonly keys: Record<Exclude<KeyName, 'archive'>, Uint8Array>;
 }
 
 export interface Task {
+  readonly config: PrivacyConfig;
   readonly flags: Flags;
   readonly batch: readonly SampledTrace[];
 }
 
-const { config, keys } = workerData as WorkerSetup;
+const { keys } = workerData as WorkerSetup;
 const identity = createIdentity(Buffer.from(keys.identity));
-const filterFor = filterUnder(config, Buffer.from(keys.pseudonym));
+const filterFor = filterUnder(Buffer.from(keys.pseudonym));
 
-export default function run({ flags, batch }: Task): Outcome<FilteredTrace>[] {
-  return filterBatch(filterFor(flags), identity, batch);
+export default function run({ config, flags, batch }: Task): Outcome<FilteredTrace>[] {
+  return filterBatch(filterFor(config, flags), identity, batch);
 }

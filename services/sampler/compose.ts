@@ -1,50 +1,70 @@
 import { wholeTrace } from '../../lib/input/record.ts';
-import type { DecodedPart } from '../../lib/model/flow.ts';
+import type { RecordPart } from '../../lib/model/flow.ts';
 import { type Outline, outlineOf } from '../../lib/model/outline.ts';
-import { reject } from '../../lib/model/reasons.ts';
 import type { TraceRecord } from '../../lib/model/trace.ts';
 import { ABSORB, drop, type Outcome } from '../../lib/runtime/stage.ts';
 import { assemble } from '../../lib/telemetry/assembly/assemble.ts';
 import type { Mapping } from '../../lib/telemetry/mapping.ts';
+import { readSpans } from '../../lib/telemetry/payload.ts';
 import type { Advisor } from './advice.ts';
-import { mergeParts } from './merge.ts';
+import type { Parts } from './gather.ts';
+import { mergeParts, type Piece } from './merge.ts';
 
 export interface Composed {
   readonly kind: 'trace';
   readonly outline: Outline;
+  /** The conversation is the one that was stored earlier, and so is filtered text. */
+  readonly isStored: boolean;
   /** Only a candidate needs this. */
   whole(): TraceRecord;
 }
 
-/** Spans may hold anything. Were a fault in reading them to stop the process, it would do so again at each restart. */
-export const UNREADABLE_SPANS = reject('invalid_record', 'the spans could not be assembled into a trace');
-
-function mapped(given: Outline, mapping: Mapping, whole: () => TraceRecord): Composed {
+function mapped(given: Outline, mapping: Mapping, whole: () => TraceRecord, isStored = false): Composed {
   const outline = mapping.apply(given);
-  return { kind: 'trace', outline, whole: () => ({ ...whole(), ...outline.header }) };
+  return { kind: 'trace', outline, isStored, whole: () => ({ ...whole(), ...outline.header }) };
 }
 
-/** One trace from its records, spans and feedback, under today's mapping; or else why there is none. */
-export function compose(parts: readonly DecodedPart[], mapping: Mapping, advisor: Advisor): Composed | Outcome<never> {
-  const [first] = parts;
-  if (parts.length === 1 && first?.kind === 'trace') {
+/** A record past the limit on a trace's bytes has no payload, and gives its header alone. */
+function toPiece(part: RecordPart): Piece {
+  if (part.kind === 'feedback') return part;
+  const trace = part.payload.length > 0 ? wholeTrace(part.payload) : { ...part.outline.header, messages: [] };
+  return { kind: 'trace', trace };
+}
+
+const lengthOf = (piece: Piece): number => (piece.kind === 'trace' ? piece.trace.messages.length : -1);
+
+/**
+ * One trace from its records, spans and feedback, under today's mapping; or else why there is none.
+ * `stored` is what the store holds of a trace that has lost parts from the archive, and stands in for those.
+ */
+export function compose(
+  { records, spans: payloads }: Parts,
+  mapping: Mapping,
+  advisor: Advisor,
+  stored?: Omit<TraceRecord, 'trace_id'>,
+): Composed | Outcome<never> {
+  const [first] = records;
+  if (first?.kind === 'trace' && records.length + payloads.length === 1 && !stored) {
     return mapped(first.outline, mapping, () => wholeTrace(first.payload));
   }
-  const records = parts
-    .filter((part) => part.kind !== 'spans')
-    .map((part) => (part.kind === 'trace' ? { kind: part.kind, trace: wholeTrace(part.payload) } : part));
-  const spanParts = parts.filter((part) => part.kind === 'spans');
-  const trace_id = spanParts[0]?.trace_id;
-  const spans = spanParts.flatMap((part) => part.spans);
-  const assembly = trace_id === undefined ? undefined : assemble(trace_id, spans, mapping.attributes);
+  const { spans, trace_id: idOfSpans } = readSpans(payloads);
+  const assembly = spans.length > 0 ? assemble(idOfSpans, spans, mapping.attributes) : undefined;
 
-  if (assembly && !records.some((part) => part.kind === 'trace')) {
+  if (assembly && !stored && !records.some((part) => part.kind === 'trace')) {
     // Scores and log events are not spans, and may come before them.
     if (!assembly.ofModel) return spans.some((span) => span.start > 0 || span.name) ? drop('no_model_spans') : ABSORB;
     if (assembly.contentSetting) advisor.noContent(assembly.contentSetting);
     if (assembly.contentSetting && !assembly.trace.error) return drop('no_content');
   }
-  const merged = mergeParts(assembly ? [...records, { kind: 'trace', trace: assembly.trace }] : records);
+  const pieces = records.map(toPiece);
+  if (assembly) pieces.push({ kind: 'trace', trace: assembly.trace });
+  // Raw text is preferred, because today's filter can read all of it.
+  const isStored = !!stored && pieces.every((piece) => lengthOf(piece) < stored.messages.length);
+  if (stored) {
+    const trace_id = first?.trace_id ?? idOfSpans;
+    pieces.push({ kind: 'trace', trace: { ...stored, trace_id, messages: isStored ? stored.messages : [] } });
+  }
+  const merged = mergeParts(pieces);
   if (!merged) return ABSORB;
-  return mapped(outlineOf(merged), mapping, () => ({ ...merged, ...assembly?.details(), ...merged }));
+  return mapped(outlineOf(merged), mapping, () => ({ ...merged, ...assembly?.details(), ...merged }), isStored);
 }

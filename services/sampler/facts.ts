@@ -11,6 +11,10 @@ export function factsOf({ header, conversation }: Outline, arrivedAtMicroseconds
     prompt_version: header.prompt_version ?? '',
     outcome: header.outcome ?? (header.error ? 'error' : 'unknown'),
     confidence: header.confidence ?? null,
-    ...conversation,
+    message_count: conversation.message_count,
+    user_turns: conversation.user_turns,
+    input_length: conversation.input_length,
+    tool_calls: conversation.tool_calls,
+    tools: conversation.tools,
   };
 }

@@ -1,7 +1,7 @@
 import { canonicalJson, compareText } from '../../lib/model/json.ts';
 import { type Feedback, OUTCOMES, type TraceRecord } from '../../lib/model/trace.ts';
 
-type Piece =
+export type Piece =
   { readonly kind: 'trace'; readonly trace: TraceRecord } | { readonly kind: 'feedback'; readonly feedback: Feedback };
 
 /** The longest conversation first. Content breaks a tie, so that order of arrival never does. */

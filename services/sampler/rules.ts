@@ -2,9 +2,12 @@ import { hash } from 'node:crypto';
 import type { SamplingConfig, SamplingRule } from '../../lib/config/sampling.ts';
 import type { Decision } from '../../lib/model/flow.ts';
 import type { TraceHeader } from '../../lib/model/outline.ts';
-import type { Stratum } from '../../lib/model/strata.ts';
+import { STRATA, type Stratum } from '../../lib/model/strata.ts';
 
-export type Verdict = Pick<Decision, 'stratum' | 'sampling_rule' | 'inclusion_probability'> & { sampled: boolean };
+type Verdict = Pick<Decision, 'stratum' | 'sampling_rule' | 'inclusion_probability'> & { sampled: boolean };
+
+/** `earlier` is a stratum that rests on parts which can no longer be read. It holds unless the trace now has a worse one. */
+export type SamplingRules = (trace: TraceHeader, earlier?: Stratum) => Verdict;
 
 const KEEP_SIGNALS: SamplingRule = { name: 'keep-signals', rate: 1 };
 
@@ -31,21 +34,22 @@ function allows(names: readonly string[] | undefined, value = ''): boolean {
 }
 
 /**
- * A trace's place in [0, 1), from its id alone. It is kept when that lies under the rate, so a higher rate keeps a
- * superset, and every store keeps the same traces whatever its keys.
+ * The id alone gives a trace its place in [0, 1), and it is kept when that lies under the rate. So a higher rate keeps
+ * a superset, and every store keeps the same traces whatever its keys.
  */
-function draw(traceId: string): number {
-  return Number.parseInt(hash('sha256', `sample:${traceId}`).slice(0, 12), 16) / 2 ** 48;
+function isDrawn(traceId: string, rate: number): boolean {
+  return Number.parseInt(hash('sha256', `sample:${traceId}`).slice(0, 12), 16) / 2 ** 48 < rate;
 }
 
-export function createSamplingRules(config: SamplingConfig): (trace: TraceHeader) => Verdict {
+export function createSamplingRules(config: SamplingConfig): SamplingRules {
   const rules = [...config.rules, successRule(config.success_rate)];
-  return (trace) => {
-    const stratum = stratumOf(trace, config.low_confidence_below);
+  return (trace, earlier) => {
+    const own = stratumOf(trace, config.low_confidence_below);
+    const stratum = earlier && STRATA.indexOf(earlier) < STRATA.indexOf(own) ? earlier : own;
     const { name, rate } =
       rules.find(
         (rule) => allows(rule.stratum, stratum) && allows(rule.topic, trace.topic) && allows(rule.agent, trace.agent),
       ) ?? KEEP_SIGNALS;
-    return { stratum, sampling_rule: name, inclusion_probability: rate, sampled: draw(trace.trace_id) < rate };
+    return { stratum, sampling_rule: name, inclusion_probability: rate, sampled: isDrawn(trace.trace_id, rate) };
   };
 }

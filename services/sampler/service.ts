@@ -5,9 +5,9 @@ import { watchOrphanFeedback } from '../../lib/observability/late-signals.ts';
 import { filterOf } from '../../lib/privacy/store-filter.ts';
 import { runStage } from '../../lib/runtime/kafka-runner.ts';
 import type { Service } from '../../lib/runtime/service.ts';
+import { withDropList } from '../../lib/runtime/with-drop-list.ts';
 import { activateConfiguration } from '../../lib/store/configurations.ts';
 import { EXPIRE_EVERY_MS, expire } from '../../lib/store/expiry.ts';
-import { withDropList } from './drop-list.ts';
 import { revisionSettings } from './settings.ts';
 import { createSampler } from './stage.ts';
 
@@ -16,12 +16,14 @@ export const service: Service = {
     const { config, outages } = context;
     const store = await context.store();
     // The sampler numbers each revision, so it is the one to record a change of filter too.
-    const filter = await outages.waitOut('clickhouse', filterOf(config.privacy, store));
-    const settings = revisionSettings(config, filter.version);
+    const policy = await context.policy();
+    const atStart = await outages.waitOut('clickhouse', policy);
+    const filter = await outages.waitOut('clickhouse', filterOf(atStart.privacy, store));
+    const settings = revisionSettings(atStart, config.successRate, filter.version);
     await outages.waitOut('clickhouse', () => activateConfiguration(store.database, settings));
     context.inBackground(outages.every(EXPIRE_EVERY_MS, 'clickhouse', () => expire(store.database)));
     watchOrphanFeedback(context.metrics, store.database);
-    const sampler = createSampler(config, store, (advice) => context.logger.warn(advice));
-    await runStage(context, withDropList(sampler, config.gateway.drop), { from: [RAW, REVISITS], to: SAMPLED });
+    const sampler = createSampler(config, store, policy, (advice) => context.logger.warn(advice));
+    await runStage(context, withDropList(sampler, policy), { from: [RAW, REVISITS], to: SAMPLED });
   },
 };

@@ -1,6 +1,11 @@
-import type { Config } from '../../lib/config/schema.ts';
+import type { Policy } from '../../lib/config/policy.ts';
+import { withSuccessRate } from './rules.ts';
 
 /** Everything that can make the same archive give other rows. Each change of it takes the next configuration number. */
-export function revisionSettings({ sampling, mapping }: Config, filter_version: string): object {
-  return { sampling, mapping, filter_version };
+export function revisionSettings(
+  { sampling, mapping }: Policy,
+  successRate: number | undefined,
+  filter: string,
+): object {
+  return { sampling: withSuccessRate(sampling, successRate), mapping, filter };
 }

@@ -7,7 +7,7 @@ import { checkCases, findingsAt } from '../../evals/cases/check.ts';
 import { parseCase, readCaseFolder } from '../../evals/cases/files.ts';
 import { answerFingerprint } from '../../evals/cases/own-answer.ts';
 import { asFile, renderCase } from '../../evals/cases/render.ts';
-import { configSchema } from '../../lib/config/schema.ts';
+import { toConfig } from '../../lib/config/schema.ts';
 import { caseHash } from '../../lib/model/case.ts';
 import { packagePath } from '../../lib/package.ts';
 import { aCase, caseText } from '../support/cases.ts';
@@ -51,7 +51,7 @@ assertions:
 `;
 
 async function problems(text, settings = {}) {
-  const checked = await checkCases([asFile('a.yaml', text)], configSchema.parse(settings));
+  const checked = await checkCases([asFile('a.yaml', text)], toConfig(settings));
   return findingsAt(checked, 'unsafe', 'incomplete').map(({ line, cause }) => `${line}: ${cause}`);
 }
 
@@ -191,6 +191,6 @@ test('a search for one case parses only the files that mention its id', async ()
 test('a check of many cases lets a server take other requests meanwhile', async () => {
   const order = [];
   setImmediate(() => order.push('request'));
-  await checkCases([asFile('a.yaml', caseText('a'))], configSchema.parse({}));
+  await checkCases([asFile('a.yaml', caseText('a'))], toConfig({}));
   expect([...order, 'checked']).toEqual(['request', 'checked']);
 });

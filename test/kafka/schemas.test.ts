@@ -13,6 +13,7 @@ import { trace } from '../support/traces.ts';
 import { wireOf } from './wires.ts';
 
 const SCHEMAS = [...new Set(TOPICS.map(({ schema }) => schema))];
+const familyOf = (name) => name.split('.')[0];
 const parsed = (name) => JSON.parse(readSchema(name));
 
 /** A named type within a schema. */
@@ -25,7 +26,9 @@ const fieldsOf = (schema, name) => named(schema, name).fields.map((field) => fie
 
 describe('Avro, zod and the tables agree', () => {
   test('every file in schemas/avro belongs to a topic', () => {
-    expect(readdirSync(packagePath('schemas/avro')).sort()).toEqual(SCHEMAS.map((name) => `${name}.avsc`).sort());
+    expect([...new Set(readdirSync(packagePath('schemas/avro')).map(familyOf))].sort()).toEqual(
+      SCHEMAS.map(familyOf).sort(),
+    );
   });
 
   test('the first topic has the fields of the trace record and of feedback', () => {
@@ -74,7 +77,7 @@ describe('a schema changes only in ways that old and new services can both read'
   const RELEASED = packagePath('test/kafka/released');
   const releasesOf = (name) =>
     readdirSync(RELEASED)
-      .filter((file) => file.startsWith(`${name}.`))
+      .filter((file) => familyOf(file) === familyOf(name))
       .map((file) => JSON.parse(readFileSync(`${RELEASED}/${file}`, 'utf8')));
 
   function requireCompatible(...schemas) {
@@ -84,12 +87,13 @@ describe('a schema changes only in ways that old and new services can both read'
   }
 
   test.for(SCHEMAS)('%s', (name) => {
-    const releases = releasesOf(name);
-    for (const release of releases) requireCompatible(parsed(name), release);
-    const isRecorded = releases.some((release) =>
-      avro.Type.forSchema(release).equals(avro.Type.forSchema(parsed(name))),
+    for (const release of releasesOf(name)) requireCompatible(parsed(name), release);
+  });
+
+  test.for(readdirSync(RELEASED))('the released %s stays as it was', (file) => {
+    expect(parsed(file.replace(/(\.1)?\.avsc$/, ''))).toMatchObject(
+      JSON.parse(readFileSync(`${RELEASED}/${file}`, 'utf8')),
     );
-    expect(isRecorded, `copy the schema to test/kafka/released/${name}.${releases.length + 1}.avsc`).toBe(true);
   });
 
   test.for([

@@ -14,7 +14,7 @@ import { readSpreadsheet } from '../../evals/cases/import.ts';
 import { asFile, renderCase } from '../../evals/cases/render.ts';
 import { DATASET_FORMATS } from '../../evals/datasets/export/formats.ts';
 import { loadConfig } from '../../lib/config/load.ts';
-import { configSchema } from '../../lib/config/schema.ts';
+import { toConfig } from '../../lib/config/schema.ts';
 import { UsageError } from '../../lib/errors.ts';
 import { createDropList } from '../../lib/input/drop-list.ts';
 import { packagePath } from '../../lib/package.ts';
@@ -59,7 +59,7 @@ test('case files, as far as their checks and every export', async () => {
   const context = { system_prompt: 'Be brief.', retrieved_chunks: [{ id: 'd', text: 'Text.' }], tools, tool_mocks };
   const expected = { answer: 'Yes.', must_mention: ['Yes'], behavior: { asks: true } };
   const values = [fieldsOf('a', { input: { messages }, context, expected }), fieldsOf('b', { assertions: ASSERTIONS })];
-  const config = configSchema.parse({});
+  const config = toConfig({});
   // A message may name the author's keys, kinds and the words of a JSON Schema, and no other value.
   async function read(file) {
     const { cases, problems } = await readCaseFolder(file);
@@ -89,7 +89,7 @@ test('the config, as far as all that is built from it', async () => {
     allow_patterns: ['^x+$'],
   };
   const mapping = { outcome: ['result'], rules: [{ score: 'stars', below: 3, feedback: 'negative' }] };
-  const values = [configSchema.parse({}), { privacy, mapping, gateway: { drop: ['ssn', 'http.*'] } }];
+  const values = [toConfig({}), { privacy, mapping, gateway: { drop: ['ssn', 'http.*'] } }];
   async function read(file) {
     const config = await loadConfig(file);
     createDropList(config.gateway.drop).fromValue(FULL_RECORD);

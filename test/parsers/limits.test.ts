@@ -40,9 +40,10 @@ test('trace files: each record past a limit is rejected, and the next is stored'
 
 test('a trace whose parts are within the limit, and their sum is not', async () => {
   const half = 'a '.repeat(8.5 * MEGABYTE);
-  const { json, stderr } = await goldpan.ingest([trace('m', { tools: [half] }), trace('m', { steps: [half] })]);
-  expect(json).toMatchObject({ rejected: 1, stored: 0 });
-  expect(stderr).toContain('larger than 32 MB');
+  const { json } = await goldpan.ingest([trace('m', { tools: [half] }), trace('m', { steps: [half], error: 'x' })]);
+  expect(json).toMatchObject({ rejected: 0, stored: 1 });
+  const [row] = await goldpan.sql("SELECT trace FROM candidates WHERE trace_id = 'm'");
+  expect(JSON.parse(row.trace).metadata.goldpan_cut.fields_left_out.sort()).toEqual(['steps', 'tools']);
 });
 
 test("an agent's reply past the limit", async () => {

@@ -3,7 +3,7 @@
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { configSchema } from '../../lib/config/schema.ts';
+import { toConfig } from '../../lib/config/schema.ts';
 import { createDropList } from '../../lib/input/drop-list.ts';
 import { readFrames } from '../../lib/input/frames.ts';
 import { parseJson } from '../../lib/input/json.ts';
@@ -15,7 +15,6 @@ import { parseTime } from '../../lib/model/time.ts';
 import { createMapping } from '../../lib/telemetry/mapping.ts';
 import { decodeProtobuf } from '../../lib/telemetry/otlp/decode.ts';
 import { readOtlpRequest } from '../../lib/telemetry/otlp/request.ts';
-import { readSpans } from '../../lib/telemetry/payload.ts';
 import { messageType } from '../../lib/telemetry/protobuf.ts';
 import { createAdvisor } from '../../services/sampler/advice.ts';
 import { compose } from '../../services/sampler/compose.ts';
@@ -31,7 +30,7 @@ import { partsOf } from '../telemetry/support.ts';
 import { damaged, ending, expectNoLeak, mutatedBytes, mutatedText, mutatedValue, placesIn, SECRET } from './mutate.ts';
 import { FULL_RECORD } from './samples.ts';
 
-const mapping = createMapping(configSchema.parse({ mapping: { rules: [{ attribute: 'a', topic: 't' }] } }).mapping);
+const mapping = createMapping(toConfig({ mapping: { rules: [{ attribute: 'a', topic: 't' }] } }).mapping);
 const advisor = createAdvisor(expectNoLeak);
 
 function expectClear({ reason, detail }) {
@@ -42,8 +41,9 @@ function expectClear({ reason, detail }) {
 /** Takes the parts as far as the filter, and checks what the store's columns rely on. */
 function expectStorable(parts) {
   parts.filter(({ kind }) => kind === 'reject').forEach(expectClear);
-  const read = parts.flatMap((part) => (part.kind === 'spans' ? readSpans(part.payload) : part.payload ? part : []));
-  const composed = compose(read, mapping, advisor);
+  const records = parts.filter(({ kind }) => kind === 'trace' || kind === 'feedback');
+  const spans = parts.filter(({ kind }) => kind === 'spans').map(({ payload }) => payload);
+  const composed = compose({ records, spans }, mapping, advisor);
   if (composed.kind !== 'trace') return;
   const facts = factsOf(composed.outline, Date.now() * 1000);
   const { trace_id, agent, topic, model, prompt_version, tools, timestamp } = facts;

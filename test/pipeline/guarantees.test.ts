@@ -116,12 +116,14 @@ test('guarantee 6: feedback before or after its trace promotes it, and re-labels
 
 test('the newest configuration wins, also when it is an earlier one again', async () => {
   const store = await freshStore();
-  const counts = [];
-  for (const success_rate of [0, 1, 0]) {
-    await (await pipelineOn(store, { sampling: { success_rate } }))(traces(5));
-    counts.push((await candidates(store)).length);
+  const strata = [];
+  for (const low_confidence_below of [0.5, 0.9, 0.5]) {
+    await (await pipelineOn(store, { sampling: { success_rate: 1, low_confidence_below } }))(
+      traces(1, { confidence: 0.7 }),
+    );
+    strata.push((await candidates(store))[0].stratum);
   }
-  expect(counts).toEqual([0, 5, 0]);
+  expect(strata).toEqual(['success', 'low_confidence', 'success']);
 });
 
 test('a duplicate that moves to another stratum stands for itself', async () => {

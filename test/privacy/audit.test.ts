@@ -8,7 +8,7 @@ import { currentSample, recordVerdict } from '../../evals/audit/review.ts';
 import { entityScanner } from '../../evals/audit/scanners/entities.ts';
 import { SCANNERS } from '../../evals/audit/scanners/index.ts';
 import { privacyConfig } from '../../lib/config/privacy.ts';
-import { configSchema } from '../../lib/config/schema.ts';
+import { toConfig } from '../../lib/config/schema.ts';
 import { caseSchema } from '../../lib/model/case.ts';
 import { DETECTORS } from '../../lib/privacy/detectors/index.ts';
 import { insertRevisions } from '../../lib/store/cases.ts';
@@ -18,7 +18,7 @@ import { trace, traces } from '../support/traces.ts';
 import { filter, filterWith, ONE_FOR_EACH } from './support.ts';
 
 const DAY = 86_400_000;
-const config = configSchema.parse({});
+const config = toConfig({});
 const failed = (id, said, fields = {}) => trace(id, { outcome: 'failure', ...fields }, said);
 const storedText = async ({ database }) => JSON.stringify(await database.rows('SELECT trace FROM goldpan.candidates'));
 
@@ -143,10 +143,10 @@ test('stored traces are filtered again after a change of policy, and a replay st
     sampling: { success_rate: 0 },
     privacy: { words: { project: ['heron'] }, allow: ['zq7@example.org'] },
   };
-  expect(await refilter(store, configSchema.parse(settings))).toMatchObject({ filtered: 2, changed: 1 });
+  expect(await refilter(store, toConfig(settings))).toMatchObject({ filtered: 2, changed: 1 });
   expect(JSON.stringify(await store.database.rows('SELECT * FROM goldpan.traces'))).not.toContain('heron');
   expect(await rows()).toEqual(before);
-  expect(await refilter(store, configSchema.parse(settings))).toMatchObject({ filtered: 0 });
+  expect(await refilter(store, toConfig(settings))).toMatchObject({ filtered: 0 });
   await (await pipelineOn(store, settings))(records);
   expect(await storedText(store)).toContain('zq7@example.org');
 });

@@ -1,5 +1,5 @@
 import { createDesk } from '../../evals/review/desk.ts';
-import { configSchema } from '../../lib/config/schema.ts';
+import { toConfig } from '../../lib/config/schema.ts';
 import { caseHash, caseSchema } from '../../lib/model/case.ts';
 import { insertRevisions } from '../../lib/store/cases.ts';
 import { insertVersion } from '../../lib/store/versions.ts';
@@ -12,7 +12,7 @@ export async function deskWith(records, settings = {}) {
   const store = await freshStore();
   const push = await pipelineOn(store, all);
   if (records.length > 0) await push(records);
-  return { ...createDesk(store, configSchema.parse(all)), push };
+  return { ...createDesk(store, toConfig(all)), push };
 }
 
 /** Traces in which the user says the same, with the ids NAME-0, NAME-1 and so on. */

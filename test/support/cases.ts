@@ -1,6 +1,6 @@
 import { stringify } from 'yaml';
 import { caseOf } from '../../evals/cases/render.ts';
-import { configSchema } from '../../lib/config/schema.ts';
+import { toConfig } from '../../lib/config/schema.ts';
 import { words } from './traces.ts';
 
 /** No model is fetched, so a freeze leaves rewordings unchecked. */
@@ -32,6 +32,6 @@ export function labelled(draft) {
 
 export const curatorOn = (store, settings = {}, by = 'support_lead') => ({
   store,
-  config: configSchema.parse(settings),
+  config: toConfig(settings),
   by,
 });

@@ -1,6 +1,6 @@
 import { afterEach } from 'vitest';
 import { startPipeline } from '../../cli/pipeline.ts';
-import { configSchema } from '../../lib/config/schema.ts';
+import { toConfig } from '../../lib/config/schema.ts';
 import { readRecord } from '../../lib/input/record.ts';
 import { openStore } from '../../lib/store/open.ts';
 import { scratchFolder } from './cli.ts';
@@ -21,10 +21,11 @@ export async function freshStore(dataFolder = scratchFolder(), options = {}) {
 }
 
 /** The real stages in this process. Each call of the result sends one batch, and gives every stage's outcomes. */
-export async function pipelineOn(store, settings = {}) {
+export async function pipelineOn(store, settings = {}, { successRate, advise } = {}) {
   let outcomes = {};
-  const push = await startPipeline({
-    config: configSchema.parse(settings),
+  const { toSampler: push } = await startPipeline({
+    config: { ...toConfig(settings), successRate },
+    advise,
     store,
     corpus: async () => undefined,
     observe: (report) => {
@@ -33,7 +34,12 @@ export async function pipelineOn(store, settings = {}) {
   });
   return async (records) => {
     outcomes = {};
-    await push(records.map((record) => ({ origin: 'test', value: readRecord(Buffer.from(JSON.stringify(record))) })));
+    await push(
+      records.map((record) => ({
+        origin: 'test',
+        value: record.kind === 'revisit' ? record : readRecord(Buffer.from(JSON.stringify(record))),
+      })),
+    );
     return outcomes;
   };
 }

@@ -2,7 +2,7 @@ import { Readable } from 'node:stream';
 import { expect, test } from 'vitest';
 import { ingest } from '../../cli/ingest.ts';
 import { barPerson } from '../../lib/archive/screen.ts';
-import { configSchema } from '../../lib/config/schema.ts';
+import { toConfig } from '../../lib/config/schema.ts';
 import { OutageError } from '../../lib/errors.ts';
 import { archivePages } from '../../lib/store/archive-scan.ts';
 import { shareDatabase } from '../../lib/store/socket/share.ts';
@@ -17,7 +17,7 @@ import { partsOf } from './support.ts';
 
 const ingestText = (store, text, settings = {}) =>
   ingest([{ name: 'test', size: 1, open: () => Readable.from(Buffer.from(text)) }], {
-    config: configSchema.parse(settings),
+    config: toConfig(settings),
     store,
   });
 
@@ -62,7 +62,7 @@ test("guarantee 10: once a span names an erased person, the trace's other spans 
 
 test('guarantee 1: the assembler closes the oldest early when full, and keeps what it could not pass on', async () => {
   const store = await freshStore();
-  const config = configSchema.parse({
+  const config = toConfig({
     assembler: { max_open_traces: 2, quiet_seconds: 600, timeout_seconds: 600 },
   }).assembler;
   const keys = [...'abc'].map((name) => store.identity.traceKey(traceId(name)));
@@ -109,7 +109,7 @@ test('a late span of a closed trace waits only for quiet, and the first span of 
   const store = await freshStore();
   await ingestText(store, toLines([tracesRequest(agentRun('closed'))]));
   const assembler = createAssembler(
-    configSchema.parse({ assembler: { quiet_seconds: 0.001, timeout_seconds: 600 } }).assembler,
+    toConfig({ assembler: { quiet_seconds: 0.001, timeout_seconds: 600 } }).assembler,
     store,
   );
   await assembler.process(

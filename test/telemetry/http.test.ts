@@ -1,6 +1,6 @@
 import { pino } from 'pino';
 import { describe, expect, test } from 'vitest';
-import { configSchema } from '../../lib/config/schema.ts';
+import { toConfig } from '../../lib/config/schema.ts';
 import { OutageError } from '../../lib/errors.ts';
 import { createServer } from '../../lib/http/server.ts';
 import { readTokens } from '../../lib/http/tokens.ts';
@@ -16,7 +16,7 @@ const TOKENS = ['ingest', 'read', 'curate', 'admin'].map((role) => `${role}-bot:
 
 /** The real server and gateway, which never listen here, in front of a stand-in for the store. */
 function server({ tokens = '', store = async () => {}, ...settings } = {}) {
-  const config = configSchema.parse(settings);
+  const config = toConfig(settings);
   const [logger, metrics] = [pino({ level: 'silent' }), createMetrics()];
   const app = createServer(config.server, logger, readTokens(tokens));
   const destination = { records: store, spans: store, rejected: store };

@@ -18,7 +18,7 @@ const spanWith = (pairs) => ({
 
 function archived(request, dropList = NO_DROP_LIST) {
   const [part] = partsOfSpans(readOtlpRequest(request).spans, dropList);
-  return readSpans(part.payload).spans[0].attributes;
+  return readSpans([part.payload]).spans[0].attributes;
 }
 
 const decoded = (span) => decodeOtlp('TracesRequest', protobufRequest([span]));

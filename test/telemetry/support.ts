@@ -1,8 +1,7 @@
-import { configSchema } from '../../lib/config/schema.ts';
+import { toConfig } from '../../lib/config/schema.ts';
 import { createDropList } from '../../lib/input/drop-list.ts';
 import { toParts } from '../../lib/input/parts.ts';
 import { createMapping } from '../../lib/telemetry/mapping.ts';
-import { readSpans } from '../../lib/telemetry/payload.ts';
 import { createAdvisor } from '../../services/sampler/advice.ts';
 import { compose } from '../../services/sampler/compose.ts';
 import { tracesRequest } from '../support/otlp.ts';
@@ -11,11 +10,14 @@ export const partsOf = (value, drop = []) => toParts(value, Buffer.from(JSON.str
 
 /** The trace that these values make, read back as from the archive; or the outcome that stands for it. */
 export function traceOf(values, settings = {}) {
-  const config = configSchema.parse(settings);
+  const config = toConfig(settings);
   const parts = values.flatMap((value) => partsOf(value, config.gateway.drop));
   const rejection = parts.find((part) => part.kind === 'reject');
   if (rejection) return rejection;
-  const archived = parts.map((part) => (part.kind === 'spans' ? readSpans(part.payload) : part));
+  const archived = {
+    records: parts.filter((part) => part.kind !== 'spans'),
+    spans: parts.flatMap((part) => (part.kind === 'spans' ? [part.payload] : [])),
+  };
   const composed = compose(
     archived,
     createMapping(config.mapping),

@@ -18,8 +18,8 @@ export const service: Service = {
 
   routes: (app, { logger }) => addWorkbench(app, workroom, logger),
 
-  async run({ store, config, metrics, setReady }) {
-    opened = openWorkroom(await store(), config, metrics);
+  async run({ store, configForStore, metrics, setReady }) {
+    opened = openWorkroom(await store(), await configForStore(), metrics);
     setReady(true);
     await warmUp(opened);
   },

@@ -15,7 +15,8 @@ export function defineCheck(command: Command): void {
     const folder = await readCaseFolder(path);
     const files = [...folder.cases, ...folder.retired];
     if (files.length + folder.problems.length === 0) throw new UsageError(`${path} holds no .yaml case file.`);
-    const checked = await checkCases(files, await context.config(), await storeIfAny(context));
+    const store = await storeIfAny(context);
+    const checked = await checkCases(files, await context.configFor(store), store);
     const problems = [...folder.problems, ...findingsAt(checked, 'unsafe', 'incomplete')];
     const warnings = findingsAt(checked, 'warning');
     printWarnings(warnings);

@@ -13,7 +13,7 @@ export const SPANS: Topic<SpansPart> = {
   toAvro: ({ payload }) => ({ spans: Buffer.from(payload.buffer, payload.byteOffset, payload.length) }),
   fromAvro({ spans }: { spans: Buffer }) {
     try {
-      const part = toSpansPart(readSpans(spans), spans);
+      const part = toSpansPart(readSpans([spans]), spans);
       return part.trace_id === '' ? UNDECODABLE : part;
     } catch {
       return UNDECODABLE;

@@ -1,6 +1,6 @@
 import { MAX_ID_LENGTH } from '../../model/limits.ts';
 import { parseTime } from '../../model/time.ts';
-import { OUTCOMES, type TraceRecord, traceShape } from '../../model/trace.ts';
+import { markCut, OUTCOMES, type TraceRecord, traceShape } from '../../model/trace.ts';
 import type { Field } from '../dialects/dialect.ts';
 import { fieldOf } from '../dialects/index.ts';
 import { scoresOf } from '../scores.ts';
@@ -10,6 +10,7 @@ import { conversationOf } from './conversation.ts';
 import { errorOf } from './errors.ts';
 import { offeredIn } from './exchanges.ts';
 import { metadataOf } from './metadata.ts';
+import { withoutRepeatedCalls } from './repeated-calls.ts';
 import { retrievalsOf } from './retrievals.ts';
 import { describeSteps, milliseconds } from './steps.ts';
 import { toSteps } from './tree.ts';
@@ -71,7 +72,8 @@ export function assemble(traceId: string, fragments: readonly Span[], wanted: Re
   const working = steps.filter(({ kind }) => kind !== undefined && kind !== 'support');
   const calls = working.filter(({ kind }) => kind === 'model');
   const leading = steps.flatMap(({ kind, delegated, span }) => (kind === 'tool' || delegated ? [] : [span]));
-  const messages = working.length > 0 ? conversationOf(steps) : [];
+  const { distinct, unread } = withoutRepeatedCalls(steps);
+  const messages = working.length > 0 ? conversationOf(distinct) : [];
   const start = spans.find((span) => span.start > 0)?.start ?? 0;
   const end = spans.reduce((last, span) => Math.max(last, span.end), 0);
   const time = parseTime(Math.floor(start / 1000));
@@ -102,12 +104,12 @@ export function assemble(traceId: string, fragments: readonly Span[], wanted: Re
   });
   const hasWords = messages.some(({ role, content }) => role !== 'tool' && content);
   return {
-    trace,
+    trace: unread > 0 ? markCut(trace, { calls_left_out: unread }) : trace,
     ofModel: working.length > 0,
     contentSetting: hasWords ? undefined : (calls[0] ?? working[0])?.dialect?.contentSetting,
     details: () =>
       withoutUndefined({
-        tools: unlessEmpty(offeredIn(steps)),
+        tools: unlessEmpty(offeredIn(distinct)),
         retrievals: unlessEmpty(retrievalsOf(steps, messages)),
         steps: unlessEmpty(describeSteps(steps, messages, start)),
       }),

@@ -17,15 +17,16 @@ export interface Exchange {
 
 const orElse = <Item>(items: Item[], others: () => Item[]): Item[] => (items.length > 0 ? items : others());
 
-export function exchangeOf(step: Step): Exchange {
-  const { span, kind } = step;
-  const readOutput = kind === 'model' ? answerMessages : answerIn;
-  return {
-    step,
-    prompt: orElse(readWith('prompt', span), () => questionIn(fieldOf(span, 'input'))),
-    completion: orElse(readWith('completion', span), () => readOutput(fieldOf(span, 'output'))),
-  };
+export function promptOf({ span }: Step): Message[] {
+  return orElse(readWith('prompt', span), () => questionIn(fieldOf(span, 'input')));
 }
+
+export function completionOf({ span, kind }: Step): Message[] {
+  const readOutput = kind === 'model' ? answerMessages : answerIn;
+  return orElse(readWith('completion', span), () => readOutput(fieldOf(span, 'output')));
+}
+
+export const exchangeOf = (step: Step): Exchange => ({ step, prompt: promptOf(step), completion: completionOf(step) });
 
 export const hasContent = ({ prompt, completion }: Exchange): boolean => prompt.length + completion.length > 0;
 

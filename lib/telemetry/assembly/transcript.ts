@@ -25,7 +25,8 @@ export function toTurn(message: Message, time: number, generated = false): Turn 
 /** Equal for two writings of the same arguments. */
 export const argumentsKey = (text: string | undefined): string => canonicalJson(decoded(text ?? '{}'));
 
-function keyOf(message: Message): string {
+/** Equal for two writings of the same message. */
+export function messageKey(message: Message): string {
   const calls = message.tool_calls?.map(({ function: called }) => `${called?.name}${argumentsKey(called?.arguments)}`);
   const role = message.role === 'developer' ? 'system' : message.role;
   return `${role} ${calls?.join() ?? textOf(message).trim()}`;
@@ -76,12 +77,12 @@ export class Transcript {
     if (expected && isRepeatOf(expected, message)) return this.#next;
     if (known === 0 || (!expected && !isSystem)) return -1;
     for (; this.#indexed < known; this.#indexed++) {
-      const key = keyOf((this.turns[this.#indexed] as Turn).message);
+      const key = messageKey((this.turns[this.#indexed] as Turn).message);
       const positions = this.#positions.get(key) ?? [];
       this.#positions.set(key, positions);
       positions.push(this.#indexed);
     }
-    return this.#positions.get(keyOf(message))?.find((position) => isSystem || position >= this.#next) ?? -1;
+    return this.#positions.get(messageKey(message))?.find((position) => isSystem || position >= this.#next) ?? -1;
   }
 
   /** Whether the message was new. */

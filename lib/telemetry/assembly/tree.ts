@@ -2,6 +2,7 @@ import { groupBy } from '../../model/group.ts';
 import { compareText } from '../../model/json.ts';
 import type { Dialect, SpanKind } from '../dialects/dialect.ts';
 import { classify } from '../dialects/index.ts';
+import { assignAttributes } from '../long-texts.ts';
 import type { Span, SpanEvent } from '../span.ts';
 import { withAgentsUnderTools } from './agent-tools.ts';
 
@@ -43,7 +44,7 @@ function merged(fragments: Span[]): Span {
         start: later.start || earlier.start,
         failed: later.failed || earlier.failed,
         statusMessage: later.statusMessage || earlier.statusMessage,
-        attributes: Object.assign(earlier.attributes, later.attributes),
+        attributes: assignAttributes(earlier.attributes, later.attributes),
         resource: Object.assign(earlier.resource, later.resource),
       }),
       { ...(only as Span), attributes: {}, resource: {} },

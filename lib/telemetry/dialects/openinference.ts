@@ -3,7 +3,7 @@ import { toDocuments } from '../messages/documents.ts';
 import { requestMessages, toMessages } from '../messages/exchange.ts';
 import { offeredTools, toToolDefinitions } from '../messages/tools.ts';
 import type { Attributes } from '../span.ts';
-import { indexed } from '../values.ts';
+import { countAttributes, indexed } from '../values.ts';
 import { type Dialect, kindBy } from './dialect.ts';
 
 /** What stands in place of content that the SDK was told to hide. */
@@ -87,7 +87,7 @@ export const openinference: Dialect = {
 
   prompt({ attributes }) {
     const messages = flattened(attributes, 'llm.input_messages', 'user');
-    if (messages.length === 0 || Object.keys(attributes).length < ATTRIBUTE_LIMIT) return messages;
+    if (messages.length === 0 || countAttributes(attributes) < ATTRIBUTE_LIMIT) return messages;
     const whole = requestMessages(attributes['input.value']);
     return whole.length > messages.length ? whole : messages;
   },

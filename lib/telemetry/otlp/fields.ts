@@ -75,7 +75,8 @@ export function attributesOf(owner: unknown): Attributes {
   for (const { key, value: any } of objectsIn(isObject(owner) && owner.attributes)) {
     if (typeof key !== 'string') continue;
     if (isObject(any) && Buffer.isBuffer(any.utf8) && any.utf8.length >= LONG_TEXT_BYTES) {
-      setLongText(attributes, key, any.utf8);
+      const { utf8 } = any;
+      setLongText(attributes, key, { bytes: utf8.length, utf8: () => utf8 });
       continue;
     }
     const value = toAttribute(anyValue(any));
