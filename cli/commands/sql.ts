@@ -1,16 +1,26 @@
 import { text } from 'node:stream/consumers';
 import type { Command } from 'commander';
+import { UsageError } from '../../lib/errors.ts';
+import { withoutFormulas } from '../../lib/export/formulas.ts';
 import { writeOutput } from '../../lib/export/write.ts';
-import { runUserQuery } from '../../lib/store/user-query.ts';
+import { prepareUserQuery } from '../../lib/store/user-query.ts';
 import { handle } from '../context.ts';
 import { printable } from '../text.ts';
 
-export function define(command: Command): void {
-  command.argument('<query>', 'a ClickHouse SELECT, SHOW TABLES or DESCRIBE');
+const BINARY = /^(?:Parquet|Arrow|Native|RowBinary)/i;
 
-  handle<object, [string]>(command, async ({ context, args: [query] }) => {
+export function define(command: Command): void {
+  command.argument('<query>', 'a ClickHouse SELECT, SHOW TABLES or DESCRIBE, which may end in FORMAT NAME');
+
+  handle<object, [string]>(command, async ({ context, args: [given] }) => {
     const { database } = await context.storeEvenIfNew();
-    if (context.json || !process.stdout.isTTY) return writeOutput('-', runUserQuery(database, query, 'JSONEachRow'));
-    process.stdout.write(printable(await text(runUserQuery(database, query, 'PrettyCompactNoEscapes'))));
+    const { isTTY } = process.stdout;
+    const query = await prepareUserQuery(database, given);
+    const format = query.format ?? (context.json || !isTTY ? 'JSONEachRow' : 'PrettyCompactNoEscapes');
+    if (context.json && !/JSON/i.test(format)) throw new UsageError(`Give either --json or FORMAT ${format}.`);
+    if (isTTY && BINARY.test(format)) throw new UsageError(`FORMAT ${format} is not text. Send it to a file with >.`);
+    const result = withoutFormulas(query.run(format), format);
+    if (context.json || !isTTY) return writeOutput('-', result);
+    process.stdout.write(printable(await text(result)));
   });
 }

@@ -11,6 +11,9 @@ import { createInsert } from './embedded-insert.ts';
 import { engineError } from './errors.ts';
 import { createNamedLocks } from './named-locks.ts';
 
+/** chdb formats each block of a stream by itself, so a format with a header or a footer must be read whole. */
+const ROWS_ALONE = /^(?:JSON(?:Compact)?(?:Strings)?EachRow|JSONLines|NDJSON|CSV|TSV|TabSeparated|RowBinary)$/i;
+
 interface Session {
   readonly connection: ChdbConnection;
   readonly client: ClickHouseClient;
@@ -85,7 +88,8 @@ export async function openEmbedded(path: string): Promise<Database> {
       const { connection, client } = await openSession();
       try {
         await client.command({ query: 'USE goldpan', clickhouse_settings: READ_ONLY_SETTINGS });
-        for await (const chunk of connection.chdb.queryStream(query, { format })) yield chunk.raw();
+        if (!ROWS_ALONE.test(format)) yield (await connection.chdb.queryAsync(query, { format })).bytes();
+        else for await (const chunk of connection.chdb.queryStream(query, { format })) yield chunk.raw();
       } catch (error) {
         throw engineError(error);
       } finally {

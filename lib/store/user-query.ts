@@ -8,6 +8,9 @@ const HARMLESS_TABLE_FUNCTIONS = new Set(['numbers', 'zeros', 'values', 'generat
 const REACHING_FUNCTIONS =
   /^(?:file|filesystem\w*|dict\w+|joinget\w*|hascolumnintable|catboostevaluate|getclienthttpheader|getmacro|getserversetting|ai[a-z]+|addressto\w+|showcertificate)$/;
 const READABLE_TABLE = /^(?:(?:goldpan\.)?\w+|system\.(?:tables|columns|parts|numbers|one|functions))$/;
+/** Other formats read a schema or a template from a file. */
+const FORMATS =
+  /^(?:(?:CSV|TSV|TabSeparated|JSON|NDJSON|Pretty|RowBinary|Arrow)\w*|Markdown|Vertical|Values|Parquet|Native)$/i;
 
 function refuse(what: string): never {
   throw new UsageError(`sql reads the evaluation store only, so it cannot use ${what}.`);
@@ -33,13 +36,19 @@ function asSelect(statement: string): string {
   return statement;
 }
 
-async function checkedQuery(database: Database, given: string): Promise<string> {
+async function checkedQuery(database: Database, given: string): Promise<{ query: string; format?: string }> {
   // `formatQuery` accepts exactly one statement, and drops comments.
   const [parsed] = await database.rows<{ statement: string; functions: string[] }>(
     `SELECT formatQuery({given:String}) AS statement, groupArray(lower(name)) AS functions FROM system.table_functions`,
     { given },
   );
-  const query = asSelect((parsed?.statement ?? '').replace(/\sFORMAT `?\w+`?$/, ''));
+  const [, statement = '', format] = /^(.*?)(?:\nFORMAT `?(\w+)`?)?$/s.exec(parsed?.statement ?? '') ?? [];
+  if (format && !FORMATS.test(format)) {
+    throw new UsageError(
+      `sql cannot write FORMAT ${format}. It writes CSV, TSV, JSON, Parquet and others: see docs/tables.md.`,
+    );
+  }
+  const query = asSelect(statement);
   if (!/^[\s(]*(?:SELECT|WITH)\b/.test(query)) {
     throw new UsageError('sql is read-only: it takes SELECT, SHOW TABLES and DESCRIBE.');
   }
@@ -48,7 +57,7 @@ async function checkedQuery(database: Database, given: string): Promise<string> 
   const tree = await database.rows<{ explain: string }>(`EXPLAIN AST SELECT 1 FROM (${query})`);
   const tableFunctions = new Set(parsed?.functions);
   for (const { explain } of tree) checkNode(explain, tableFunctions);
-  return query;
+  return format ? { query, format } : { query };
 }
 
 /** The engine wraps a cause in codes, the query as it rewrote it, and every token that could have come next. */
@@ -62,11 +71,36 @@ function withoutNoise(message: string): string {
   return hint ? `${cause}. Did you mean ${hint.replace(/^\[|\]$/g, '')}?` : `${cause}.`;
 }
 
-/** The result of a query that a user typed, in a ClickHouse output format. */
-export async function* runUserQuery(database: Database, query: string, format: string): AsyncGenerator<Uint8Array> {
-  try {
-    yield* database.readOnly(await checkedQuery(database, query), format);
-  } catch (error) {
-    throw error instanceof QueryError ? new UsageError(withoutNoise(error.message)) : error;
-  }
+function explained(error: unknown): unknown {
+  return error instanceof QueryError ? new UsageError(withoutNoise(error.message)) : error;
+}
+
+export interface UserQuery {
+  /** What its FORMAT clause names, if it has one. */
+  readonly format: string | undefined;
+  /** The result, in a ClickHouse output format. */
+  run(format: string): AsyncGenerator<Uint8Array>;
+}
+
+/** A query that a user typed, once it is known to read the evaluation store alone. */
+export async function prepareUserQuery(database: Database, given: string): Promise<UserQuery> {
+  const { query, format } = await checkedQuery(database, given).catch((error: unknown) => {
+    throw explained(error);
+  });
+  return {
+    format,
+    async *run(chosen) {
+      try {
+        yield* database.readOnly(query, chosen);
+      } catch (error) {
+        throw explained(error);
+      }
+    },
+  };
+}
+
+/** `otherwise` is the format of a query that names none. */
+export async function* runUserQuery(database: Database, given: string, otherwise: string): AsyncGenerator<Uint8Array> {
+  const query = await prepareUserQuery(database, given);
+  yield* query.run(query.format ?? otherwise);
 }
