@@ -4,7 +4,7 @@ import type { Case } from '../../lib/model/case.ts';
 import { canonicalJson } from '../../lib/model/json.ts';
 import type { Finding } from './finding.ts';
 
-type Policies = CurationConfig['policies'];
+export type Policies = CurationConfig['policies'];
 
 export interface Policy {
   readonly name: string;
@@ -22,6 +22,11 @@ export function policyOf(origin: Pick<Case['origin'], 'policy' | 'agent'>, polic
 /** What a sign-off approves. */
 export function behaviourHash({ expected, assertions }: Pick<Case, 'expected' | 'assertions'>): string {
   return `v1-${hash('sha256', canonicalJson([expected, assertions])).slice(0, 16)}`;
+}
+
+/** Unticking the flag would let a change of policy past its owner, and no code review sees an edit made in the page. */
+export function mayClearPolicyFlag({ origin }: Pick<Case, 'origin'>, policies: Policies, by: string): boolean {
+  return !origin.policy_change || policyOf(origin, policies)?.owner?.toLowerCase() === by.toLowerCase();
 }
 
 export function signOffFindings(

@@ -114,12 +114,21 @@ test('of two reviewers who save at once, one is told, and leaves no case behind'
 test("a change of policy waits for its owner's sign-off", async () => {
   const id = (await cut(first, 't-1', { policy_change: true })).json.label.case_id;
   expect((await auditor('case', { id })).json).toMatchObject({ status: 'draft', needs_sign_off: true });
+  const untick = await first('case/edit', { id, revision: 1, labels: { policy_change: false } });
+  expect(untick).toMatchObject({ status: 400, json: { error: expect.stringContaining('owner') } });
+  const mayClear = async (who) => (await who('case', { id })).json.may_clear_policy_flag;
+  expect([await mayClear(first), await mayClear(second)]).toEqual([false, true]);
   expect((await first('case/sign-off', { id, revision: 1 })).json.error).toContain('Only second');
   await second('case/sign-off', { id, revision: 1 });
   expect((await auditor('case', { id })).json).toMatchObject({
     status: 'ready',
     case: { origin: { signed_off_by: 'second' } },
   });
+  await second('case/edit', { id, revision: 2, labels: { policy_change: false } });
+  expect((await auditor('case', { id })).json.history.slice(1)).toMatchObject([
+    { policy_change: true },
+    { policy_change: false, saved_by: 'second' },
+  ]);
 });
 
 test('a run reaches only a target that the config names, and records who started it', async () => {

@@ -17,7 +17,12 @@ function goOnWriting(field: HTMLTextAreaElement | null): void {
   field?.setSelectionRange(field.value.length, field.value.length);
 }
 
-export function CaseFields({ form, onChange, tools }: FieldsProps & { tools: ToolSources }): ReactNode {
+interface Props extends FieldsProps {
+  tools: ToolSources;
+  policyFlagLocked?: boolean;
+}
+
+export function CaseFields({ form, onChange, tools, policyFlagLocked = false }: Props): ReactNode {
   const reason = useRef<HTMLTextAreaElement>(null);
   const behavior = useRef<HTMLTextAreaElement>(null);
   useShortcut('reason', () => goOnWriting(reason.current));
@@ -56,9 +61,10 @@ export function CaseFields({ form, onChange, tools }: FieldsProps & { tools: Too
             <input
               type="checkbox"
               checked={form.policy_change}
+              disabled={policyFlagLocked}
               onChange={(event) => onChange({ policy_change: event.target.checked })}
             />
-            This changes policy, so its owner must sign off
+            This changes policy, so its owner must sign off{policyFlagLocked && '. Only the owner can untick this'}
           </label>
         </div>
       </details>

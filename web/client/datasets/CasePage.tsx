@@ -24,7 +24,7 @@ type Stored = Output<'case'>;
 const HISTORY: readonly Column<Stored['history'][number]>[] = [
   { name: 'No.', kind: 'tight', cell: ({ revision }) => revision },
   { name: 'Saved', kind: 'tight', cell: ({ saved_at }) => moment(saved_at) },
-  { name: 'By', cell: ({ saved_by }) => saved_by },
+  { name: 'By', cell: ({ saved_by, policy_change }) => `${saved_by}${policy_change ? ', as a change of policy' : ''}` },
   { name: 'Status', kind: 'tight', cell: ({ status }) => <Status of={status} /> },
 ];
 

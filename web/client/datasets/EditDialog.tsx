@@ -29,7 +29,12 @@ export function EditDialog({ stored, onClose }: CaseDialogProps): ReactNode {
       onSubmit={() => edit.mutate()}
       onClose={onClose}
     >
-      <CaseFields form={form} tools={tools} onChange={(more) => setChanges({ ...changes, ...more })} />
+      <CaseFields
+        form={form}
+        tools={tools}
+        policyFlagLocked={!stored.may_clear_policy_flag}
+        onChange={(more) => setChanges({ ...changes, ...more })}
+      />
     </FormDialog>
   );
 }

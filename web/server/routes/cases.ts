@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import { checkCases, findingsAt } from '../../../evals/cases/check.ts';
 import { editCase, retireCase, signOff } from '../../../evals/cases/edit.ts';
-import { signOffFindings } from '../../../evals/cases/policy.ts';
+import { behaviourHash, mayClearPolicyFlag, signOffFindings } from '../../../evals/cases/policy.ts';
 import { renderCase } from '../../../evals/cases/render.ts';
 import { storedCase } from '../../../evals/cases/save.ts';
 import { staleCases } from '../../../evals/datasets/stale.ts';
+import { UsageError } from '../../../lib/errors.ts';
 import { retirementReason } from '../../../lib/model/case.ts';
 import { caseHistory, caseOutlines } from '../../../lib/store/cases.ts';
 import { caseLabels, refuseNewCode } from '../case-labels.ts';
@@ -38,7 +39,7 @@ export const CASE_ROUTES = {
     }));
   }),
 
-  case: query(z.object({ id: name }), async ({ store, database, config }, { id }) => {
+  case: query(z.object({ id: name }), async ({ store, database, config, by }, { id }) => {
     const { case: content, hash, revision, status, trace_key, file_text } = await storedCase(store, id);
     const history = await caseHistory(database, id);
     return {
@@ -49,7 +50,14 @@ export const CASE_ROUTES = {
       text: file_text || renderCase(content),
       problems: findingsAt(await checkCases([{ case: content, hash }], config), 'unsafe', 'incomplete'),
       needs_sign_off: signOffFindings(content, config.curation.policies).length > 0,
-      history: history.map(({ revision, status, saved_at, saved_by }) => ({ revision, status, saved_at, saved_by })),
+      may_clear_policy_flag: mayClearPolicyFlag(content, config.curation.policies, by),
+      history: history.map(({ revision, status, saved_at, saved_by, case: { origin } }) => ({
+        revision,
+        status,
+        saved_at,
+        saved_by,
+        policy_change: origin.policy_change ?? false,
+      })),
     };
   }),
 
@@ -57,9 +65,17 @@ export const CASE_ROUTES = {
     'curate',
     seenCase.extend({ labels: caseLabels.partial() }),
     async (visit, { id, revision, labels }) => {
-      const saved = await editCase(visit, { id, basedOn: revision }, ({ assertions }) => {
-        refuseNewCode(labels.assertions ?? [], assertions);
+      const saved = await editCase(visit, { id, basedOn: revision }, (content) => {
+        refuseNewCode(labels.assertions ?? [], content.assertions);
+        if (labels.policy_change === false && !mayClearPolicyFlag(content, visit.config.curation.policies, visit.by)) {
+          throw new UsageError("Only the policy's owner can say that this case changes no policy. Ask for a sign-off.");
+        }
+        // A sign-off that was typed into a file has no hash, and would go on to approve whatever is written here.
+        const { signed_off_by, signed_off_hash } = content.origin;
         return [
+          ...(signed_off_by && !signed_off_hash
+            ? [[['origin', 'signed_off_hash'], behaviourHash(content)] as const]
+            : []),
           ...Object.entries(labels).map(([field, value]) => [[...(PARENTS[field] ?? []), field], value] as const),
           [['origin', 'reviewed_by'], visit.by],
           [['origin', 'reviewed_at'], new Date().toISOString().slice(0, 10)],
