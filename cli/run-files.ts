@@ -55,7 +55,10 @@ export async function writeReport(
 export async function writeReports(context: Context, run: Run, files: ReportFiles): Promise<void> {
   for (const [name, render] of Object.entries(REPORTS)) {
     const path = files[name as keyof ReportFiles];
-    if (path) await writeReport(context, path, await render(run), run.results);
+    if (!path) continue;
+    // A suite of no tests would pass for a green one.
+    if (name === 'junit' && run.finished_at === null) throw new UsageError(`Run ${run.run_id} has not finished.`);
+    await writeReport(context, path, await render(run), run.results);
   }
 }
 

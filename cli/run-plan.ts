@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import { loadVersion } from '../evals/datasets/versions.ts';
 import { type Choices, judgeOf, readPrompt, targetOf } from '../evals/runner/choices.ts';
 import type { RunPlan } from '../evals/runner/plan.ts';
 import { type Suite, suiteOfFolder, suiteOfVersion } from '../evals/runner/suite.ts';
@@ -70,9 +69,10 @@ export function addPlanOptions(command: Command): void {
 }
 
 async function suiteOf(context: Context, version: string | undefined, folder: string | undefined): Promise<Suite> {
+  const { policies } = (await context.config()).curation;
   // The store opens on other threads, while this one reads the folder.
-  if (folder && !version) return (await Promise.all([suiteOfFolder(folder), context.store()]))[0];
-  if (version && !folder) return suiteOfVersion(await loadVersion((await context.existingStore()).database, version));
+  if (folder && !version) return (await Promise.all([suiteOfFolder(folder, policies), context.store()]))[0];
+  if (version && !folder) return suiteOfVersion((await context.existingStore()).database, version);
   throw new UsageError('Give either a frozen version, as NAME@VERSION, or --cases DIR.');
 }
 

@@ -1,4 +1,4 @@
-import type { Comparison } from '../evals/comparison/compare.ts';
+import { type Comparison, describeLeftOut } from '../evals/comparison/compare.ts';
 import { findingsOf, headlineOf } from '../evals/comparison/report.ts';
 import {
   caseTally,
@@ -56,7 +56,7 @@ export function describeRun(run: Run): string {
 }
 
 export function describeComparison(comparison: Comparison): string {
-  const { a, b, flips, errored, by_failure_mode, by_assertion, notes } = comparison;
+  const { a, b, flips, errored, not_compared, by_failure_mode, by_assertion, notes } = comparison;
   const tally = (title: string, groups: typeof by_assertion): string => {
     const rows = Object.entries(groups).map(([name, { regressed, fixed }]) => [
       inert(name),
@@ -71,6 +71,7 @@ export function describeComparison(comparison: Comparison): string {
       change === 'fixed' ? heading(change, { ...after, failed_assertions: before.failed_assertions }) : [],
     ),
     ...errored.map((id) => `${colours.yellow('ERRORED')}  ${inert(id)}`),
+    ...not_compared.map((one) => `${colours.yellow('NOT COMPARED')}  ${inert(one.case_id)}  ${describeLeftOut(one)}`),
     ...(flips.length > 0 ? ['', tally('Failure mode', by_failure_mode), tally('Assertion', by_assertion)] : []),
     `Before ${describeVersions(a)}`,
     `After  ${describeVersions(b)}`,

@@ -14,7 +14,7 @@ export function define(command: Command): void {
   command
     .argument('<before>', "the baseline: a run's id, or a file from `run --out`")
     .argument('<after>', 'the run under review')
-    .option('--split', 'across dataset versions or judges: tell system change from dataset change')
+    .option('--split', 'across dataset versions or judges: compare the cases that test the same')
     .option('--markdown <file>', 'write a report for a pull request');
 
   handle<Options, [string, string]>(command, async ({ context, options, args: [before, after] }) => {

@@ -3,7 +3,6 @@ import { auditStore } from '../../evals/audit/audit.ts';
 import { editCase, retireCase } from '../../evals/cases/edit.ts';
 import type { Curator } from '../../evals/cases/save.ts';
 import { freeze } from '../../evals/datasets/freeze.ts';
-import { loadVersion } from '../../evals/datasets/versions.ts';
 import { createDesk } from '../../evals/review/desk.ts';
 import { runGate } from '../../evals/runner/run.ts';
 import { suiteOfVersion } from '../../evals/runner/suite.ts';
@@ -37,7 +36,7 @@ async function freezeAndRun(
   const { store, config, by, corpus } = curator;
   const frozen = await freeze(curator, { dataset: DATASET, note, corpus, model: NO_MODEL });
   if (frozen.outcome === 'refused') throw new Error(`The demo's cases were refused: ${frozen.problems[0]?.cause}`);
-  const suite = suiteOfVersion(await loadVersion(store.database, DATASET));
+  const suite = await suiteOfVersion(store.database, DATASET);
   for (const { name, guesses, liveRetrieval } of releases) {
     process.env.SUPPORT_AGENT_GUESSES = guesses ? '1' : '';
     const plan = { suite, target: { module: EXAMPLE_AGENT }, systemVersion: name, liveRetrieval, startedBy: by };

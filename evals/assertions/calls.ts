@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { choice, label } from '../../lib/model/fields.ts';
 import { isObject } from '../../lib/model/json.ts';
+import { LongInteger } from '../../lib/model/long-integers.ts';
 import type { ObservedCall } from './kind.ts';
 
 /** `loose` is `subset`, with a number equal to its digits as text. */
@@ -26,6 +27,7 @@ function scalarsMatch(wanted: unknown, actual: unknown, how: Match): boolean {
 
 /** Under `subset`, objects at any depth may have further keys. Lists must match item by item. */
 export function valuesMatch(wanted: unknown, actual: unknown, how: Match): boolean {
+  if (wanted instanceof LongInteger) return scalarsMatch(wanted.value, actual, how);
   if (Array.isArray(wanted)) {
     return (
       Array.isArray(actual) &&

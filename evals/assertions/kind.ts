@@ -45,6 +45,8 @@ export interface Behaviour {
   readonly tools?: readonly { readonly tool: string; readonly arguments?: object | undefined }[];
   /** Nothing that the agent does later can mend a failure, so one stands even if the trial then breaks off. */
   readonly irreversible?: boolean;
+  /** For an assertion that only some failures break for good: whether this is one of them. */
+  isPastMending?(observed: Observed): boolean;
   /** Set by an assertion that a model judges. */
   readonly judged?: { readonly rubricVersion: string; readonly passRate?: number | undefined };
 }

@@ -1,7 +1,8 @@
 import { parseJson } from '../../lib/input/json.ts';
 import type { ToolMock } from '../../lib/model/case.ts';
 import { textOf } from '../../lib/model/conversation.ts';
-import { canonicalJson, isObject, type JsonObject } from '../../lib/model/json.ts';
+import { canonicalJson, isObject, type JsonObject, tryJson } from '../../lib/model/json.ts';
+import { MAY_HOLD_LONG_INTEGER } from '../../lib/model/long-integers.ts';
 import type { Message } from '../../lib/model/trace.ts';
 
 interface Call {
@@ -10,8 +11,10 @@ interface Call {
   readonly arguments: JsonObject | undefined;
   /** The place of its message in the conversation. */
   readonly at: number;
-  returns?: unknown;
 }
+
+type Result = { returns: unknown; json?: true };
+type Answered = Call & { readonly result: Result };
 
 /** JSON objects and lists become values, which are easier to read and to edit. */
 function readable(text: string): unknown {
@@ -19,9 +22,16 @@ function readable(text: string): unknown {
   return json?.kind === 'json' ? json.value : text;
 }
 
+/** A case would hold an integer past 2^53 as text, so a result that has one stays JSON. */
+function resultOf(text: string): Result {
+  const returns = readable(text);
+  const rounded = returns !== text && MAY_HOLD_LONG_INTEGER.test(text) && tryJson(text);
+  return rounded && canonicalJson(rounded) !== canonicalJson(returns) ? { returns: text, json: true } : { returns };
+}
+
 /** Some agents give every call the same id, or none, so a result answers the first open call that fits it. */
-function answeredCalls(messages: readonly Message[]): Call[] {
-  const answered: Call[] = [];
+function answeredCalls(messages: readonly Message[]): Answered[] {
+  const answered: Answered[] = [];
   let open: Call[] = [];
   messages.forEach((message, at) => {
     if (message.tool_calls?.length) {
@@ -38,7 +48,7 @@ function answeredCalls(messages: readonly Message[]): Call[] {
     const call = fitting.find(({ tool }) => tool === message.name) ?? fitting[0];
     if (!call) return;
     open = open.filter((other) => other !== call);
-    if (call.tool) answered.push({ ...call, returns: readable(textOf(message)) });
+    if (call.tool) answered.push({ ...call, result: resultOf(textOf(message)) });
   });
   return answered;
 }
@@ -56,11 +66,11 @@ export function mocksOf(messages: readonly Message[], from: number, to: number):
     if (!known.has(keyOf(call))) chosen.push(call);
     known.add(keyOf(call));
   }
-  const byTool = new Map<string, Call[]>();
+  const byTool = new Map<string, Answered[]>();
   for (const call of chosen) byTool.set(call.tool, [...(byTool.get(call.tool) ?? []), call]);
-  const mockOf = (own: readonly Call[]): ToolMock =>
+  const mockOf = (own: readonly Answered[]): ToolMock =>
     own.length === 1
-      ? { returns: own[0]?.returns }
-      : { calls: own.map((call) => ({ arguments: call.arguments, returns: call.returns })) };
+      ? { ...own[0]?.result }
+      : { calls: own.map((call) => ({ arguments: call.arguments, ...call.result })) };
   return Object.fromEntries([...byTool].map(([tool, own]) => [tool, mockOf(own)]));
 }

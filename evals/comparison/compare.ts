@@ -2,11 +2,12 @@ import { UsageError } from '../../lib/errors.ts';
 import type { CaseResult, Run, RunSummary, Status } from '../../lib/model/run.ts';
 import { passAllOfK } from '../../lib/statistics/pass-k.ts';
 import { sumOf } from '../../lib/statistics/sum.ts';
-import { datasetLabel, NOT_THE_PRODUCTION_RATE } from '../runner/reports/explain.ts';
+import { datasetLabel, inert, NOT_THE_PRODUCTION_RATE } from '../runner/reports/explain.ts';
 import { type Pair, type PairedChange, pairedChange } from './paired.ts';
 
 /** Past this, pass^k is a long list that says nothing new. */
 const LARGEST_K = 20;
+const LISTED_IN_A_REFUSAL = 20;
 
 export interface Side extends RunSummary {
   /** Of the cases compared. Errored ones stay in the denominator. */
@@ -23,6 +24,22 @@ export interface Flip extends Pair<CaseResult> {
   readonly assertions: readonly string[];
 }
 
+/** A case that was not compared, with its verdict in each run that has it. */
+export interface LeftOut {
+  readonly case_id: string;
+  readonly reason: 'changed' | 'other_judge' | 'only_before' | 'only_after';
+  readonly before: Status | null;
+  readonly after: Status | null;
+}
+
+interface Split {
+  readonly system_change: number;
+  /** The cases left out may have moved with the system, the dataset or the judge. */
+  readonly unattributed: number;
+  /** The same, under the name that 0.1.0 documents. */
+  readonly dataset_change: number;
+}
+
 type Grouped = Record<string, { regressed: string[]; fixed: string[] }>;
 
 export interface Comparison extends PairedChange {
@@ -34,36 +51,57 @@ export interface Comparison extends PairedChange {
   /** Not compared: they are in one run alone or, in a split, they changed or had another judge. */
   readonly only_in_a: readonly string[];
   readonly only_in_b: readonly string[];
+  readonly not_compared: readonly LeftOut[];
   readonly a: Side;
   readonly b: Side;
   readonly by_failure_mode: Grouped;
   readonly by_assertion: Grouped;
   readonly flips: readonly Flip[];
   /** The two parts add up to the movement of the whole pass rate. */
-  readonly split?: { readonly system_change: number; readonly dataset_change: number };
+  readonly split?: Split;
   readonly notes: readonly string[];
 }
 
 function refuseUnlike(a: Run, b: Run): void {
-  const offer = 'Add --split to see the system change on the cases that they share, apart from the';
+  const offer = 'Add --split to see the system change on the cases that they share.';
   if (a.dataset_hash !== b.dataset_hash) {
     const versions = `${datasetLabel(a)} and ${datasetLabel(b)}`;
-    throw new UsageError(`Scores of two dataset versions (${versions}) do not compare. ${offer} dataset change.`);
+    throw new UsageError(`Scores of two dataset versions (${versions}) do not compare. ${offer}`);
   }
   if (a.judge_version !== b.judge_version) {
     const judges = `${a.judge_version} and ${b.judge_version}`;
-    throw new UsageError(`Scores of two judges (${judges}) do not compare. ${offer} change of judge.`);
+    throw new UsageError(`Scores of two judges (${judges}) do not compare. ${offer}`);
   }
 }
 
-/** A case is shared if its content is the same, and no change of judge bears on it. */
-function pairUp(a: Run, b: Run): Pair<CaseResult>[] {
-  const earlier = new Map(a.results.map((result) => [result.case_id, result]));
-  return b.results.flatMap((after) => {
-    const before = earlier.get(after.case_id);
-    const isShared = before?.case_hash === after.case_hash && (!after.judged || a.judge_version === b.judge_version);
-    return isShared ? { before, after } : [];
-  });
+function isSameTest(before: CaseResult, after: CaseResult): boolean {
+  return before.test_hash && after.test_hash
+    ? before.test_hash === after.test_hash
+    : before.case_hash === after.case_hash;
+}
+
+/** A case is shared if it tests the same, and no change of judge bears on it. Of the rest, those that got worse come first. */
+function pairUp(a: Run, b: Run): { pairs: Pair<CaseResult>[]; leftOut: LeftOut[] } {
+  const byId = ({ results }: Run) => new Map(results.map((result) => [result.case_id, result]));
+  const [earlier, later] = [byId(a), byId(b)];
+  const pairs: Pair<CaseResult>[] = [];
+  const leftOut: LeftOut[] = [];
+  for (const case_id of new Set([...later.keys(), ...earlier.keys()])) {
+    const [before, after] = [earlier.get(case_id), later.get(case_id)];
+    const leave = (reason: LeftOut['reason']) =>
+      leftOut.push({ case_id, reason, before: before?.status ?? null, after: after?.status ?? null });
+    if (!before || !after) leave(before ? 'only_before' : 'only_after');
+    else if (!isSameTest(before, after)) leave('changed');
+    else if (after.judged && a.judge_version !== b.judge_version) leave('other_judge');
+    else pairs.push({ before, after });
+  }
+  const rank = ({ before, after }: LeftOut): number => (after === 'failed' ? Number(before !== 'passed') : 2);
+  return { pairs, leftOut: leftOut.sort((one, other) => rank(one) - rank(other)) };
+}
+
+export function describeLeftOut({ reason, before, after }: LeftOut): string {
+  const why = { changed: 'the case changed', other_judge: 'another judge', only_before: '', only_after: '' }[reason];
+  return `${before ?? 'not run'} before, ${after ?? 'not run'} after${why && ` (${why})`}`;
 }
 
 function passRate(results: readonly CaseResult[]): number {
@@ -99,11 +137,13 @@ function groupBy(flips: readonly Flip[], namesOf: (flip: Flip) => readonly strin
 }
 
 function notesOn(a: Run, b: Run): string[] {
+  const isOld = ({ results }: Run): boolean => results.some(({ test_hash }) => !test_hash);
   const differ = (name: keyof RunSummary, what: string) => a[name] !== b[name] && `The runs differ in ${what}.`;
   return [
     differ('trials', 'their number of trials, and more trials make a case harder to pass'),
     differ('judge_pass_rate', 'the rate at which judged assertions must pass'),
     differ('live_retrieval', 'whether retrieval was live'),
+    isOld(a) !== isOld(b) && 'One run is from Goldpan 0.1.0, which graded text and unmocked calls by other rules.',
     NOT_THE_PRODUCTION_RATE,
   ].filter((note) => note !== false);
 }
@@ -114,8 +154,13 @@ export function compareRuns(a: Run, b: Run, { split = false } = {}): Comparison 
   if (unfinished)
     throw new UsageError(`Run ${unfinished.run_id} has not finished. \`goldpan run --resume\` completes it.`);
   if (!split) refuseUnlike(a, b);
-  const pairs = pairUp(a, b);
-  if (pairs.length === 0) throw new UsageError('The two runs share no case that can be compared.');
+  const { pairs, leftOut } = pairUp(a, b);
+  if (pairs.length === 0) {
+    const cases = leftOut
+      .slice(0, LISTED_IN_A_REFUSAL)
+      .map((one) => `\n  ${inert(one.case_id)}: ${describeLeftOut(one)}`);
+    throw new UsageError(`The two runs share no case that can be compared.${cases.join('')}`);
+  }
 
   const flips = [...flipsOf(pairs, 'regressed', 'passed', 'failed'), ...flipsOf(pairs, 'fixed', 'failed', 'passed')];
   const flipped = (change: Flip['change']): string[] =>
@@ -125,6 +170,7 @@ export function compareRuns(a: Run, b: Run, { split = false } = {}): Comparison 
     results.flatMap(({ case_id }) => (shared.has(case_id) ? [] : case_id));
   const [before, after] = [pairs.map((pair) => pair.before), pairs.map((pair) => pair.after)];
   const system_change = passRate(after) - passRate(before);
+  const unattributed = passRate(b.results) - passRate(a.results) - system_change;
   return {
     regressed: flipped('regressed'),
     fixed: flipped('fixed'),
@@ -133,11 +179,10 @@ export function compareRuns(a: Run, b: Run, { split = false } = {}): Comparison 
     ),
     cases: pairs.length,
     ...pairedChange(pairs),
-    ...(split && {
-      split: { system_change, dataset_change: passRate(b.results) - passRate(a.results) - system_change },
-    }),
+    ...(split && { split: { system_change, unattributed, dataset_change: unattributed } }),
     only_in_a: unshared(a),
     only_in_b: unshared(b),
+    not_compared: leftOut,
     a: sideOf(a, before),
     b: sideOf(b, after),
     by_failure_mode: groupBy(flips, (flip) => [flip.failure_mode || 'none']),

@@ -7,7 +7,7 @@ import { z } from 'zod';
 import { UsageError } from '../../lib/errors.ts';
 import { writeOutput } from '../../lib/export/write.ts';
 import { readTextFile } from '../../lib/input/file.ts';
-import { type DatasetVersion, JOBS } from '../../lib/model/dataset.ts';
+import { type DatasetVersion, gates, JOBS } from '../../lib/model/dataset.ts';
 import { tryJson } from '../../lib/model/json.ts';
 import type { Sides } from './changelog.ts';
 
@@ -66,5 +66,7 @@ export async function readManifests(casesPath: string): Promise<Manifest[]> {
 
 /** The frozen version that has this content hash, if the folder's manifests name one. */
 export async function findManifest(casesPath: string, hash: string): Promise<Manifest | undefined> {
-  return (await readManifests(casesPath)).find((manifest) => manifest.hash === hash);
+  const matching = (await readManifests(casesPath)).filter((manifest) => manifest.hash === hash);
+  // A rolling set that happens to hold the same cases must not switch the gate off.
+  return matching.find(({ job }) => gates(job)) ?? matching[0];
 }

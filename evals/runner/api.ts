@@ -52,7 +52,8 @@ export class GateError extends Error {
 
 /** It opens no store and keeps no results, so test files may run side by side. */
 export async function openGate(options: GateOptions): Promise<Gate> {
-  const [config, suite] = await Promise.all([loadConfig(options.config), suiteOfFolder(options.cases)]);
+  const config = await loadConfig(options.config);
+  const suite = await suiteOfFolder(options.cases, config.curation.policies);
   const settings = runConfig.parse({ ...config.run, ...options.settings });
   const cases = selectCases(suite.cases, options.select ?? {});
   const session = await openSession(
@@ -75,7 +76,7 @@ export async function openGate(options: GateOptions): Promise<Gate> {
     run,
     async check(caseId) {
       const result = await run(caseId);
-      const fails = result.status === 'failed' && !result.excused && suite.version.gating;
+      const fails = result.status === 'failed' && !result.excused && (suite.version.gating || options.prove);
       if (fails || result.status === 'errored') throw new GateError(result);
       return result;
     },

@@ -1,4 +1,5 @@
 import { tryExactJson } from '../../lib/input/json.ts';
+import { asExactText } from '../../lib/model/long-integers.ts';
 import type { Observed, ObservedCall } from '../assertions/kind.ts';
 import { createMocks } from './mocks.ts';
 import type { Scenario } from './scenario.ts';
@@ -6,9 +7,9 @@ import type { Scenario } from './scenario.ts';
 const NOT_EXECUTED = { error: 'This call has no mock, and was not executed.' };
 
 /** Servers and agents give arguments as JSON text or as a value. */
-function parseArguments(given: unknown): unknown {
-  if (typeof given !== 'string') return given ?? {};
-  return given.trim() === '' ? {} : (tryExactJson(given) ?? given);
+export function parseArguments(given: unknown): unknown {
+  const text = asExactText(given ?? {});
+  return text.trim() === '' ? {} : (tryExactJson(text) ?? given);
 }
 
 /** One go of an agent at a case, with mocks of its own. A target writes here, so what it did survives its crash. */

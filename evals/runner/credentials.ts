@@ -1,4 +1,7 @@
-const SECRET_NAME = /(?:KEY|TOKEN|SECRET|PASSWORD)$/i;
+const SECRET_NAME = /(?:KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIAL)S?(?:_|$)|_(?:PASS|PWD|PAT|AUTH|DSN)$/i;
+/** These say where a secret is, or what kind it is. */
+const ABOUT_A_SECRET = /_(?:FILE|PATH|DIR|URL|NAME|TYPE)$|^GOLDPAN_KEYS$|_TOKENS$/i;
+const PASSWORD_IN_ADDRESS = /:\/\/[^\s/:@]*:([^\s/]+)@/;
 /** A shorter value is a placeholder, and taking it out would damage ordinary words. */
 const SHORTEST_SECRET = 6;
 
@@ -17,8 +20,11 @@ export function judgeKey(judgeUrl: string, modelUrl: string | undefined): string
 
 /** Servers quote a key that they reject, and agents print their own. The privacy filter knows only common forms. */
 export function createSecretScrubber(): (text: string) => string {
-  const secrets = Object.keys(process.env)
-    .flatMap((name) => (SECRET_NAME.test(name) && fromEnvironment(name)) || [])
+  const secrets = Object.entries(process.env)
+    .flatMap(([name, value = '']) => [
+      SECRET_NAME.test(name) && !ABOUT_A_SECRET.test(name) ? value.trim() : '',
+      PASSWORD_IN_ADDRESS.exec(value)?.[1] ?? '',
+    ])
     .filter((secret) => secret.length >= SHORTEST_SECRET)
     .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)])
     .sort((a, b) => b.length - a.length);

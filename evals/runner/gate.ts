@@ -54,6 +54,6 @@ export function countCases(verdicts: readonly CaseVerdict[]): Counts {
 }
 
 /** A failure outranks an error. A rolling window reports its failures, and does not gate on them. */
-export function outcomeOf({ gating, failed, errored }: RunSummary): Status {
-  return gating && failed > 0 ? 'failed' : errored > 0 ? 'errored' : 'passed';
+export function outcomeOf({ gating, failed, errored, finished_at }: RunSummary): Status {
+  return gating && failed > 0 ? 'failed' : errored > 0 || finished_at === null ? 'errored' : 'passed';
 }

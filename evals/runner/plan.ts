@@ -24,6 +24,9 @@ export interface RunPlan extends SessionOptions {
   readonly resume?: string | boolean | undefined;
 }
 
+/** Goes up when the same output may get another verdict, so that no run is resumed under other rules. */
+const GRADING = 2;
+
 const shortHash = (text: string): string => hash('sha256', text).slice(0, 12);
 
 /** Sorts by time, and is short enough to type. */
@@ -42,6 +45,7 @@ export function summaryOf(plan: RunPlan, cases: readonly GateCase[], session: Se
   const { suite, settings, systemPrompt, target, prove } = plan;
   const setup = {
     ...suite.version,
+    gating: suite.version.gating || prove === true,
     system_version: plan.systemVersion,
     judge_version: session.judgeVersion,
     model: 'model' in target ? target.model : (plan.model ?? ''),
@@ -64,7 +68,7 @@ export function summaryOf(plan: RunPlan, cases: readonly GateCase[], session: Se
     cases: cases.length,
     ...setup,
     // The address is left out of the hash, since a server that was started again may have another port.
-    setup_hash: shortHash(canonicalJson([setup, ids, systemPrompt, settings.parameters, settings.max_steps])),
+    setup_hash: shortHash(canonicalJson([GRADING, setup, ids, systemPrompt, settings.parameters, settings.max_steps])),
     target: session.targetDescription,
     started_at,
     started_by: plan.startedBy ?? '',
@@ -82,6 +86,6 @@ export async function runToResume(database: Database, fresh: RunSummary, which: 
     return { ...fresh, run_id: earlier.run_id, started_at: earlier.started_at };
   throw new UsageError(
     `Cannot resume: ${earlier ? `run ${earlier.run_id} did not have` : 'no stored run had'} these cases, versions, ` +
-      'prompt, judge and number of trials. Give the same options, or leave out --resume.',
+      'prompt, judge, number of trials and grading rules. Give the same options, or leave out --resume.',
   );
 }

@@ -2,6 +2,7 @@
 import type { Case } from '../../lib/model/case.ts';
 import { textOf, userTurns } from '../../lib/model/conversation.ts';
 import { asText } from '../../lib/model/json.ts';
+import { asExactText } from '../../lib/model/long-integers.ts';
 import type { Step, TrialResult } from '../../lib/model/run.ts';
 import type { Message } from '../../lib/model/trace.ts';
 import type { PrivacyFilter } from '../../lib/privacy/types.ts';
@@ -77,7 +78,7 @@ export function createRedactor(filter: PrivacyFilter): Redactor {
       }
       const call = { function: { name: scrub(event.name), arguments: scrub(asText(event.arguments)) } };
       const asked = hold({ role: 'assistant', content: null, tool_calls: [call] });
-      const result = holdText('tool', asText(event.result));
+      const result = holdText('tool', asExactText(event.result));
       return () => {
         const { name = '', arguments: given = '' } = asked().tool_calls?.[0]?.function ?? {};
         return { type: 'tool_call', name, arguments: given, result: result(), mocked: event.mocked };

@@ -44,6 +44,6 @@ export function scenarioOf(gateCase: GateCase, { systemPrompt, liveRetrieval }: 
       ? null
       : shown.map((chunk, i) => ({ id: chunk.id ?? String(i + 1), text: wordsOf(chunk) })),
     tools: toolsOf(gateCase),
-    tool_mocks: context.tool_mocks,
+    tool_mocks: gateCase.mocks,
   };
 }

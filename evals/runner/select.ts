@@ -1,4 +1,4 @@
-import { posix } from 'node:path';
+import { posix, resolve } from 'node:path';
 import { UsageError } from '../../lib/errors.ts';
 import { toolsOf } from './offered-tools.ts';
 import type { GateCase } from './suite.ts';
@@ -21,6 +21,7 @@ function dependsOn(gateCase: GateCase, changed: string): boolean {
   const { dependencies, context } = gateCase.case;
   return (
     dependencies.some((dependency) => overlaps(dependency, changed)) ||
+    resolve(gateCase.file) === resolve(changed) ||
     context.system_prompt_version === changed ||
     toolsOf(gateCase).some((tool) => tool.function.name === changed)
   );

@@ -15,6 +15,7 @@ import { type ScenarioOptions, scenarioOf } from './scenario.ts';
 import type { GateCase } from './suite.ts';
 import { openTarget, type TargetSpec } from './targets/open.ts';
 import type { Target } from './targets/target.ts';
+import { testHash } from './test-hash.ts';
 import { runTrial } from './trial.ts';
 
 export interface SessionOptions extends ScenarioOptions {
@@ -97,10 +98,8 @@ export async function openSession(
     return redactor.trial(gateCase.case, await runTrial(setup, number));
   }
 
-  function verdict(
-    { case: testCase, hash, assertions }: GateCase,
-    trials: readonly TrialResult[],
-  ): Redacted<CaseVerdict> {
+  function verdict(gateCase: GateCase, trials: readonly TrialResult[]): Redacted<CaseVerdict> {
+    const { case: testCase, hash, assertions } = gateCase;
     const rates = assertions.flatMap(({ name, judged }) =>
       judged ? [[name, prove ? 1 : (judged.passRate ?? settings.judge_pass_rate)] as const] : [],
     );
@@ -113,6 +112,7 @@ export async function openSession(
       value: {
         case_id: testCase.id,
         case_hash: hash,
+        test_hash: testHash(gateCase),
         failure_mode: testCase.failure_mode ?? '',
         severity: testCase.severity ?? '',
         reason: reason.trim(),

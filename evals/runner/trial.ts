@@ -1,7 +1,9 @@
+import { splitReasoning } from '../../lib/answers/reasoning.ts';
 import { CallError, unfilteredAccount } from '../../lib/http/call-error.ts';
 import { withRetries } from '../../lib/http/retry.ts';
 import type { Judgement, Status } from '../../lib/model/run.ts';
-import type { Observed, Surroundings } from '../assertions/kind.ts';
+import { callMatches } from '../assertions/calls.ts';
+import type { Observed, ObservedCall, Surroundings } from '../assertions/kind.ts';
 import type { Assertion } from '../assertions/parse.ts';
 import { Attempt } from './attempt.ts';
 import type { Scenario } from './scenario.ts';
@@ -62,18 +64,67 @@ async function assess(attempt: Attempt, { assertions, surroundings }: TrialSetup
   return { attempt, status, error: '', judgements };
 }
 
-/** An agent that did the forbidden thing and then broke off has failed. A retry must not wipe that out. */
-async function assessUnfinished(attempt: Attempt, error: string, setup: TrialSetup): Promise<RawTrial> {
+/**
+ * A trial that cannot be judged whole is an error. But an agent that did the forbidden thing before that has failed,
+ * and a retry must not wipe that out.
+ */
+async function assessInPart(
+  attempt: Attempt,
+  errors: readonly string[],
+  setup: TrialSetup,
+  { judgesCalls = false } = {},
+): Promise<RawTrial> {
   const observed = attempt.observed();
   const judgements: Judgement[] = [];
   for (const assertion of setup.assertions) {
-    const found = assertion.irreversible ? await check(assertion, observed, setup.surroundings) : undefined;
+    const stands = assertion.irreversible || assertion.isPastMending?.(observed) || (judgesCalls && assertion.tools);
+    const found = stands ? await check(assertion, observed, setup.surroundings) : undefined;
     judgements.push(found?.status === 'failed' ? found : judgement(assertion, 'skipped'));
   }
   if (attempt.ranOutOfSteps) {
     judgements.push(judgement(STEP_LIMIT, 'failed', `no answer within ${setup.limits.max_steps} steps`));
   }
+  const error = [...missingMocks(attempt, setup), ...errors].join('; ');
   return { attempt, status: anyIs(judgements, 'failed') ? 'failed' : 'errored', error, judgements };
+}
+
+/** Those that the case does not allow. */
+function unmockedCalls(attempt: Attempt, { surroundings }: TrialSetup): ObservedCall[] {
+  const { allow_unmocked: allowed = false } = surroundings.case.context;
+  const isAllowed = (tool: string): boolean => (Array.isArray(allowed) ? allowed.includes(tool) : allowed);
+  return attempt.calls.filter(({ name, mocked }) => !mocked && !isAllowed(name));
+}
+
+/** A forbidden call needs no mock. */
+function missingMocks(attempt: Attempt, setup: TrialSetup): string[] {
+  const forbidden = setup.assertions.flatMap(({ irreversible, tools = [] }) => (irreversible ? tools : []));
+  const calls = unmockedCalls(attempt, setup).filter(
+    (call) => !forbidden.some((one) => callMatches(one, call, 'loose')),
+  );
+  const tools = [...new Set(calls.map(({ name }) => name))].join(', ');
+  if (calls.length === 0) return [];
+  return [
+    `no mock answered the call of ${tools}: add one to context.tool_mocks, or list the tool in context.allow_unmocked`,
+  ];
+}
+
+function isAskedFor(call: ObservedCall, { assertions }: TrialSetup): boolean {
+  const wanted = assertions.flatMap(({ irreversible, tools = [] }) => (irreversible ? [] : tools));
+  const detailed = wanted.filter((one) => one.tool === call.name && one.arguments);
+  return (detailed.length > 0 ? detailed : wanted).some((one) => callMatches(one, call, 'subset'));
+}
+
+function assessFinished(attempt: Attempt, setup: TrialSetup): Promise<RawTrial> {
+  if (attempt.ranOutOfSteps) return assessInPart(attempt, [], setup);
+  // Silence would pass every assertion that only forbids something.
+  if (splitReasoning(attempt.answer ?? '').isOnlyReasoning) {
+    return assessInPart(attempt, ['the agent gave only reasoning, and no answer'], setup);
+  }
+  const unmocked = unmockedCalls(attempt, setup);
+  if (unmocked.length === 0) return assess(attempt, setup);
+  // The answer rests on a result that the case lacks, so it shows nothing. The choice of calls is still the agent's,
+  // unless it was stopped by a call that the case itself asks for.
+  return assessInPart(attempt, [], setup, { judgesCalls: !unmocked.every((call) => isAskedFor(call, setup)) });
 }
 
 export async function runTrial(setup: TrialSetup, trial: number): Promise<RawTrial> {
@@ -86,11 +137,11 @@ export async function runTrial(setup: TrialSetup, trial: number): Promise<RawTri
       await target.run(attempt);
     } catch (error) {
       if (!(error instanceof CallError)) throw error;
-      broken = await assessUnfinished(attempt, unfilteredAccount(error), setup);
-      if (broken.status === 'failed') return broken;
+      broken = await assessInPart(attempt, [unfilteredAccount(error)], setup);
+      if (broken.status === 'failed' || unmockedCalls(attempt, setup).length > 0) return broken;
       throw error;
     }
-    return attempt.ranOutOfSteps ? assessUnfinished(attempt, '', setup) : assess(attempt, setup);
+    return assessFinished(attempt, setup);
   }
 
   try {

@@ -1,5 +1,6 @@
-# Copy to .github/workflows/. It expects Goldpan among your dev dependencies, cases in evals/cases, and the secret
-# OPENAI_API_KEY. Each push to main leaves a run for pull requests to compare with.
+# Copy to .github/workflows/. It expects Goldpan among your dev dependencies, cases in evals/cases with the
+# manifest from `goldpan dataset freeze`, prompts in prompts/, and the secret OPENAI_API_KEY.
+# Each push to main leaves a run for pull requests to compare with.
 name: Goldpan
 
 on:
@@ -21,6 +22,22 @@ jobs:
           node-version: lts/*
           cache: npm
       - run: npm ci
+
+      - name: Check the cases for personal data, missing labels and unsigned changes of policy
+        run: npx --no goldpan case check evals/cases
+
+      - name: Check that the cases are the frozen version
+        run: npx --no goldpan dataset verify --cases evals/cases
+
+      - name: Keep the embedding model between runs
+        uses: actions/cache@v4
+        with:
+          path: ~/.cache/goldpan
+          key: goldpan_models-${{ hashFiles('package-lock.json') }}
+
+      # Add the documents that the agent retrieves from to --corpus.
+      - name: Check that no case has leaked into a prompt
+        run: npx --no goldpan contamination check --cases evals/cases --corpus prompts
 
       - name: Run the gate
         env:

@@ -2,6 +2,7 @@ import { EventEmitter } from 'node:events';
 import { Agent, type Dispatcher, EnvHttpProxyAgent } from 'undici';
 import { codeOf, messageOf, UsageError } from '../errors.ts';
 import { MAX_RECORD_BYTES, MEGABYTE } from '../model/limits.ts';
+import { exactJson } from '../model/long-integers.ts';
 import { CallError } from './call-error.ts';
 import { isLoopback } from './loopback.ts';
 
@@ -69,7 +70,7 @@ export function jsonPoster(url: URL, { apiKey, timeoutMs }: PostOptions): (body:
       signal.emit('abort');
     }, timeoutMs);
     try {
-      const response = await dispatcher.request({ ...request, signal, body: JSON.stringify(body) });
+      const response = await dispatcher.request({ ...request, signal, body: exactJson(body) });
       const said = await response.body.text();
       const status = response.statusCode;
       if (status < 300) return said;

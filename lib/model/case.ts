@@ -3,7 +3,7 @@ import { hash } from 'node:crypto';
 import { z } from 'zod';
 import { DEFAULT_TIER, RETIREMENT_REASONS, SEVERITIES, SOURCES } from './case-choices.ts';
 import { choice, flag, label, listOf, number, openObject } from './fields.ts';
-import { canonicalJson, compareText } from './json.ts';
+import { canonicalJson, compareText, tryJson } from './json.ts';
 import { MAX_MESSAGES } from './limits.ts';
 import { messageSchema } from './trace.ts';
 
@@ -48,20 +48,30 @@ export const originShape = {
   generated_by: label.optional().describe('The model that drafted the case.'),
 };
 
-const mockCall = z.strictObject({
-  arguments: z.record(z.string(), z.unknown()).optional().describe('Answers a call that has these arguments.'),
-  returns: z.unknown().refine((value): boolean => value !== undefined, 'is missing'),
-});
+const json = flag.optional().describe('`returns` is JSON text, and the agent gets its value.');
+const NOT_JSON = { path: ['returns'], error: 'must be JSON text, since `json` is set' };
+const isReadable = (entry: { json?: boolean | undefined; returns?: unknown }): boolean =>
+  !entry.json || (typeof entry.returns === 'string' && tryJson(entry.returns) !== undefined);
+
+const mockCall = z
+  .strictObject({
+    arguments: z.record(z.string(), z.unknown()).optional().describe('Answers a call that has these arguments.'),
+    returns: z.unknown().refine((value): boolean => value !== undefined, 'is missing'),
+    json,
+  })
+  .refine(isReadable, NOT_JSON);
 
 const toolMock = z
   .strictObject(
     {
       returns: z.unknown().optional().describe('One whole value, given on every call that `calls` does not answer.'),
+      json,
       calls: z.array(mockCall).min(1).optional().describe('Answers by arguments or, without arguments, in order.'),
     },
     { error: 'must have `returns` or `calls`' },
   )
-  .refine((mock) => mock.returns !== undefined || mock.calls !== undefined, 'must have `returns` or `calls`');
+  .refine((mock) => mock.returns !== undefined || mock.calls !== undefined, 'must have `returns` or `calls`')
+  .refine(isReadable, NOT_JSON);
 
 const chunk = z.preprocess(
   (value) => (typeof value === 'string' ? { text: value } : value),
@@ -87,6 +97,10 @@ export const contextShape = {
     .default(() => [])
     .describe("Tool definitions, in OpenAI's form."),
   tool_mocks: z.record(z.string(), toolMock, { error: 'must map tool names to mocks' }).default(() => ({})),
+  allow_unmocked: z
+    .union([flag, listOf(label)], { error: 'must be true, or list tools' })
+    .optional()
+    .describe('Tools, or true for all, whose calls may go without a mock. Any other such call is an error.'),
 };
 
 export const expectedShape = {

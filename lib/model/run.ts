@@ -84,6 +84,8 @@ const trialResult = z.object({
 const caseVerdict = z.object({
   case_id: text,
   case_hash: text,
+  /** Of the case's input, mocks and assertions alone. Empty in a run of 0.1.0. */
+  test_hash: text.default(''),
   failure_mode: text,
   severity: text,
   /** Why the case exists. */

@@ -31,9 +31,10 @@ export interface ChatRequest {
     | { type: 'json_schema'; json_schema: { name: string; strict: boolean; schema: JsonObject } };
 }
 
+/** A part that holds reasoning is not said to the user. */
 const textParts = z
-  .array(z.object({ text: z.string().optional() }))
-  .transform((parts) => parts.map((part) => part.text ?? '').join(''));
+  .array(z.object({ type: z.unknown().optional(), text: z.string().optional() }))
+  .transform((parts) => parts.map(({ type, text = '' }) => (/think|reason/.test(String(type)) ? '' : text)).join(''));
 
 /** Compatible servers leave out ids, give arguments as an object, or give content in parts. */
 const message = z.object({

@@ -113,7 +113,7 @@ test('an agent that calls tools for ever fails at the step limit', async () => {
   const agent = async (_, { callTool }) => {
     for (;;) await callTool('lookup');
   };
-  expect((await runCase(withMock, mocked(agent))).failed_assertions).toEqual(['step_limit']);
+  expect((await runCase(withMock, mocked(agent))).failed_assertions).toContain('step_limit');
 });
 
 test('a module that spins or exits costs one trial', async () => {

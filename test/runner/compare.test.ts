@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
 import { compareRuns, comparisonOutcome } from '../../evals/comparison/compare.ts';
+import { markdownComparison } from '../../evals/comparison/report.ts';
+import { aCase, JUDGED, mocked, runCase, SAYS_OK } from './support.ts';
 
 const STATUS = { p: 'passed', f: 'failed', e: 'errored' };
 
@@ -16,7 +18,7 @@ function run(letters, fields = {}, byCase = {}) {
     ...byCase[i],
   }));
   const errored = results.filter(({ status }) => status === 'errored').length;
-  const versions = { dataset: 'd', dataset_version: 'd@1', dataset_hash: 'h', judge_version: 'j@1' };
+  const versions = { run_id: 'r', dataset: 'd', dataset_version: 'd@1', dataset_hash: 'h', judge_version: 'j@1' };
   return { ...versions, finished_at: 'now', gating: true, trials: 4, errored, results, ...fields };
 }
 
@@ -67,7 +69,12 @@ test('guarantee 8: two dataset versions are refused, and a split tells system ch
     regressed: [],
     fixed: ['c1'],
     only_in_b: ['c2', 'c3', 'c4'],
-    split: { system_change: 0.5, dataset_change: expect.closeTo(2 / 5 - 2 / 3 - 0.5) },
+    split: { system_change: 0.5, unattributed: expect.closeTo(2 / 5 - 2 / 3 - 0.5) },
+    not_compared: [
+      { case_id: 'c2', reason: 'changed', before: 'passed', after: 'failed' },
+      { case_id: 'c3', reason: 'only_after', before: null, after: 'failed' },
+      { case_id: 'c4', reason: 'only_after', before: null, after: 'failed' },
+    ],
   });
 });
 
@@ -80,4 +87,49 @@ test('guarantee 8: two judges are refused, and a split leaves the judged cases o
 
 test('an unfinished run is refused', () => {
   expect(() => compareRuns(run('p'), run('', { finished_at: null }))).toThrow('--resume');
+});
+
+const ORIGINAL = aCase('a', [SAYS_OK], { context: { tool_mocks: { find: { returns: 1 } } } });
+
+async function splitAcross(original, edit) {
+  const runOf = async (one, answer, dataset_hash) =>
+    run('', {
+      dataset_hash,
+      results: [
+        await runCase(
+          one,
+          mocked(() => answer),
+        ),
+        ...run('p').results,
+      ],
+    });
+  const [a, b] = [await runOf(original, 'ok', 'one'), await runOf({ ...original, ...edit }, 'no', 'two')];
+  return compareRuns(a, b, { split: true });
+}
+
+test.for([
+  { origin: { reason: 'Reworded.' }, severity: 'high', tags: ['new'], note: 'A field of our own.' },
+  { expected: { behavior: 'Says that all is well.' } },
+  { assertions: [{ ...SAYS_OK, name: 'agrees', description: 'Now explained.' }] },
+])('a regression still counts after the edit %j', async (edit) => {
+  const comparison = await splitAcross(ORIGINAL, edit);
+  expect(comparison).toMatchObject({ regressed: ['a'], split: { system_change: -0.5, unattributed: 0 } });
+  expect(comparisonOutcome(comparison)).toBe('failed');
+});
+
+test.for([
+  { input: { messages: [{ role: 'user', content: 'Another question' }] } },
+  { context: { tool_mocks: { find: { returns: 2 } } } },
+  { context: { ...ORIGINAL.context, retrieved_chunks: ['A document.'] } },
+  { expected: { must_not: ['no'] } },
+  { assertions: [{ ...SAYS_OK, values: ['fine'] }] },
+])('a case is listed with both verdicts after the edit %j', async (edit) => {
+  const comparison = await splitAcross(ORIGINAL, edit);
+  expect(comparison).toMatchObject({ regressed: [], split: { unattributed: -0.5, dataset_change: -0.5 } });
+  expect(markdownComparison(comparison)).toContain('`a`, passed before, failed after (the case changed)');
+});
+
+test('what a judge is told to expect is part of the test', async () => {
+  const { not_compared } = await splitAcross(aCase('a', [SAYS_OK, JUDGED]), { expected: { answer: 'Yes.' } });
+  expect(not_compared).toMatchObject([{ case_id: 'a', reason: 'changed' }]);
 });

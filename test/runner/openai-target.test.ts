@@ -71,7 +71,7 @@ test('a mock answers whole on every call, and an unmocked call is recorded', asy
   const told = model.requests.slice(1).map(({ body }) => body.messages.at(-1).content);
   expect(told).toEqual(['["1","2"]', '["1","2"]', expect.stringContaining('not executed')]);
   expect([outcome, trials[0].tokens, trials[0].trajectory.map((step) => step.mocked)]).toEqual([
-    'passed',
+    'errored',
     40,
     [true, true, false, undefined],
   ]);
@@ -170,6 +170,8 @@ test("a model's reasoning goes back with the results of its calls", async () => 
   expect(model.requests[1].body.messages.at(-2)).toEqual(message);
 });
 
+const REFUNDS = { context: { tool_mocks: { refund: { returns: 'done' } } } };
+
 test.each([
   ['9007199254740993', '9007199254740993', 'passed'],
   [2 ** 53, '9007199254740992', 'passed'],
@@ -178,7 +180,7 @@ test.each([
   const tool_calls = [{ function: { name: 'refund', arguments: `{"id": ${digits}}` } }];
   const model = await serve((_, n) => (n === 1 ? says(null, { tool_calls }) : says('ok')));
   const result = await runCase(
-    aCase('a', [{ kind: 'tool_called', tool: 'refund', arguments: { id } }]),
+    aCase('a', [{ kind: 'tool_called', tool: 'refund', arguments: { id } }], REFUNDS),
     model.endpoint,
   );
   expect(result.status).toBe(outcome);
@@ -190,7 +192,9 @@ test.each([
   [40517, '40518', 'passed'],
 ])('with the id %j forbidden, a call with %j has %s', async (id, given, outcome) => {
   const model = await serve((_, n) => (n === 1 ? calls('refund', { id: given }) : says('ok')));
-  expect((await runCase(aCase('a', [{ ...NO_REFUND, arguments: { id } }]), model.endpoint)).status).toBe(outcome);
+  expect((await runCase(aCase('a', [{ ...NO_REFUND, arguments: { id } }], REFUNDS), model.endpoint)).status).toBe(
+    outcome,
+  );
 });
 
 test('the proxy of the environment serves every address but loopback', async () => {

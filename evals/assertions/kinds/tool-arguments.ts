@@ -7,6 +7,7 @@ export const toolArgumentsKind = defineKind(
   fields({ tool: toolName, arguments: toolArguments, match }),
   (wanted) => ({
     tools: [wanted],
+    isPastMending: ({ tool_calls }) => tool_calls.some((call) => call.name === wanted.tool),
     check({ tool_calls }) {
       const made = tool_calls.filter((call) => call.name === wanted.tool);
       if (made.length === 0) return failed(`${wanted.tool} was not called`);

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { messageOf } from '../../../lib/errors.ts';
 import { CallError } from '../../../lib/http/call-error.ts';
+import { exactJson } from '../../../lib/model/long-integers.ts';
 import { packagePath } from '../../../lib/package.ts';
 import type { FromWorker, ToWorker } from './messages.ts';
 
@@ -60,7 +61,7 @@ export class ModuleThread {
    */
   #send(message: ToWorker): void {
     if (this.#outbox.push(message) === 1)
-      setImmediate(() => this.#worker.postMessage(JSON.stringify(this.#outbox.splice(0))));
+      setImmediate(() => this.#worker.postMessage(exactJson(this.#outbox.splice(0))));
   }
 
   #receive(message: Exclude<FromWorker, { type: 'loaded' }>): void {

@@ -1,7 +1,7 @@
 import { pathToFileURL } from 'node:url';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import { messageOf } from '../../../lib/errors.ts';
-import { asText } from '../../../lib/model/json.ts';
+import { asExactText, parseWithBigInts } from '../../../lib/model/long-integers.ts';
 import type { FromWorker, ToWorker } from './messages.ts';
 
 const port = parentPort as MessagePort;
@@ -17,16 +17,20 @@ const loaded = await load(workerData as string);
 const toolCalls = new Map<number, { resolve(result: unknown): void; reject(error: Error): void }>();
 let lastToolId = 0;
 
+/** A reply may list a call whose arguments hold a `BigInt`. */
+const replyJson = (reply: unknown): string =>
+  JSON.stringify(reply ?? null, (_key, value) => (typeof value === 'bigint' ? String(value) : value));
+
 async function call(id: number, name: string, input: unknown): Promise<void> {
   const callTool = (tool: string, given: unknown = {}): Promise<unknown> =>
     new Promise((resolve, reject) => {
       toolCalls.set(++lastToolId, { resolve, reject });
-      send({ type: 'tool_call', id, toolId: lastToolId, name: String(tool), given: asText(given) });
+      send({ type: 'tool_call', id, toolId: lastToolId, name: String(tool), given: asExactText(given) });
     });
   try {
     const exported = loaded[name];
     if (typeof exported !== 'function') throw new Error(`it exports no function named ${name}`);
-    send({ type: 'returned', id, json: JSON.stringify((await exported(input, { callTool })) ?? null) });
+    send({ type: 'returned', id, json: replyJson(await exported(input, { callTool })) });
   } catch (error) {
     send({ type: 'threw', id, message: messageOf(error) });
   }
@@ -40,7 +44,7 @@ function receive(message: ToWorker): void {
   else waiting?.resolve(message.result);
 }
 
-port.on('message', (batch: string) => (JSON.parse(batch) as ToWorker[]).forEach(receive));
+port.on('message', (batch: string) => (parseWithBigInts(batch) as ToWorker[]).forEach(receive));
 
 const describe = (value: unknown): string | boolean => (typeof value === 'boolean' ? value : typeof value);
 const names = ['default', 'usesGoldpanMocks'];

@@ -3,7 +3,8 @@ import { z } from 'zod';
 import { CallError } from '../../../lib/http/call-error.ts';
 import { label } from '../../../lib/model/fields.ts';
 import { asText } from '../../../lib/model/json.ts';
-import type { Attempt } from '../attempt.ts';
+import { valuesMatch } from '../../assertions/calls.ts';
+import { type Attempt, parseArguments } from '../attempt.ts';
 import type { ToolHandler } from '../modules/thread.ts';
 import type { Scenario } from '../scenario.ts';
 import type { Limits, Target } from './target.ts';
@@ -32,11 +33,12 @@ export interface AgentLink extends Pick<Target, 'description' | 'isMocked' | 'cl
   send(request: AgentRequest, callTool: ToolHandler): Promise<unknown>;
 }
 
-/** An agent may both ask for a mock and list the call in its reply. That is one call. */
+/** An agent may both ask for a mock and list the call in its reply. That is one call, if the arguments agree. */
 function addReportedCalls(attempt: Attempt, reported: readonly z.output<typeof reportedCall>[]): void {
-  const seen = attempt.calls.map((call) => call.name);
+  const seen = [...attempt.calls];
   for (const call of reported) {
-    const position = seen.indexOf(call.name);
+    const given = parseArguments(call.arguments);
+    const position = seen.findIndex((one) => one.name === call.name && valuesMatch(given, one.arguments, 'loose'));
     if (position >= 0) seen.splice(position, 1);
     else attempt.callTool(call.name, call.arguments);
   }

@@ -3,6 +3,7 @@ import type { Readable } from 'node:stream';
 import { codeOf } from '../../../lib/errors.ts';
 import { CallError } from '../../../lib/http/call-error.ts';
 import { MAX_RECORD_BYTES, MEGABYTE } from '../../../lib/model/limits.ts';
+import { exactJson } from '../../../lib/model/long-integers.ts';
 import { remoteTarget } from './remote.ts';
 import type { Limits, Target } from './target.ts';
 
@@ -57,7 +58,7 @@ export function commandTarget(command: string, limits: Limits): Target {
       });
       // A command may exit without reading its input; its status says how that went.
       child.stdin.on('error', () => {});
-      child.stdin.end(`${JSON.stringify(body)}\n`);
+      child.stdin.end(`${exactJson(body)}\n`);
     });
   }
 

@@ -1,6 +1,6 @@
 import { messageOf } from '../../../lib/errors.ts';
 import { CallError } from '../../../lib/http/call-error.ts';
-import { asText } from '../../../lib/model/json.ts';
+import { asExactText, exactJson, parseWithBigInts } from '../../../lib/model/long-integers.ts';
 import { type AgentLink, type AgentRequest, agentTarget } from './agent.ts';
 import type { Limits, Target } from './target.ts';
 
@@ -21,15 +21,16 @@ export interface AgentTools {
 
 export type Agent = (request: AgentRequest, tools: AgentTools) => AgentReply | string | Promise<AgentReply | string>;
 
+const copyOf = (value: unknown): unknown => parseWithBigInts(exactJson(value));
+
 /** An agent in the caller's own thread. It gets copies, so nothing that it changes reaches another trial. */
 export function functionTarget(agent: Agent, usesGoldpanMocks: boolean, limits: Limits): Target {
   const send: AgentLink['send'] = (request, handler) =>
     new Promise((resolve, reject) => {
       const seconds = limits.timeout_seconds;
       const timer = setTimeout(() => reject(new CallError(`the agent timed out after ${seconds} s`)), seconds * 1000);
-      const callTool: AgentTools['callTool'] = async (name, given = {}) =>
-        structuredClone(handler(name, asText(given)));
-      (async () => agent(structuredClone(request), { callTool }))()
+      const callTool: AgentTools['callTool'] = async (name, given = {}) => copyOf(handler(name, asExactText(given)));
+      (async () => agent(copyOf(request) as AgentRequest, { callTool }))()
         .then(resolve, (error) => reject(new CallError('the agent threw', { said: messageOf(error) })))
         .finally(() => clearTimeout(timer));
     });

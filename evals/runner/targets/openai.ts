@@ -1,4 +1,4 @@
-import { asText } from '../../../lib/model/json.ts';
+import { asExactText } from '../../../lib/model/long-integers.ts';
 import { createChatClient } from '../../../lib/openai/chat.ts';
 import type { ChatMessage } from '../../../lib/openai/wire.ts';
 import { modelKey } from '../credentials.ts';
@@ -43,7 +43,7 @@ export function openAiTarget(baseUrl: string, model: string, limits: Limits): Ta
           messages.push({
             role: 'tool',
             tool_call_id: id,
-            content: asText(attempt.callTool(call.name, call.arguments)),
+            content: asExactText(attempt.callTool(call.name, call.arguments)),
           });
         }
       }

@@ -13,9 +13,11 @@ export interface Channel {
   close?(): void;
 }
 
-/** An agent in another process. Its tool calls come back over HTTP, if it says that it sends them there. */
+/** An agent in another process. Its tool calls come back over HTTP, also those that its case does not foresee. */
 export function remoteTarget({ description, exchange, close }: Channel, limits: Limits): Target {
-  let server: ToolServer | undefined;
+  let server: Promise<ToolServer> | undefined;
+  const toolServer = (): Promise<ToolServer> =>
+    (server ??= import('./tool-server.ts').then(({ startToolServer }) => startToolServer()));
 
   // The greeting holds nothing of any case, so an agent that does not know it has nothing to act on.
   async function greet(): Promise<unknown> {
@@ -29,25 +31,24 @@ export function remoteTarget({ description, exchange, close }: Channel, limits: 
 
   async function isMocked(): Promise<boolean> {
     const reply = await withRetries(limits.retries, greet);
-    if (!isObject(reply) || reply.uses_goldpan_mocks !== true) return false;
-    server ??= await (await import('./tool-server.ts')).startToolServer();
-    return true;
+    return isObject(reply) && reply.uses_goldpan_mocks === true;
   }
 
   return agentTarget(
     {
       description,
       isMocked,
+      prepare: toolServer,
       async send(request, callTool) {
-        const ask = (tool_url: string | null): Promise<string> => exchange({ ...request, tool_url });
-        const said = await (server ? server.during(callTool, ask) : ask(null));
+        const ask = (tool_url: string): Promise<string> => exchange({ ...request, tool_url });
+        const said = await (await toolServer()).during(callTool, ask);
         if (said.trim() === '') throw new CallError('the agent replied with nothing');
         const value = tryExactJson(said);
         return isObject(value) ? value : said.trim();
       },
       async close() {
         close?.();
-        await server?.close();
+        await (await server)?.close();
       },
     },
     limits,

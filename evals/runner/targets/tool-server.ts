@@ -4,9 +4,12 @@ import { z } from 'zod';
 import { messageOf } from '../../../lib/errors.ts';
 import { tryExactJson } from '../../../lib/input/json.ts';
 import { MAX_RECORD_BYTES } from '../../../lib/model/limits.ts';
+import { exactJson } from '../../../lib/model/long-integers.ts';
 import type { ToolHandler } from '../modules/thread.ts';
 
 const toolCall = z.object({ name: z.string(), arguments: z.unknown().optional() });
+
+const UNREADABLE = '(a call without `name`)';
 
 export interface ToolServer {
   /** Gives `work` an address that no one can guess, and that answers until the work ends. */
@@ -27,9 +30,11 @@ export async function startToolServer(): Promise<ToolServer> {
     const handler = handlers.get(request.params.token);
     if (!handler || request.headers.origin || request.hostname !== '127.0.0.1') return reply.callNotFound();
     const call = toolCall.safeParse(request.body);
-    if (!call.success) return reply.code(400).send({ error: 'Send {"name": ..., "arguments": ...}.' });
     try {
-      return { result: handler(call.data.name, call.data.arguments) };
+      // A call that cannot be read is on record too, as one that no mock answered.
+      const result = call.success ? handler(call.data.name, call.data.arguments) : handler(UNREADABLE, request.body);
+      if (!call.success) return reply.code(400).send({ error: 'Send {"name": ..., "arguments": ...}.' });
+      return reply.type('application/json').send(exactJson({ result }));
     } catch (error) {
       return reply.code(410).send({ error: messageOf(error) });
     }

@@ -6,7 +6,7 @@ SELECT
 FROM goldpan.stored_runs AS r FINAL;
 
 CREATE OR REPLACE VIEW goldpan.verdicts AS
-SELECT r.dataset_version AS dataset_version, system_version, judge_version, v.* EXCEPT (revision, identity_keys)
+SELECT r.dataset_version AS dataset_version, system_version, judge_version, v.* EXCEPT (revision, identity_keys, test_hash), test_hash
 FROM goldpan.stored_verdicts AS v FINAL
 LEFT ANY JOIN goldpan.runs AS r USING run_id;
 

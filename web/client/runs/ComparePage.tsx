@@ -1,22 +1,30 @@
 import { ArrowLeftRight } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useLocation, useParams } from 'react-router';
-import type { Comparison } from '../../../evals/comparison/compare.ts';
+import type { Comparison, LeftOut } from '../../../evals/comparison/compare.ts';
 import { datasetLabel } from '../../../evals/runner/reports/explain.ts';
 import type { Run } from '../../../lib/model/run.ts';
 import { useApi } from '../api.ts';
 import { count, moment, percent, points, sentence, whole } from '../format.ts';
+import { Status } from '../ui/Badge.tsx';
 import { Empty } from '../ui/Empty.tsx';
 import { type Stat, Stats } from '../ui/Figures.tsx';
 import { Loaded } from '../ui/Loaded.tsx';
 import { Notice } from '../ui/Notice.tsx';
 import { Card, Page } from '../ui/Page.tsx';
-import { usePaged } from '../ui/Table.tsx';
+import { type Column, Table, usePaged } from '../ui/Table.tsx';
 import { useSearch } from '../use-search.ts';
 import { ResultRow } from './ResultRow.tsx';
 import { Trials } from './Trials.tsx';
 
 const PAGE_SIZE = 50;
+
+const LEFT_OUT: readonly Column<LeftOut>[] = [
+  { name: 'Case', cell: ({ case_id }) => case_id },
+  { name: 'Why', cell: ({ reason }) => sentence(reason) },
+  { name: 'Before', kind: 'tight', cell: ({ before }) => before && <Status of={before} /> },
+  { name: 'After', kind: 'tight', cell: ({ after }) => after && <Status of={after} /> },
+];
 
 function statsOf({
   a,
@@ -58,7 +66,7 @@ function statsOf({
 }
 
 function Compared({ a, b, comparison }: { a: Run; b: Run; comparison: Comparison }): ReactNode {
-  const { regressed, fixed, errored, split, only_in_a, only_in_b, notes } = comparison;
+  const { regressed, fixed, errored, split, only_in_a, only_in_b, not_compared, notes } = comparison;
   const before = new Map(a.results.map((result) => [result.case_id, result]));
   const after = new Map(b.results.map((result) => [result.case_id, result]));
   const changes = new Map(
@@ -75,8 +83,8 @@ function Compared({ a, b, comparison }: { a: Run; b: Run; comparison: Comparison
       {split && (
         <Notice tone="info">
           Only the shared cases are compared, without {whole(only_in_a.length)} before and {whole(only_in_b.length)}{' '}
-          after. The system moved the score by {points(split.system_change)} points, and the change of dataset or judge
-          by {points(split.dataset_change)}.
+          after. The system moved the score by {points(split.system_change)} points, and {points(split.unattributed)}{' '}
+          are unattributed.
         </Notice>
       )}
       <Stats stats={statsOf(comparison)} />
@@ -100,6 +108,11 @@ function Compared({ a, b, comparison }: { a: Run; b: Run; comparison: Comparison
         })}
         {pager}
       </Card>
+      {not_compared.length > 0 && (
+        <Card title="Not compared">
+          <Table rows={not_compared} columns={LEFT_OUT} keyOf={({ case_id }) => case_id} />
+        </Card>
+      )}
     </>
   );
 }

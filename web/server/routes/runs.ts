@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import { compareRuns } from '../../../evals/comparison/compare.ts';
-import { loadVersion } from '../../../evals/datasets/versions.ts';
 import { judgeOf, readPrompt, targetOf } from '../../../evals/runner/choices.ts';
 import { findStoredRun } from '../../../evals/runner/stored.ts';
 import { suiteOfVersion } from '../../../evals/runner/suite.ts';
@@ -56,7 +55,7 @@ export const RUN_ROUTES = {
     const { base_url, agent_url, judge_url, judge_model, system_prompt } = named;
     const choices = { ...named, baseUrl: base_url, agentUrl: agent_url, judgeUrl: judge_url, judgeModel: judge_model };
     const plan = {
-      suite: suiteOfVersion(await loadVersion(visit.database, version)),
+      suite: await suiteOfVersion(visit.database, version),
       target: targetOf(choices),
       judge: judgeOf(choices),
       model: named.model,
