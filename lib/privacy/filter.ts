@@ -40,7 +40,7 @@ export function createPrivacyFilter(
       [...customDetectors(config, flagged), ...detectors],
       mayMeetSynthetic ? maskSynthetic : (text) => text,
     ),
-    allowed: createAllowList(config),
+    allowed: createAllowList(config, flagged),
     // A short value passes for synthetic by chance, so it is believed only in a category that is synthesised.
     isSynthetic: (value, category) =>
       mayMeetSynthetic && isSynthetic(value, category) && (value.length > 6 || synthesises(config, category)),
