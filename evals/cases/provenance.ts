@@ -11,7 +11,7 @@ import type { Finding } from './finding.ts';
 export interface Provenance {
   /** The store's latest revision of the case. */
   readonly latest: CaseRevision | undefined;
-  readonly keys: Pick<CaseRevision, 'trace_key' | 'user_key' | 'identity_keys'>;
+  readonly keys: Pick<CaseRevision, 'trace_key' | 'user_key' | 'identity_keys' | 'judged_messages'>;
   /** What the system said in the trace, for a case that carries no fingerprint of it. */
   readonly answers: readonly string[];
   /** Corpus files in which the pipeline found the words that the case has from its trace. */
@@ -56,6 +56,7 @@ export async function provenanceOf({ database, identity }: Store, cases: readonl
       trace_key: trace?.trace_key ?? names[0] ?? latest?.trace_key ?? '',
       user_key: trace?.user_key || content.origin.user_key || latest?.user_key || '',
       identity_keys: [...new Set([...(trace?.identity_keys ?? []), ...(latest?.identity_keys ?? [])])],
+      judged_messages: latest?.judged_messages || (trace?.message_count ?? 0),
     };
     const erasable = [...names, keys.trace_key, keys.user_key, ...barred(keys.identity_keys), ...(mentioned[i] ?? [])];
     return { content, trace, latest, keys, erasable };

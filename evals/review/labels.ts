@@ -21,7 +21,8 @@ export const labelInput = z.object({
 });
 
 export type LabelInput = Pick<z.output<typeof labelInput>, 'verdict'> & Partial<z.output<typeof labelInput>>;
-type Content = Pick<LabelRevision, 'previous' | 'verdict' | 'failure_mode' | 'reason' | 'case_id'>;
+type Content = Pick<LabelRevision, 'previous' | 'verdict' | 'failure_mode' | 'reason' | 'case_id'> &
+  Partial<Pick<LabelRevision, 'judged_stratum' | 'judged_messages'>>;
 
 const NO_LABEL: Content = { previous: 0, verdict: '', failure_mode: '', reason: '', case_id: '' };
 
@@ -46,9 +47,21 @@ async function append(
   content: Content,
 ): Promise<LabelState> {
   const { previous, verdict, failure_mode, reason, case_id } = content;
-  const { user_key } = await requireStored(desk, entry.trace_key);
+  const { user_key, trace } = await requireStored(desk, entry.trace_key);
+  const { judged_stratum = entry.stratum, judged_messages = JSON.parse(trace).messages.length } = content;
   const labelled_at = new Date().toISOString();
-  const revision = { revision: seen + 1, previous, verdict, failure_mode, reason, case_id, reviewer, labelled_at };
+  const revision = {
+    revision: seen + 1,
+    previous,
+    verdict,
+    failure_mode,
+    reason,
+    case_id,
+    reviewer,
+    labelled_at,
+    judged_stratum,
+    judged_messages,
+  };
   await insertLabel(desk.database, { ...entry, user_key }, revision);
   return stateOf([revision]);
 }

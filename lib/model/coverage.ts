@@ -1,4 +1,5 @@
-// A case covers the candidates in which the user said the same words up to its turn, under the same prompt version.
+// Keys that are equal where the user said the same words up to a turn, under the same prompt version.
+// The view `covered_traces` decides from them what a case covers.
 // Stored rows depend on every detail here.
 import { hash } from 'node:crypto';
 import { STAND_IN } from '../privacy/stand-in.ts';

@@ -12,6 +12,9 @@ export interface Label {
   readonly case_id: string;
   readonly reviewer: string;
   readonly labelled_at: string;
+  /** The candidate's stratum and number of messages when it was labelled. Empty and 0 where that is not known. */
+  readonly judged_stratum: Stratum | '';
+  readonly judged_messages: number;
 }
 
 /** An empty verdict takes the label away. */

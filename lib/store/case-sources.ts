@@ -38,6 +38,7 @@ export interface SourceTrace {
   readonly user_key: string;
   readonly identity_keys: readonly string[];
   readonly input_keys: readonly number[];
+  readonly message_count: number;
   readonly holdout: boolean;
   readonly contaminated_by: readonly string[];
   /** The text of each of the system's messages. */
@@ -51,7 +52,8 @@ export function findSourceTraces(database: Database, keysAndIds: readonly string
     `WITH wanted AS (
        SELECT trace_key FROM goldpan.traces WHERE trace_key IN {keys:Array(String)} OR trace_id IN {keys:Array(String)}
      )
-     SELECT trace_key, trace_id, user_key, identity_keys, input_keys, ${HOLDOUT}, sources AS contaminated_by,
+     SELECT trace_key, trace_id, user_key, identity_keys, input_keys, message_count, ${HOLDOUT},
+       sources AS contaminated_by,
        arrayMap(m -> m.content, arrayFilter(m -> m.role = 'assistant',
          JSONExtract(trace, 'messages', 'Array(Tuple(role String, content String))'))) AS answers
      FROM goldpan.traces FINAL

@@ -14,6 +14,8 @@ export interface CaseRevision {
   readonly trace_key: string;
   readonly user_key: string;
   readonly identity_keys: readonly string[];
+  /** How many messages its trace had when the case was first saved, or 0. Later ones were not judged. */
+  readonly judged_messages: number;
   readonly saved_at: string;
   readonly saved_by: string;
   /** False for an edit that was made in the store and that no case file holds yet. */
@@ -25,7 +27,8 @@ export interface CaseRevision {
 type RevisionRow = Omit<CaseRevision, 'case'> & { readonly content: string };
 
 const REVISIONS = `
-  SELECT revision, hash, status, trace_key, user_key, identity_keys, saved_at, saved_by, in_file, file_text, content
+  SELECT revision, hash, status, trace_key, user_key, identity_keys, judged_messages, saved_at, saved_by, in_file,
+    file_text, content
   FROM goldpan.case_revisions FINAL`;
 
 const latestOf = (where: string): string =>

@@ -10,7 +10,7 @@ export interface LabelledTrace {
 /** Oldest first. */
 export function labelHistory(database: Database, key: string): Promise<LabelRevision[]> {
   return database.rows(
-    `SELECT revision, previous, verdict, failure_mode, reason, case_id, reviewer, labelled_at
+    `SELECT revision, previous, verdict, failure_mode, reason, case_id, reviewer, labelled_at, judged_stratum, judged_messages
      FROM goldpan.label_revisions FINAL WHERE trace_key = {key:String} ORDER BY revision, labelled_at`,
     { key },
   );

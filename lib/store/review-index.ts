@@ -21,21 +21,18 @@ export interface IndexSummary {
 
 const FACET_VALUES = 200;
 
-/** Includes the holdout, whose `covered_by` the view leaves empty. */
-const MATCHING_A_CASE = `
-  SELECT trace_key FROM goldpan.traces FINAL WHERE arrayExists(key -> key IN (
-    SELECT input_key FROM goldpan.case_revisions
-    WHERE (case_id, revision) IN (SELECT case_id, revision FROM goldpan.cases WHERE status = 'ready')
-  ), input_keys)`;
+/** The place of a stratum in `STRATA`, from 1, or 0 for none. */
+export const mildnessOf = (column: string): string => `indexOf([${STRATA.map((one) => `'${one}'`)}], ${column})`;
 
 /** A holdout that a case would cover is an entry apart, so that the label behind that case does not hide it. */
 const MEMBERS = `
   SELECT trace_key, trace_id, timestamp, arrived_at, agent, topic, stratum, inclusion_probability, tools, user_turns,
-    covered_by, contaminated_by, holdout, trace_key IN (${MATCHING_A_CASE}) AS matches_case,
+    message_count, response_key, covered_by, contaminated_by, holdout,
+    trace_key IN (SELECT trace_key FROM goldpan.covered_traces) AS matches_case,
     cityHash64(trace_key) AS id,
     cityHash64(if(cluster_id = '', trace_key, cluster_id)) AS cluster,
     cityHash64(cluster, holdout AND matches_case) AS entry,
-    indexOf([${STRATA.map((stratum) => `'${stratum}'`)}], stratum) AS mildness
+    ${mildnessOf('stratum')} AS mildness
   FROM goldpan.candidates`;
 
 export function indexChanges(database: Database): Promise<Changes> {
@@ -56,12 +53,13 @@ async function facet(database: Database, value: string): Promise<Facet[]> {
 export async function buildIndex(database: Database): Promise<IndexSummary> {
   await database.command(`
     CREATE OR REPLACE TABLE goldpan.review_index ENGINE = Memory AS
-    SELECT * EXCEPT (troubled, worst, first, arrived_at), toUInt32(row_number() OVER (
+    SELECT * EXCEPT (worst, first, arrived_at), toUInt32(row_number() OVER (
       ORDER BY troubled DESC, worst, size DESC, first, entry, mildness, holdout, notEmpty(contaminated_by), arrived_at, id
     )) AS place
     FROM (
       SELECT *, count() OVER same AS size, round(sum(1 / inclusion_probability) OVER same) AS estimated_traces,
         countIf(stratum NOT IN ('success', 'unknown')) OVER same AS troubled,
+        countIf(stratum NOT IN ('success', 'unknown')) OVER (PARTITION BY entry, response_key) AS troubled_alike,
         min(mildness) OVER same AS worst, min(arrived_at) OVER same AS first
       FROM (${MEMBERS}) WINDOW same AS (PARTITION BY entry)
     )`);

@@ -2,6 +2,7 @@ import type { QueueEntry } from '../model/review.ts';
 import type { Database } from './database.ts';
 import { LIVE_CLAIMS } from './review-claims.ts';
 import { OPEN_ITEMS } from './review-draws.ts';
+import { mildnessOf } from './review-index.ts';
 
 export interface QueueSelection {
   readonly agents: readonly string[];
@@ -28,9 +29,21 @@ const OPENING_LENGTH = 200;
 const ids = (source: string): string => `(SELECT cityHash64(trace_key) FROM ${source})`;
 const entriesOf = (source: string): string => `(SELECT entry FROM goldpan.review_index WHERE id IN ${ids(source)})`;
 const LABELLED = `id IN ${ids('goldpan.labels')}`;
-/** A label settles its cluster, but not a member in a worse stratum than the one that the reviewer saw. */
-const SETTLED = `(entry, mildness) IN (
-  SELECT entry, arrayJoin(range(mildness, 10)) FROM goldpan.review_index WHERE ${LABELLED})`;
+/**
+ * A label settles the members of its cluster that have the same response, in the stratum that the reviewer saw or a
+ * milder one. Unless it says `failure`, it does not hold for messages or a worse stratum that came after it.
+ */
+const SETTLED = `(entry, response_key, mildness) IN (
+  SELECT entry, response_key, arrayJoin(range(if(verdict = 'failure' OR judged_stratum = '', mildness, ${mildnessOf('judged_stratum')}), 10))
+  FROM (SELECT trace_key, entry, response_key, mildness, message_count FROM goldpan.review_index WHERE ${LABELLED}) AS seen
+  JOIN goldpan.labels USING trace_key
+  WHERE verdict = 'failure' OR judged_messages = 0 OR message_count <= judged_messages)`;
+/**
+ * Once a cluster has a label, the rest of it ranks by its commonest response and no longer by its whole size.
+ * Otherwise a large cluster whose answers vary would come first again after each label. The low bits are the place.
+ */
+const OPEN_RANK = `place + bitShiftLeft(
+  toUInt64(4294967295 - if(entry IN ${entriesOf('goldpan.labels')}, troubled_alike, troubled)), 32)`;
 const DRAWN = `id IN ${ids(OPEN_ITEMS)}`;
 
 function matching({ words, wholeTraces }: QueueSelection): string {
@@ -72,7 +85,7 @@ export interface QueuePlaces {
 export async function queuePlaces(database: Database, selection: QueueSelection): Promise<QueuePlaces> {
   const { draw, status, freeFor = '', skip = [], ...rest } = selection;
   const unit = draw || status === 'labelled' ? 'id' : 'entry';
-  const turn = draw ? 'id' : 'place';
+  const turn = draw ? 'id' : status === 'open' ? OPEN_RANK : 'place';
   const [page] = await database.rows<QueuePlaces>(
     `WITH (
        SELECT (count(), arraySlice(groupArraySorted(${rest.offset + rest.limit})(turn), ${rest.offset + 1}))

@@ -42,9 +42,9 @@ const conversation = (id, email, fields = {}, second = 'Send the other one back.
     ...fields,
   });
 
-async function setUp(records) {
+async function setUp(records, settings = {}) {
   const store = await freshStore();
-  const send = await pipelineOn(store);
+  const send = await pipelineOn(store, settings);
   await send(records);
   const curator = curatorOn(store, { curation: { policies: { shop: { version: '2026-06', owner: 'finance' } } } });
   const cut = (id, options) => draftFromCandidate(store, curator.config.curation, id, options);
@@ -105,9 +105,19 @@ test('a finished case covers the same input under the same prompt, before and af
   expect(await covered()).toEqual({});
 });
 
+test('guarantee 13: a trace that goes on after its case was cut is no longer covered', async () => {
+  const { curator, cut, send, covered } = await setUp([conversation('a', 'ana@example.org')]);
+  await saveCase(curator, labelled(await cut('a', { id: 'of-a' })), 0);
+  expect(await covered()).toEqual({ a: 'of-a' });
+  const longer = conversation('a', 'ana@example.org');
+  longer.messages.push({ role: 'assistant', content: 'I have closed your account.' });
+  await send([longer]);
+  expect(await covered()).toEqual({});
+});
+
 test('the holdout is never covered, and never becomes a case', async () => {
-  const same = traces(200).map(({ trace_id }) => trace(trace_id, { outcome: 'failure' }, 'Where is my parcel?'));
-  const { store, curator, cut, covered } = await setUp(same);
+  const same = traces(200).map(({ trace_id }) => trace(trace_id, {}, 'Where is my parcel?'));
+  const { store, curator, cut, covered } = await setUp(same, { sampling: { success_rate: 1 } });
   const held = await store.database.rows('SELECT trace_id FROM goldpan.candidates WHERE holdout');
   expect(held.length).toBeGreaterThan(0);
   expect(held.length).toBeLessThan(12);

@@ -6,12 +6,15 @@ import { Notice } from '../ui/Notice.tsx';
 
 /** What a reviewer should know of a candidate before spending time on it. */
 export function Standing({ item }: { item: Output<'candidate'> }): ReactNode {
-  const { label, case_ids, covered_by, contaminated_by, holdout, turns } = item;
+  const { label, case_ids, covered_by, contaminated_by, holdout, turns, stratum, trace } = item;
+  const hasChanged =
+    !!label?.judged_stratum && (label.judged_stratum !== stratum || label.judged_messages < trace.messages.length);
   return (
     <div className="form standing small">
       {label && (
         <Notice tone="info">
           {label.reviewer} labelled this <strong>{label.verdict}</strong> on {moment(label.labelled_at)}. {label.reason}
+          {hasChanged && ' The trace has changed since.'}
         </Notice>
       )}
       {case_ids.map((id) => (
