@@ -13,7 +13,7 @@ import { handle } from '../context.ts';
 import { EXIT } from '../failure.ts';
 import { parsedBy, positive } from '../options.ts';
 import { auditText, coverageText, flagText, refilterText, sampleText } from '../privacy/reports.ts';
-import { count } from '../text.ts';
+import { count, paragraphs } from '../text.ts';
 
 function defineScan(command: Command): void {
   command
@@ -99,7 +99,7 @@ function defineFlag(command: Command): void {
     const store = await context.existingStore();
     const result = await flagMissedValue(store, await context.configFor(store), trace, flag);
     context.print(result, () => flagText(result));
-    return result.still_frozen_in.length > 0 ? EXIT.checkFailed : EXIT.fine;
+    return result.still_in_ids.length > 0 ? EXIT.checkFailed : EXIT.fine;
   });
 }
 
@@ -107,11 +107,14 @@ function defineRefilter(command: Command): void {
   command.description('filter stored traces again after the detectors or the policy have changed');
   handle(command, async ({ context }) => {
     const { refilter } = await import('../../evals/audit/refilter.ts');
+    const { repeatFlags } = await import('../../evals/audit/flag.ts');
     const { adoptPolicy } = await import('../../lib/store/policy.ts');
     const store = await context.existingStore();
     await adoptPolicy(store, await context.config(), console.error);
-    const result = await refilter(store, await context.configFor(store));
-    context.print(result, () => refilterText(result));
+    const config = await context.configFor(store);
+    const result = await refilter(store, config);
+    const flags = await repeatFlags(store, config);
+    context.print({ ...result, flags }, () => paragraphs(refilterText(result), flags && flagText(flags)));
   });
 }
 

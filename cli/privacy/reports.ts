@@ -85,16 +85,14 @@ export function refilterText({ filtered, changed, filter_version }: RefilterResu
   return `Filtered ${count(filtered, 'trace')} again with version ${filter_version}; ${count(changed, 'candidate')} changed.`;
 }
 
-export function flagText({ changed, results_changed, cases_changed, still_frozen_in }: FlagResult): string {
-  const holders = still_frozen_in.map(({ case_id, versions, trace_id }) => [case_id, versions.join(', '), trace_id]);
+export function flagText(result: FlagResult): string {
+  const { changed, results_changed, cases_changed, files_changed, amended_versions, still_in_ids } = result;
   return paragraphs(
-    `Removed the value from ${count(changed, 'candidate')}, ${count(results_changed, 'result')} and ${count(cases_changed.length, 'case')}.`,
-    cases_changed.length > 0 &&
-      `Take it out of the files of these cases too; \`goldpan case check\` gives the lines: ${cases_changed.join(', ')}`,
-    holders.length > 0 && 'Only erasure changes a frozen version, so these still hold it:',
-    holders.length > 0 && table(['Case', 'Versions', 'Trace'], holders),
-    holders.length > 0 &&
-      '`goldpan forget --trace TRACE` erases such a case and amends its versions.\n' +
-        'To keep the case, mend its file and freeze again. The earlier versions then keep the value.',
+    `Removed what was flagged from ${count(changed, 'candidate')}, ${count(results_changed, 'result')} and ${count(cases_changed.length, 'case')}.`,
+    files_changed.length > 0 && `Commit these files, and remember their history in git:\n${files_changed.join('\n')}`,
+    amended_versions.length > 0 &&
+      `The revisions that held it were erased from ${amended_versions.join(', ')}. Freeze again to take the mended cases in.`,
+    still_in_ids.length > 0 &&
+      `It is still part of these ids, which go only with \`goldpan forget --trace\`: ${still_in_ids.join(', ')}`,
   );
 }

@@ -5,7 +5,7 @@ import { loadModel } from '../../lib/models/model.ts';
 import { escapeRegExp } from '../../lib/privacy/fields.ts';
 import { filterOf } from '../../lib/privacy/store-filter.ts';
 import type { FlaggedValue } from '../../lib/privacy/types.ts';
-import { recordAudit, type StoredFinding } from '../../lib/store/audits.ts';
+import { openFindingsOf, recordAudit, type StoredFinding } from '../../lib/store/audits.ts';
 import type { Store } from '../../lib/store/open.ts';
 import { readFlags } from '../../lib/store/privacy-flags.ts';
 import { DEFAULT_MODEL, DEFAULT_MODEL_WORDS } from './defaults.ts';
@@ -54,7 +54,7 @@ async function openModel(model: string | false, words: number): Promise<EntitySc
   }
 }
 
-/** A flagged value lives on in a frozen case, and comes back with a backup from before the flag. */
+/** A flagged value comes back with a backup from before the flag. */
 function flaggedScanner(flags: readonly FlaggedValue[]): Scanner {
   const patterns = flags.map(({ value, category }) => ({
     category,
@@ -86,6 +86,8 @@ export async function auditStore(
   const findings: StoredFinding[] = review.sample
     .filter(({ verdict, flagged }) => verdict === 'leak' && !flagged)
     .map(({ trace_id, trace_key }) => ({ kind: 'candidate', id: trace_id, ...SEEN_BY_READER, trace_key, case_id: '' }));
+  // An audit without the model has not looked where the model did, so it clears none of those findings.
+  if (typeof entities === 'string') findings.push(...(await openFindingsOf(database, 'model')));
   const checked = { candidate: 0, case: 0, result: 0 };
   let total = findings.length;
   let outdated = 0;

@@ -1,96 +1,107 @@
 // A value that the filter missed and a person reported.
-import type { PrivacyConfig } from '../../lib/config/privacy.ts';
+import { existsSync } from 'node:fs';
 import type { Config } from '../../lib/config/schema.ts';
 import { UsageError } from '../../lib/errors.ts';
-import { type Case, caseHash } from '../../lib/model/case.ts';
-import { isObject } from '../../lib/model/json.ts';
-import { createPrivacyFilter } from '../../lib/privacy/filter.ts';
+import { caseHash } from '../../lib/model/case.ts';
 import { essence } from '../../lib/privacy/text/words.ts';
 import type { FlaggedValue } from '../../lib/privacy/types.ts';
-import { type CaseRevision, dropReplacedRevisions, insertRevisions, revisionPages } from '../../lib/store/cases.ts';
+import { dropReplacedRevisions, insertRevisions, markRevisionsErased, revisionPages } from '../../lib/store/cases.ts';
+import { knownCaseFiles } from '../../lib/store/copies.ts';
 import { NOTES, RESULTS, rewriteText } from '../../lib/store/free-text.ts';
 import type { Store } from '../../lib/store/open.ts';
-import { insertFlag } from '../../lib/store/privacy-flags.ts';
+import { insertFlag, readFlags } from '../../lib/store/privacy-flags.ts';
 import { findCandidateKey, type StoredTrace, storedTracePages } from '../../lib/store/stored-traces.ts';
-import { allowing } from '../cases/personal-data.ts';
+import { readCaseFolder } from '../cases/files.ts';
+import { type Flags, mayHold, scrubbing, scrubCase } from '../cases/scrub.ts';
+import { writeFiles } from '../cases/transfer.ts';
 import { asOnlyWriter } from '../review/desk.ts';
 import { type RefilterResult, refilter } from './refilter.ts';
 
 const MAX_FLAGGED_WORDS = 12;
+/** A flag is erased with its trace. It is kept under this many more, so that it goes on protecting the others. */
+const OTHER_HOLDERS = 20;
 
-/** A revision that keeps the value, because only erasure may change a frozen version. */
-export interface FrozenHolder {
-  readonly case_id: string;
-  /** As `NAME@VERSION`. */
-  readonly versions: readonly string[];
-  /** Empty for a case that was not cut from a trace. */
-  readonly trace_id: string;
+interface CasesChanged {
+  readonly cases_changed: readonly string[];
+  /** Frozen versions, as `NAME@VERSION`, from which a revision that held the value was erased. */
+  readonly amended_versions: readonly string[];
+  /** Cases that have the value in their id, which nothing can change. */
+  readonly still_in_ids: readonly string[];
 }
 
-export interface FlagResult extends RefilterResult {
+export interface FlagResult extends RefilterResult, CasesChanged {
   /** Trials and verdicts that lost the value. */
   readonly results_changed: number;
-  /** Cases that lost it in the store. Their files are the user's to mend. */
-  readonly cases_changed: readonly string[];
-  readonly still_frozen_in: readonly FrozenHolder[];
+  /** Case files that were written again without it. */
+  readonly files_changed: readonly string[];
 }
 
-type Scrub = <Value>(value: Value) => Value;
-
-/** Quick, and true of every text in which the filter would find the value. */
-function mayHold({ value }: FlaggedValue): (text: string) => boolean {
-  const sought = essence(value);
-  return (text) => essence(text.replace(/\\+[nrt]/g, ' ')).includes(sought);
-}
-
-/** Replaces the one value. All else has passed the filter before, or stands there on purpose. */
-function scrubbing(config: PrivacyConfig, key: Buffer, flag: FlaggedValue): Scrub {
-  const filter = createPrivacyFilter(config, key, { detectors: [], flagged: [flag] });
-  const holds = mayHold(flag);
-  function scrub(value: unknown): unknown {
-    if (Array.isArray(value)) return value.map(scrub);
-    if (isObject(value)) return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, scrub(item)]));
-    return holds(String(value)) ? filter.filterValue(value).value : value;
-  }
-  return scrub as Scrub;
-}
-
-/** The id, the labels and the names of those who reviewed are no part of what a user said. */
-function scrubCase(content: Case, scrub: Scrub): Case {
-  const { id, failure_mode, severity, tier, origin, ...rest } = content;
-  return { ...content, ...scrub(rest), origin: { ...origin, ...(origin.reason && { reason: scrub(origin.reason) }) } };
-}
-
-async function scrubCases(
-  { database, keys }: Store,
-  config: PrivacyConfig,
-  flag: FlaggedValue,
-): Promise<Pick<FlagResult, 'cases_changed' | 'still_frozen_in'>> {
-  const holds = mayHold(flag);
-  const changed = new Set<string>();
-  const frozen: FrozenHolder[] = [];
+/** Only erasure changes a frozen version, so a revision that holds a value is erased, and its successor has none. */
+async function scrubRevisions({ database }: Store, flags: Flags): Promise<CasesChanged> {
+  const [changed, amended, named] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  const scrub = scrubbing(flags);
   for await (const page of revisionPages(database)) {
-    const rows = page.flatMap(({ versions, ...revision }): CaseRevision[] => {
-      const { case: content, file_text } = revision;
-      if (!holds(JSON.stringify(content)) && !holds(file_text)) return [];
-      const scrub = scrubbing(allowing(config, content.fictional), keys.pseudonym, flag);
-      const scrubbed = scrubCase(content, scrub);
-      const hash = caseHash(scrubbed);
-      if (hash !== revision.hash && versions.length > 0) {
-        frozen.push({ case_id: content.id, versions, trace_id: content.origin.trace_id ?? '' });
-        return [];
+    const erased: string[] = [];
+    const rows = page.flatMap(({ versions, ...revision }) => {
+      const { id } = revision.case;
+      if (scrub(id) !== id) named.add(id);
+      const scrubbed = scrubCase({ case: revision.case, text: revision.file_text }, flags);
+      if (!scrubbed) return [];
+      const hash = caseHash(scrubbed.case);
+      if (hash !== revision.hash) {
+        erased.push(revision.hash);
+        for (const version of versions) amended.add(version);
       }
-      if (hash === revision.hash && scrub(file_text) === file_text) return [];
-      changed.add(content.id);
-      return [{ ...revision, case: scrubbed, hash, file_text: '' }];
+      changed.add(id);
+      return { ...revision, case: scrubbed.case, hash, file_text: scrubbed.text };
     });
+    await markRevisionsErased(database, erased);
     await insertRevisions(database, rows);
   }
   await dropReplacedRevisions(database);
-  return { cases_changed: [...changed], still_frozen_in: frozen };
+  return { cases_changed: [...changed].sort(), amended_versions: [...amended].sort(), still_in_ids: [...named].sort() };
 }
 
-/** Removes a value that one candidate holds from all that is stored but frozen cases, and from all that comes later. */
+/** The case files that the store knows of, where this machine has them. */
+async function scrubFiles({ database }: Store, flags: Flags): Promise<string[]> {
+  const changed: string[] = [];
+  for (const path of (await knownCaseFiles(database)).filter((one) => existsSync(one))) {
+    const { cases, retired } = await readCaseFolder(path);
+    const mended = [...cases, ...retired].flatMap((one) => {
+      const scrubbed = scrubCase(one, flags);
+      return scrubbed ? { file: one.file, text: scrubbed.text } : [];
+    });
+    await writeFiles(mended);
+    changed.push(...mended.map(({ file }) => file));
+  }
+  return changed;
+}
+
+const textOf = ({ trace, trace_id, agent, topic, model, prompt_version, tools }: StoredTrace): string =>
+  trace || [trace_id, agent, topic, model, prompt_version, ...tools].join('\n');
+
+async function removeEverywhere(
+  store: Store,
+  config: Config,
+  flagged: readonly FlaggedValue[],
+  onHolder: (traceKey: string) => void = () => {},
+): Promise<FlagResult> {
+  const { database, keys } = store;
+  const flags = { flagged, config: config.privacy, pseudonymKey: keys.pseudonym };
+  const [scrub, holds] = [scrubbing(flags), mayHold(flagged)];
+  await asOnlyWriter(store, () => rewriteText(database, NOTES, scrub));
+  const results_changed = await rewriteText(database, RESULTS, scrub);
+  const cases = await database.exclusive('curation', () => scrubRevisions(store, flags));
+  const traces = await refilter(store, config, (stored) => {
+    const isHolder = holds(textOf(stored));
+    if (isHolder && scrub(textOf(stored)) !== textOf(stored)) onHolder(stored.trace_key);
+    return isHolder;
+  });
+  const files_changed = await database.exclusive('curation', () => scrubFiles(store, flags));
+  return { ...traces, results_changed, ...cases, files_changed };
+}
+
+/** Removes a value that one candidate holds from all that is stored, and from all that comes later. It can be repeated. */
 export async function flagMissedValue(
   store: Store,
   config: Config,
@@ -104,16 +115,19 @@ export async function flagMissedValue(
   if (essence(flag.value).length < 2 || words.length > MAX_FLAGGED_WORDS) {
     throw new UsageError(`A flagged value needs at least 2 letters or digits, and at most ${MAX_FLAGGED_WORDS} words.`);
   }
-  const holds = mayHold(flag);
-  const holdsValue = (stored: StoredTrace): boolean => holds(stored.trace || stored.topic);
-  for await (const page of storedTracePages(database, { traceKeys: [traceKey] })) {
-    if (!page.some(holdsValue)) throw new UsageError('That candidate does not hold the value.');
+  const isKnown = (await readFlags(database, keys.pseudonym)).some(({ value }) => value === flag.value);
+  for await (const page of isKnown ? [] : storedTracePages(database, { traceKeys: [traceKey] })) {
+    if (!page.map(textOf).some(mayHold([flag]))) throw new UsageError('That candidate does not hold the value.');
   }
-  await insertFlag(database, keys.pseudonym, traceKey, flag);
-  const scrub = scrubbing(config.privacy, keys.pseudonym, flag);
-  await asOnlyWriter(store, () => rewriteText(database, NOTES, scrub));
-  const results_changed = await rewriteText(database, RESULTS, scrub);
-  const cases = await database.exclusive('curation', () => scrubCases(store, config.privacy, flag));
-  // Candidates go last: while this one holds the value, a flag that was cut short can be given again.
-  return { ...(await refilter(store, config, holdsValue)), results_changed, ...cases };
+  await insertFlag(database, keys.pseudonym, [traceKey], flag);
+  const others: string[] = [];
+  const result = await removeEverywhere(store, config, [flag], (key) => key !== traceKey && others.push(key));
+  await insertFlag(database, keys.pseudonym, others.slice(0, OTHER_HOLDERS), flag);
+  return result;
+}
+
+/** Removes every flagged value again, since an earlier release or a restore can have left one. Undefined without flags. */
+export async function repeatFlags(store: Store, config: Config): Promise<FlagResult | undefined> {
+  const flagged = await readFlags(store.database, store.keys.pseudonym);
+  return flagged.length > 0 ? removeEverywhere(store, config, flagged) : undefined;
 }

@@ -1,10 +1,12 @@
 import { parseDocument } from 'yaml';
 import { UsageError } from '../../lib/errors.ts';
 import type { Case, Retirement } from '../../lib/model/case.ts';
+import { readFlags } from '../../lib/store/privacy-flags.ts';
 import type { CaseFile } from './files.ts';
 import { behaviourHash, policyOf } from './policy.ts';
 import { asFile, renderCase, yamlText } from './render.ts';
 import { type Curator, type Saved, saveEntries, storedCase } from './save.ts';
+import { scrubCase } from './scrub.ts';
 import { writeFiles } from './transfer.ts';
 
 /** A case's file, which changes along with the store; or a case in the store, and the revision that was seen. */
@@ -19,18 +21,25 @@ function edited(text: string, changes: Changes): string {
   return yamlText(document);
 }
 
+/** A file from before a flag still holds the value, and the store would refuse any edit of it. */
+async function withoutFlagged({ store, config }: Curator, file: CaseFile): Promise<CaseFile> {
+  const flagged = await readFlags(store.database, store.keys.pseudonym);
+  const scrubbed = scrubCase(file, { flagged, config: config.privacy, pseudonymKey: store.keys.pseudonym });
+  return scrubbed ? asFile(file.file, scrubbed.text) : file;
+}
+
 export async function editCase(
   curator: Curator,
   target: Target,
   changesTo: (content: Case) => Changes,
 ): Promise<Saved> {
   if ('file' in target) {
-    const file = asFile(target.file, edited(target.text, changesTo(target.case)));
+    const file = await withoutFlagged(curator, asFile(target.file, edited(target.text, changesTo(target.case))));
     return (await saveEntries(curator, [file], { beforeWrite: () => writeFiles([file]) }))[0] as Saved;
   }
   const latest = await storedCase(curator.store, target.id);
-  const text = edited(latest.file_text || renderCase(latest.case), changesTo(latest.case));
-  const { case: content, hash } = asFile(target.id, text);
+  const changed = edited(latest.file_text || renderCase(latest.case), changesTo(latest.case));
+  const { case: content, hash, text } = await withoutFlagged(curator, asFile(target.id, changed));
   const basedOn = target.basedOn ?? latest.revision;
   return (await saveEntries(curator, [{ case: content, hash, text }], { basedOn }))[0] as Saved;
 }

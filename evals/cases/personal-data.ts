@@ -14,8 +14,8 @@ import type { Finding, Path } from './finding.ts';
 const ANY_KEY = Buffer.alloc(32);
 
 /** Staff, dates, hashes and versions. */
-const EXEMPT_IN_ORIGIN =
-  /^(?:reviewed_|signed_off_|policy|trace_key|user_key|answer_fingerprint|filter_version|sampling_rule|generated_by|document)/;
+export const EXEMPT_IN_ORIGIN =
+  /^(?:reviewed_|signed_off_|policy|trace_key|trace_time|user_key|answer_fingerprint|filter_version|sampling_rule|generated_by|document)/;
 
 /** A reason is meant to link to the incident. */
 const MAY_LINK = new Set<PropertyKey | undefined>(['origin', 'created', 'retired', 'comments']);

@@ -1,8 +1,9 @@
 // Ties cases to what the store knows of them and of their traces.
 import { mentionedKeys } from '../../lib/archive/screen.ts';
+import type { Identity } from '../../lib/keys/identity.ts';
 import type { Case } from '../../lib/model/case.ts';
 import { inputKey } from '../../lib/model/coverage.ts';
-import { findSourceTraces } from '../../lib/store/case-sources.ts';
+import { findSourceTraces, findTraceTimes } from '../../lib/store/case-sources.ts';
 import { type CaseRevision, erasedCaseIds, findCases } from '../../lib/store/cases.ts';
 import type { Store } from '../../lib/store/open.ts';
 import { barredAmong, findErased } from '../../lib/store/tombstones.ts';
@@ -27,12 +28,27 @@ function reusesId(content: Case, latest: CaseRevision | undefined): boolean {
   return latest.status === 'retired' && !content.retired && inputKey(latest.case) !== inputKey(content);
 }
 
+/** A file from another store has a trace key that means nothing here, and a hand-written one has none. */
+function traceNames({ origin: { trace_key, trace_id } }: Case, identity: Identity): string[] {
+  return [...(trace_key ? [trace_key] : []), ...(trace_id ? [identity.traceKey(trace_id), trace_id] : [])];
+}
+
+/** When the trace of each of these cases happened, by case id, where the store has that trace. */
+export async function traceTimes({ database, identity }: Store, cases: readonly Case[]): Promise<Map<string, number>> {
+  const times = await findTraceTimes(
+    database,
+    cases.flatMap((one) => traceNames(one, identity)),
+  );
+  return new Map(
+    cases.flatMap((one) => {
+      const [time] = traceNames(one, identity).flatMap((name) => times.get(name) ?? []);
+      return time === undefined ? [] : [[one.id, time]];
+    }),
+  );
+}
+
 export async function provenanceOf({ database, identity }: Store, cases: readonly Case[]): Promise<Provenance[]> {
-  // A file from another store has a trace key that means nothing here, and a hand-written one has none.
-  const namesOf = ({ origin: { trace_key, trace_id } }: Case): string[] => [
-    ...(trace_key ? [trace_key] : []),
-    ...(trace_id ? [identity.traceKey(trace_id), trace_id] : []),
-  ];
+  const namesOf = (content: Case): string[] => traceNames(content, identity);
   const [traces, stored, erasedIds, barred, mentioned] = await Promise.all([
     findSourceTraces(database, cases.flatMap(namesOf)),
     findCases(

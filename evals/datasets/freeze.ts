@@ -9,6 +9,7 @@ import { checkCases, findingsAt } from '../cases/check.ts';
 import type { CaseFolder } from '../cases/files.ts';
 import type { Entry, Located } from '../cases/finding.ts';
 import { holdsPersonalData } from '../cases/personal-data.ts';
+import { traceTimes } from '../cases/provenance.ts';
 import { type Curator, overwrites, writeRevisions } from '../cases/save.ts';
 import type { ParaphraseModel } from '../contamination/paraphrases.ts';
 import { changelogOf } from './changelog.ts';
@@ -58,14 +59,15 @@ async function publish(curator: Curator, options: FreezeOptions): Promise<Freeze
     throw new UsageError(`${dataset} has the job ${previous.job}. Another job needs another name.`);
 
   const days = options.days ?? config.curation.rolling_days;
+  const entries = await entriesOf(curator, options);
   const selection: Selection = {
     ...options,
     job,
     days,
     fromFolder: !!folder,
+    happened: await traceTimes(store, job === 'rolling' ? entries.map((entry) => entry.case) : []),
     labelled: await labellingTimes(database),
   };
-  const entries = await entriesOf(curator, options);
   const wanted = entries.filter((entry) => entry.case.retired || !whyLeftOut(entry.case, selection));
   const checked = await checkCases(wanted, config, store);
   const active = checked.filter(({ entry }) => !entry.case.retired);

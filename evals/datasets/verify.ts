@@ -29,10 +29,11 @@ export function verifyVersion(version: FrozenVersion, folder?: CaseFolder, whole
     if (!side.case) return erased.has(id) ? [] : [`${id} is missing from the store`];
     return caseHash(side.case) === side.hash ? [] : [`${id} does not have the hash that it was frozen with`];
   });
+  const goneForGood = new Set(version.erased.filter(({ flagged }) => !flagged).map(({ id }) => id));
   return [
     ...faults,
     ...sumFaults(version.hash, sides),
-    ...(folder ? folderFaults(sides, folder, wholeFolder, erased) : []),
+    ...(folder ? folderFaults(sides, folder, wholeFolder, goneForGood) : []),
   ];
 }
 

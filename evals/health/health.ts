@@ -32,6 +32,7 @@ const TABLES_READ = [
   'case_revisions',
   'versions',
   'erased_cases',
+  'erased_revisions',
   'label_revisions',
   'review_draws',
   'privacy_reviews',

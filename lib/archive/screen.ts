@@ -8,6 +8,7 @@ export interface Screened {
   readonly trace_key: string;
   readonly user_key: string;
   readonly kind: string;
+  readonly content_hash: string;
   readonly payload: Uint8Array;
 }
 
@@ -43,7 +44,8 @@ export async function mentionedKeys(
 
 /**
  * Keeps out of the archive whatever belongs to an erased trace or mentions an erased person. Such a trace gets a
- * tombstone of its own, so that its other parts go too. Feedback alone does not take its trace with it.
+ * tombstone of its own, so that its other parts go too. Feedback alone does not take its trace with it, so
+ * `erased` has its `partId` and not its trace key.
  */
 export async function screen<Row extends Screened>(
   database: Database,
@@ -61,10 +63,11 @@ export async function screen<Row extends Screened>(
     rows.flatMap((row) => [row.trace_key, row.user_key]),
   );
   const dropped = new Map<string, string>();
-  const passed = rows.filter(({ trace_key, user_key, kind }, i) => {
+  const passed = rows.filter(({ trace_key, user_key, kind, content_hash }, i) => {
     const bar = erased.has(user_key) ? '' : mentioned[i]?.[0];
     const isNewTrace = trace_key !== '' && !erased.has(trace_key) && kind !== 'feedback' && kind !== 'scores';
     if (bar !== undefined && isNewTrace && dropped.get(trace_key) !== '') dropped.set(trace_key, bar);
+    if (bar !== undefined && kind === 'feedback') erased.add(trace_key + content_hash);
     return bar === undefined;
   });
   await addDropped(database, dropped);

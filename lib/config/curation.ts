@@ -29,7 +29,7 @@ export const curationConfig = z.strictObject({
     .number()
     .positive()
     .default(30)
-    .describe('A rolling dataset takes the cases labelled in this many days.'),
+    .describe('A rolling dataset takes the cases whose traces happened in this many days.'),
 });
 
 export type CurationConfig = z.output<typeof curationConfig>;

@@ -35,6 +35,7 @@ export const originShape = {
   trace_id: label.optional(),
   trace_key: label.optional().describe('Lets erasure find this case.'),
   user_key: label.optional(),
+  trace_time: label.optional().describe('When the trace happened. A rolling dataset goes by it.'),
   turn: number.optional().describe('The user turn, from 1, at which the trace was cut.'),
   agent: label.optional(),
   stratum: label.optional(),

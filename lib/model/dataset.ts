@@ -23,6 +23,8 @@ export interface Changelog {
 export interface Amendment {
   readonly id: string;
   readonly erased_at: string;
+  /** Only the frozen revision went, for a flagged value in it. The case lives on without the value. */
+  readonly flagged?: true;
 }
 
 export interface DatasetVersion {

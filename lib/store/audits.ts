@@ -38,6 +38,15 @@ export async function lastAudit(database: Database): Promise<AuditRecord | null>
   return JSON.parse((await readState(database)).get(LAST_AUDIT) ?? 'null');
 }
 
+/** What one scanner found in the last audit, apart from candidates in which a value has been flagged since. */
+export async function openFindingsOf(database: Database, scanner: string): Promise<StoredFinding[]> {
+  return database.rows(
+    `SELECT * FROM goldpan.audit_findings WHERE scanner = {scanner:String} AND trace_key NOT IN (
+       SELECT trace_key FROM goldpan.privacy_flags WHERE flagged_at > parseDateTime64BestEffort({since:String}, 3))`,
+    { scanner, since: (await lastAudit(database))?.audited_at ?? new Date(0).toISOString() },
+  );
+}
+
 /** The first findings of the last audit, less those that have been erased since. */
 export function lastFindings(database: Database): Promise<StoredFinding[]> {
   return database.rows('SELECT * FROM goldpan.audit_findings ORDER BY kind, id, field');

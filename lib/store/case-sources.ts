@@ -7,6 +7,7 @@ const HOLDOUT = 'toBool(trace_key IN (SELECT trace_key FROM goldpan.holdout_trac
 export interface SourceCandidate {
   readonly trace_key: string;
   readonly user_key: string;
+  readonly trace_time: string;
   readonly stratum: string;
   readonly sampling_rule: string;
   readonly inclusion_probability: number;
@@ -22,7 +23,8 @@ export async function findCandidate(
   traceKey: string,
 ): Promise<SourceCandidate | undefined> {
   const [row] = await database.rows<Omit<SourceCandidate, 'trace'> & { trace: string }>(
-    `SELECT trace_key, user_key, stratum, sampling_rule, inclusion_probability, filter_version, ${HOLDOUT}, trace
+    `SELECT trace_key, user_key, timestamp AS trace_time, stratum, sampling_rule, inclusion_probability, filter_version,
+       ${HOLDOUT}, trace
      FROM goldpan.traces FINAL
      WHERE sampled AND NOT expired AND trace_key IN (
        SELECT trace_key FROM goldpan.traces WHERE trace_key IN ({traceKey:String}, {shownId:String}) OR trace_id = {shownId:String}
@@ -62,4 +64,15 @@ export function findSourceTraces(database: Database, keysAndIds: readonly string
      WHERE trace_key IN wanted`,
     keysAndIds,
   );
+}
+
+/** In epoch milliseconds, under both the key and the id of each trace that has one of these. */
+export async function findTraceTimes(database: Database, keysAndIds: readonly string[]): Promise<Map<string, number>> {
+  const rows = await rowsForKeys<{ name: string; timestamp: string }>(
+    database,
+    `SELECT arrayJoin([trace_key, trace_id]) AS name, timestamp FROM goldpan.trace_facts
+     WHERE trace_key IN {keys:Array(String)} OR trace_id IN {keys:Array(String)}`,
+    keysAndIds,
+  );
+  return new Map(rows.map(({ name, timestamp }) => [name, Date.parse(timestamp)]));
 }

@@ -77,11 +77,20 @@ export async function* revisionPages(database: Database): AsyncGenerator<(CaseRe
     SELECT * EXCEPT (case_id, input_key) FROM goldpan.case_revisions AS saved FINAL
     LEFT ANY JOIN (
       SELECT case_id, revision, arraySort(groupArray(concat(dataset, '@', toString(version)))) AS versions
-      FROM goldpan.dataset_cases GROUP BY case_id, revision
+      FROM goldpan.dataset_cases WHERE NOT erased GROUP BY case_id, revision
     ) AS frozen USING (case_id, revision)`;
   for await (const page of rowPages<RevisionRow & { versions: string[] }>(database, sql)) {
     yield page.map((row) => ({ ...fromRow(row), versions: row.versions }));
   }
+}
+
+/** Call before the rows are written again, so that no version ever shows other content as what it froze. */
+export function markRevisionsErased(database: Database, hashes: readonly string[]): Promise<void> {
+  return insertRows(
+    database,
+    'goldpan.erased_revisions',
+    hashes.map((hash) => ({ hash })),
+  );
 }
 
 export function dropReplacedRevisions(database: Database): Promise<void> {
@@ -113,7 +122,9 @@ export async function caseOutlines(
 
 /** The hash of every revision ever saved. */
 export async function knownCaseHashes(database: Database): Promise<Set<string>> {
-  const rows = await database.rows<{ hash: string }>('SELECT DISTINCT hash FROM goldpan.case_revisions');
+  const rows = await database.rows<{ hash: string }>(
+    'SELECT hash FROM goldpan.case_revisions UNION DISTINCT SELECT hash FROM goldpan.erased_revisions',
+  );
   return new Set(rows.map((row) => row.hash));
 }
 

@@ -31,3 +31,8 @@ export function copiesOfErased(database: Database): Promise<Copy[]> {
      ORDER BY kind, path`,
   );
 }
+
+export async function knownCaseFiles(database: Database): Promise<string[]> {
+  const sql = "SELECT DISTINCT path FROM goldpan.copies WHERE kind = 'case_file' ORDER BY path";
+  return (await database.rows<{ path: string }>(sql)).map((row) => row.path);
+}

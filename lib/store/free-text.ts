@@ -13,7 +13,7 @@ export const NOTES: Columns = {
 
 export const RESULTS: Columns = {
   'goldpan.stored_trials': ['error', 'trajectory', 'judgements'],
-  'goldpan.stored_verdicts': ['input', 'reason'],
+  'goldpan.stored_verdicts': ['input', 'reason', 'failed_assertions', 'known_failure'],
 };
 
 const JSON_TEXT = new Set(['content', 'trajectory']);

@@ -2,10 +2,19 @@ import { sealAll, unseal } from '../archive/seal.ts';
 import type { FlaggedValue } from '../privacy/types.ts';
 import { type Database, insertRows } from './database.ts';
 
-export async function insertFlag(database: Database, key: Buffer, traceKey: string, flag: FlaggedValue): Promise<void> {
-  const [sealed] = await sealAll(key, [{ traceKey, payload: Buffer.from(flag.value) }]);
-  const row = { trace_key: traceKey, category: flag.category, sealed: sealed?.toString('base64') };
-  await insertRows(database, 'goldpan.privacy_flags', [row]);
+/** One row for each trace. The flag holds while any of them stands. */
+export async function insertFlag(
+  database: Database,
+  key: Buffer,
+  traceKeys: readonly string[],
+  { value, category }: FlaggedValue,
+): Promise<void> {
+  const sealed = await sealAll(
+    key,
+    traceKeys.map((traceKey) => ({ traceKey, payload: Buffer.from(value) })),
+  );
+  const rows = traceKeys.map((trace_key, i) => ({ trace_key, category, sealed: sealed[i]?.toString('base64') }));
+  await insertRows(database, 'goldpan.privacy_flags', rows);
 }
 
 /** Changes whenever a flag is added or erased. */
@@ -17,8 +26,9 @@ export async function readFlags(database: Database, key: Buffer): Promise<Flagge
   const rows = await database.rows<{ trace_key: string; category: string; sealed: string }>(
     'SELECT trace_key, category, sealed FROM goldpan.privacy_flags ORDER BY flagged_at',
   );
-  return rows.map(({ trace_key, category, sealed }) => ({
+  const flags = rows.map(({ trace_key, category, sealed }) => ({
     category,
     value: unseal(key, trace_key, Buffer.from(sealed, 'base64')).toString(),
   }));
+  return [...new Map(flags.map((flag) => [`${flag.category} ${flag.value}`, flag])).values()];
 }

@@ -26,6 +26,7 @@ export const TABLES: readonly Table[] = [
   { name: 'goldpan.migrations', erasedBy: [], backup: false },
   { name: 'goldpan.tombstones', erasedBy: [], backup: true },
   { name: 'goldpan.erased_cases', erasedBy: [], backup: 'labels' },
+  { name: 'goldpan.erased_revisions', erasedBy: [], backup: 'labels' },
   { name: 'goldpan.state', erasedBy: [], backup: true },
   { name: 'goldpan.configurations', erasedBy: [], backup: true },
   { name: 'goldpan.contamination', erasedBy: OF_A_TRACE, backup: true },

@@ -30,11 +30,19 @@ export async function findVersion(
     { dataset, version },
   );
   if (!row) return undefined;
-  const amendments = await database.rows<Amendment>(
-    'SELECT case_id AS id, min(erased_at) AS erased_at FROM goldpan.erased_cases GROUP BY id ORDER BY id',
+  const erasures = await database.rows<{ name: string; erased_at: string }>(
+    `SELECT name, min(at) AS erased_at FROM (
+       SELECT case_id AS name, erased_at AS at FROM goldpan.erased_cases
+       UNION ALL SELECT concat('#', hash), erased_at FROM goldpan.erased_revisions
+     ) GROUP BY name`,
   );
-  const ids = new Set(row.members.map((member) => member.id));
-  return { ...row, changelog: JSON.parse(row.changelog), erased: amendments.filter(({ id }) => ids.has(id)) };
+  const times = new Map(erasures.map(({ name, erased_at }) => [name, erased_at]));
+  const erased = row.members.flatMap(({ id, hash }): Amendment[] => {
+    const [whole, revision] = [times.get(id), times.get(`#${hash}`)];
+    if (whole) return [{ id, erased_at: whole }];
+    return revision ? [{ id, erased_at: revision, flagged: true }] : [];
+  });
+  return { ...row, changelog: JSON.parse(row.changelog), erased };
 }
 
 export async function insertVersion(database: Database, version: DatasetVersion): Promise<void> {

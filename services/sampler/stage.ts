@@ -122,7 +122,8 @@ export function createSampler(
       const inHand = new Map(admitted.map((part) => [partId(part), part.record]));
       const outcomes = await decideAll(batch, [...lastRecord.keys()], inHand, decisions);
       return inputs.map((input, index) => {
-        if (erased.has(input.trace_key)) return drop('erased');
+        if (erased.has(input.trace_key) || (input.kind === 'feedback' && erased.has(partId(input))))
+          return drop('erased');
         return (
           clashOf(input) ?? ((lastRecord.get(input.trace_key) === index && outcomes.get(input.trace_key)) || ABSORB)
         );

@@ -135,7 +135,7 @@ test('an erasure whose mentions reach far waits for a choice, and its bar can be
   await sees(admin, 'The 1 trace that it dropped can be sent again.');
 });
 
-test('a flag names the frozen cases that keep the value', async () => {
+test('a flag names the frozen versions that it amends', async () => {
   const said = 'the toaster for vrelkin has never once worked';
   await ingest(trace('frozen', { outcome: 'failure' }, said));
   goldpan.write('cases/toaster.yaml', caseText('toaster', {}, 'has vrelkin paid for it yet?'));
@@ -143,6 +143,6 @@ test('a flag names the frozen cases that keep the value', async () => {
   const page = await visit(server, '/review?search=toaster', { token: ADMIN });
   await openTrace(page);
   await pick(page, 'p', 'vrelkin');
-  await sees(page.getByRole('dialog'), 'toaster in core@1');
+  await sees(page.getByRole('dialog'), 'erased from core@1');
   await expectAccessible(page);
 });

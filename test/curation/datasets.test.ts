@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { draftFromCandidate } from '../../evals/cases/cut.ts';
 import { retireCase } from '../../evals/cases/edit.ts';
 import { loadCases, readCaseFolder } from '../../evals/cases/files.ts';
 import { saveCase } from '../../evals/cases/save.ts';
@@ -11,9 +12,10 @@ import { verifyManifest, verifyVersion } from '../../evals/datasets/verify.ts';
 import { loadVersion } from '../../evals/datasets/versions.ts';
 import { corpusOf } from '../../lib/similarity/corpus.ts';
 import { currentCases } from '../../lib/store/cases.ts';
-import { aCase, caseText, curatorOn, NO_MODEL } from '../support/cases.ts';
+import { aCase, caseText, curatorOn, labelled, NO_MODEL } from '../support/cases.ts';
 import { project } from '../support/cli.ts';
-import { freshStore } from '../support/store.ts';
+import { freshStore, pipelineOn } from '../support/store.ts';
+import { trace } from '../support/traces.ts';
 
 function folderOf(...ids) {
   const { write, path } = project();
@@ -110,6 +112,23 @@ test('each job takes its own cases from the store, and two freezes at once make 
   const [one, other] = await Promise.all([frozen('core'), frozen('core')]);
   expect([one.outcome, other.outcome]).toEqual(['frozen', 'unchanged']);
   expect(one.version.changelog.retired).toEqual([{ id: 'old', reason: 'contaminated' }]);
+});
+
+test("a rolling set goes by the trace's own time, from the store or else from the case", async () => {
+  const store = await freshStore();
+  const curator = curatorOn(store);
+  const daysAgo = (days) => new Date(Date.now() - days * 86_400_000).toISOString();
+  const send = await pipelineOn(store);
+  await send([2, 21].map((days) => trace(`t-${days}`, { outcome: 'failure', timestamp: daysAgo(days) })));
+  const cut = async (id) => labelled(await draftFromCandidate(store, curator.config.curation, id, { id }));
+  const cases = [await cut('t-2'), await cut('t-21'), aCase('undated', { origin: { trace_id: 't-21' } })];
+  const taken = async (on, some) => {
+    for (const one of some) await saveCase(on, one, 0);
+    const { version } = await freeze(on, { dataset: 'recent', job: 'rolling', days: 7, model: NO_MODEL });
+    return version.members.map(({ id }) => id);
+  };
+  expect(await taken(curator, cases)).toEqual(['t-2']);
+  expect(await taken(curatorOn(await freshStore()), cases.slice(0, 2))).toEqual(['t-2']);
 });
 
 test('a case is stale when its policy has another version', () => {

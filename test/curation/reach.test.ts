@@ -10,7 +10,7 @@ import { finishErasures } from '../../lib/store/erasure.ts';
 import { aCase, curatorOn } from '../support/cases.ts';
 import { project, scratchFolder, toLines } from '../support/cli.ts';
 import { freshStore, pipelineOn } from '../support/store.ts';
-import { trace, words } from '../support/traces.ts';
+import { feedback, trace, words } from '../support/traces.ts';
 
 const DESK = 'desk@shop.example';
 const failed = (id, fields, said = '') => trace(id, { outcome: 'failure', ...fields }, `${words(id)} ${said}`);
@@ -66,6 +66,7 @@ test('a lifted bar lets in what it dropped, after a restore too, and nothing tha
   await forget(store, { user: DESK }, { mentions: 'erase' });
   const later = [about('dropped'), about('own', { user_id: DESK }), about('named')];
   expect(fates(await send(later))).toEqual(['erased', 'erased', 'erased']);
+  expect(fates(await send([feedback('awaited', 'negative', `I told ${DESK}`)]))).toEqual(['erased']);
   await forget(store, { trace: 'named' });
   const backup = join(scratchFolder(), 'backup.gz');
   await backUp(store, backup);

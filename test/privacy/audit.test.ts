@@ -11,6 +11,7 @@ import { privacyConfig } from '../../lib/config/privacy.ts';
 import { toConfig } from '../../lib/config/schema.ts';
 import { caseSchema } from '../../lib/model/case.ts';
 import { DETECTORS } from '../../lib/privacy/detectors/index.ts';
+import { recordAudit } from '../../lib/store/audits.ts';
 import { insertRevisions } from '../../lib/store/cases.ts';
 import { insertRows } from '../../lib/store/database.ts';
 import { freshStore, pipelineOn } from '../support/store.ts';
@@ -114,6 +115,17 @@ test('a new sample is due at first, after a change of filter, and after 30 days'
   expect((await auditStore(store, config.privacy, { model: false })).findings).toMatchObject([{ scanner: 'reader' }]);
   expect((await at(30)).due).toBe('too_old');
   expect((await at(31, 'another')).due).toBe('filter_changed');
+});
+
+test('an audit without the model keeps what the model found, until a value is flagged there', async () => {
+  const store = await freshStore();
+  await (await pipelineOn(store))([failed('a', 'the parcel for qwixlo is late')]);
+  const where = { kind: 'candidate', id: 'a', trace_key: store.identity.traceKey('a'), case_id: '', field: 'messages' };
+  await recordAudit(store.database, 1, 1, [{ ...where, category: 'name', scanner: 'model' }]);
+  const found = async () => (await auditStore(store, config.privacy, { model: false })).total_findings;
+  expect([await found(), await found()]).toEqual([1, 1]);
+  await flagMissedValue(store, config, 'a', { value: 'qwixlo', category: 'name' });
+  expect(await found()).toBe(0);
 });
 
 test('a flagged value goes from all candidates, and from traces that come again', async () => {

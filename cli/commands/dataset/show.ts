@@ -44,7 +44,9 @@ function describeInFull(version: FrozenVersion): string {
     !corpus_version && 'It was not checked against a corpus.',
     !paraphrases_checked && 'Reworded duplicates and leaks went unchecked.',
     describeChangelog(changelog),
-    ...erased.map(({ id, erased_at }) => `  erased   ${id}: at ${erased_at}`),
+    ...erased.map(
+      ({ id, erased_at, flagged }) => `  erased   ${id}: at ${erased_at}${flagged ? ', for a flagged value' : ''}`,
+    ),
     `\n${table(['case', 'failure mode', 'severity', 'tier', 'source'], rows)}`,
   );
 }

@@ -21,12 +21,16 @@ INNER JOIN (
 
 CREATE OR REPLACE VIEW goldpan.dataset_cases AS
 SELECT dataset, version, member.id AS case_id, member.revision AS revision, member.hash AS hash,
-  member.id IN (SELECT case_id FROM goldpan.erased_cases) AS erased
+  member.id IN (SELECT case_id FROM goldpan.erased_cases)
+    OR member.hash IN (SELECT hash FROM goldpan.erased_revisions) AS erased
 FROM goldpan.versions FINAL ARRAY JOIN members AS member;
 
 CREATE OR REPLACE VIEW goldpan.dataset_versions AS
 SELECT dataset, version, job, hash, frozen_at, frozen_by, note, corpus_version, paraphrases_checked,
-  arrayCount(id -> id IN (SELECT case_id FROM goldpan.erased_cases), members.id) AS erased,
+  arrayCount(
+    one -> one.id IN (SELECT case_id FROM goldpan.erased_cases) OR one.hash IN (SELECT hash FROM goldpan.erased_revisions),
+    members
+  ) AS erased,
   length(members) - erased AS cases,
   toBool(erased > 0) AS amended,
   changelog

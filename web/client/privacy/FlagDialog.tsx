@@ -1,27 +1,31 @@
 import { type ReactNode, useState } from 'react';
-import type { FrozenHolder } from '../../../evals/audit/flag.ts';
 import { CATEGORIES } from '../../../lib/privacy/categories.ts';
-import { useChange } from '../api.ts';
+import { type Output, useChange } from '../api.ts';
 import { count } from '../format.ts';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Field, Select } from '../ui/Field.tsx';
 import { FormDialog } from '../ui/FormDialog.tsx';
 import { toast } from '../ui/Toast.tsx';
 
-function StillFrozen({ holders, onClose }: { holders: readonly FrozenHolder[]; onClose(): void }): ReactNode {
+type Result = Output<'privacy/flag'>;
+
+const needsReading = (result: Result): boolean => result.amended_versions.length + result.still_in_ids.length > 0;
+
+function CasesChanged({ result, onClose }: { result: Result; onClose(): void }): ReactNode {
+  const { cases_changed, amended_versions, still_in_ids } = result;
   return (
-    <Dialog title="Frozen cases still hold the value" onClose={onClose}>
+    <Dialog title="Cases held the value too" onClose={onClose}>
       <div className="stack">
-        <p className="muted">
-          Only erasure changes a frozen version. Erasing a case's trace, on the Privacy page, takes the case out of its
-          versions.
-        </p>
-        {holders.map(({ case_id, versions, trace_id }) => (
-          <p key={versions.join() + case_id}>
-            <code>{case_id}</code> in {versions.join(', ')}
-            {trace_id && `, from the trace ${trace_id}`}
+        {cases_changed.length > 0 && <p>It was replaced in {cases_changed.join(', ')}.</p>}
+        {amended_versions.length > 0 && (
+          <p>
+            The revisions that held it were erased from {amended_versions.join(', ')}. Freeze again to take the mended
+            cases in.
           </p>
-        ))}
+        )}
+        {still_in_ids.length > 0 && (
+          <p>It is still part of these ids, which go only when their traces are erased: {still_in_ids.join(', ')}</p>
+        )}
       </div>
     </Dialog>
   );
@@ -29,11 +33,11 @@ function StillFrozen({ holders, onClose }: { holders: readonly FrozenHolder[]; o
 
 export function FlagDialog({ id, onClose }: { id: string; onClose(): void }): ReactNode {
   const [selected] = useState(() => String(getSelection()).trim());
-  const flag = useChange('privacy/flag', ({ changed, still_frozen_in }) => {
-    toast(`Removed from ${count(changed, 'candidate')}.`);
-    if (still_frozen_in.length === 0) onClose();
+  const flag = useChange('privacy/flag', (result) => {
+    toast(`Removed from ${count(result.changed, 'candidate')}.`);
+    if (!needsReading(result)) onClose();
   });
-  if (flag.data?.still_frozen_in.length) return <StillFrozen holders={flag.data.still_frozen_in} onClose={onClose} />;
+  if (flag.data && needsReading(flag.data)) return <CasesChanged result={flag.data} onClose={onClose} />;
   return (
     <FormDialog
       title="Flag a missed personal value"
@@ -44,8 +48,8 @@ export function FlagDialog({ id, onClose }: { id: string; onClose(): void }): Re
       onClose={onClose}
     >
       <p className="muted">
-        It goes from every candidate, result and unfrozen case now, and from all that arrive later. This cannot be
-        undone.
+        It goes from every candidate, result and case now, and from all that arrive later. A frozen version loses each
+        case that holds it. This cannot be undone.
       </p>
       <Field name="The value, as it stands in the trace">
         <input name="value" required defaultValue={selected} />
