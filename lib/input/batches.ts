@@ -57,17 +57,25 @@ export async function* readBatches(
       if (countOf(batch) > 0 && (await isStalled(next))) yield take();
       const chunk = await next;
       if (chunk.done) break;
-      for (const { line, bytes, result } of chunk.value) {
+      for (const { line, bytes, digest, result } of chunk.value) {
         // Two records near the limit would make a batch of twice the size.
         if (countOf(batch) > 0 && batch.bytes + bytes.length > BATCH_BYTES) yield take();
         const origin = `${source.name}:${line}`;
+        let size = 0;
         for (const value of result.kind === 'json' ? toParts(result.value, bytes, dropList) : [result]) {
           if (value.kind === 'reject')
-            batch.rejected.push({ origin, payload: dropList.fromPayload(bytes), original: bytes, rejection: value });
+            batch.rejected.push({
+              origin,
+              payload: dropList.fromPayload(bytes),
+              original: digest ?? bytes,
+              rejection: value,
+            });
           else if (value.kind === 'spans') batch.spans.push({ origin, value });
           else batch.records.push({ origin, value });
+          if (value.kind !== 'reject') size += value.payload.length;
         }
-        batch.bytes += bytes.length;
+        // Each trace gets a copy of the resource that it shared with others, so the parts can outgrow their line.
+        batch.bytes += Math.max(size, bytes.length);
         if (countOf(batch) >= BATCH_RECORDS) yield take();
       }
     }

@@ -26,9 +26,14 @@ function toPattern(names: readonly string[]): RegExp {
 /** Far longer than any real path, and short enough that a pattern with wildcards stays quick. */
 const PATH_END = 256;
 
+/** What OTLP's JSON puts between an attribute and the fields within it. A rejected request is kept in that form. */
+const OTLP_WRAPPERS = /\.value(?:\.(?:(?:string|kvlist|array)_?value|values))+(?=\.)/gi;
+
 export function createDropList(names: readonly string[]): DropList {
   if (names.length === 0) return NO_DROP_LIST;
   const pattern = toPattern(names);
+  const isDropped = (path: string): boolean =>
+    pattern.test(path) || (path.includes('.value.') && pattern.test(path.replace(OTLP_WRAPPERS, '')));
 
   function clean(value: unknown, path: string): unknown {
     if (typeof value === 'string') {
@@ -43,7 +48,7 @@ export function createDropList(names: readonly string[]): DropList {
       // OTLP writes a field as a pair of `key` and `value`.
       const name = Array.isArray(value) ? isObject(item) && 'value' in item && item.key : key;
       const inner = typeof name === 'string' ? `${path}.${name}`.slice(-PATH_END) : path;
-      const cleaned = pattern.test(inner) ? undefined : clean(item, inner);
+      const cleaned = isDropped(inner) ? undefined : clean(item, inner);
       changed ||= cleaned !== item;
       if (cleaned !== undefined) kept.push([key, cleaned]);
     }

@@ -1,3 +1,4 @@
+import { createHash, type Hash } from 'node:crypto';
 import { MAX_RECORD_BYTES } from '../model/limits.ts';
 import { type Rejection, reject } from '../model/reasons.ts';
 import { type JsonValue, parseJson, TOO_LARGE } from './json.ts';
@@ -7,6 +8,8 @@ export interface Frame {
   readonly line: number;
   /** Empty for a record past the size limit. */
   readonly bytes: Uint8Array;
+  /** Of a record past the size limit, so that two such do not count as one. */
+  readonly digest?: Uint8Array;
   readonly result: JsonValue | Rejection;
 }
 
@@ -22,6 +25,8 @@ const isByteOrderMark = (byte: number): boolean => byte === 0xef || byte === 0xb
 class OpenRecord {
   readonly pieces: Uint8Array[] = [];
   size = 0;
+  /** Takes the place of the pieces once they pass the size limit. */
+  hash: Hash | undefined;
   depth = 0;
   inString = false;
   escaped = false;
@@ -42,8 +47,10 @@ class OpenRecord {
 
   add(piece: Uint8Array): void {
     this.size += piece.length;
-    if (this.size > MAX_RECORD_BYTES) this.pieces.length = 0;
-    else this.pieces.push(piece);
+    this.pieces.push(piece);
+    if (this.size <= MAX_RECORD_BYTES) return;
+    this.hash ??= createHash('sha256');
+    for (const held of this.pieces.splice(0)) this.hash.update(held);
   }
 
   /** Whether a line that opens an object is the next record, which means that this one was cut short. */
@@ -54,7 +61,7 @@ class OpenRecord {
   }
 
   frame(): Frame {
-    if (this.size > MAX_RECORD_BYTES) return { line: this.line, bytes: NOTHING, result: TOO_LARGE };
+    if (this.hash) return { line: this.line, bytes: NOTHING, digest: this.hash.digest(), result: TOO_LARGE };
     const bytes = Buffer.concat(this.pieces);
     return { line: this.line, bytes, result: parseJson(bytes) };
   }

@@ -18,7 +18,7 @@ const UNKNOWN_FORMAT = reject(
 const NO_TRACE_ID = reject('invalid_record', `a trace id is missing, or longer than ${MAX_ID_LENGTH} characters`);
 
 /** Each trace gets a copy of the resource that its spans share with others, so parts can outgrow their request. */
-const MAX_BYTES_OF_PARTS = 8 * MAX_RECORD_BYTES;
+export const MAX_BYTES_OF_PARTS = 8 * MAX_RECORD_BYTES;
 
 export function partsOfSpans(spans: readonly Span[], dropList: DropList): (Part | Rejection)[] {
   const parts: (Part | Rejection)[] = [];
@@ -48,7 +48,10 @@ export function toParts(given: unknown, payload: Uint8Array, dropList: DropList)
   if (format) {
     const found = format.toSpans(value as JsonObject);
     const spans = found.flatMap((item) => (isRejection(item) ? [] : [item]));
-    return [...partsOfSpans(spans, dropList), ...found.filter(isRejection)];
+    const parts = [...partsOfSpans(spans, dropList), ...found.filter(isRejection)];
+    // Each rejection keeps the whole value, so one for each cause will do.
+    const faults = new Map(parts.filter(isRejection).map((fault) => [fault.detail, fault]));
+    return [...parts.filter((part) => part.kind !== 'reject'), ...faults.values()];
   }
   const record = toRecord(value, value === given ? payload : Buffer.from(JSON.stringify(value)));
   return [record.kind === 'reject' && isObject(value) && !isFamiliar(value) ? UNKNOWN_FORMAT : record];

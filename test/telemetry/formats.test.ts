@@ -75,3 +75,24 @@ test('a value of an unknown kind is told the known ones, and a broken record its
     expect(unknown.detail).toContain(name);
   expect(partsOf({ messages: 'hello' })[0]).toMatchObject({ reason: 'invalid_record' });
 });
+
+const TIMES = /"(timestamp|startTime|start_time)":"[^"]*"/g;
+
+test.each([
+  ['Langfuse', 'startTime', GENERATION],
+  ['Langfuse', 'timestamp', { id: 'id', projectId: 'p', timestamp: START }],
+  ['LangSmith', 'start_time', { id: 'id', run_type: 'llm', start_time: START }],
+  ['MLflow', 'start_time', { info: { trace_id: 'id' }, data: { spans: [{ span_id: 'a', start_time: START }] } }],
+])("a date in %s's %s that could be either month is rejected, and one that is not set passes", (_, field, value) => {
+  const dated = (date) => JSON.parse(json(value).replace(TIMES, `"$1":"${date}"`));
+  expect(partsOf(dated('03/04/2026 10:00'))).toMatchObject([
+    { reason: 'invalid_record', detail: expect.stringMatching(`^${field} .* ambiguous$`) },
+  ]);
+  for (const date of ['None', '0001-01-01T00:00:00Z', '4 March 2026 10:00'])
+    expect(partsOf(dated(date))).toMatchObject([{ kind: 'spans' }]);
+});
+
+test('in a page of rows, a date that cannot be read costs no other row', () => {
+  const data = [GENERATION, { ...GENERATION, traceId: 'other', startTime: '03/04/2026' }];
+  expect(partsOf({ data }).map(({ kind }) => kind)).toEqual(['spans', 'reject']);
+});

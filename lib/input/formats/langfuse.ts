@@ -3,8 +3,9 @@ import { isObject, type JsonObject } from '../../model/json.ts';
 import { objectsIn } from '../../telemetry/otlp/fields.ts';
 import { scoreEvent } from '../../telemetry/scores.ts';
 import { createSpan, type Span, toAttributes } from '../../telemetry/span.ts';
-import { asLabel, asMicroseconds, asNumber, asObject } from '../../telemetry/values.ts';
+import { asLabel, asNumber, asObject } from '../../telemetry/values.ts';
 import type { SpanFormat } from './format.ts';
+import { unlessTimesUnreadable, writtenTime } from './times.ts';
 
 /** The trace's own fields become a span around its observations. */
 const TRACE_SPAN = 'trace';
@@ -49,8 +50,8 @@ function fromObservation(row: JsonObject, traceId: string): Span {
     id: label(row, 'id'),
     parentId: label(row, 'parentObservationId') || TRACE_SPAN,
     name: label(row, 'name'),
-    start: asMicroseconds(field(row, 'startTime')),
-    end: asMicroseconds(field(row, 'endTime') ?? field(row, 'startTime')),
+    start: writtenTime(field(row, 'startTime'), 'startTime'),
+    end: writtenTime(field(row, 'endTime') ?? field(row, 'startTime'), 'endTime'),
     failed: row.level === 'ERROR',
     statusMessage: label(row, 'statusMessage'),
     resource: toAttributes(asObject(resourceAttributes)),
@@ -77,7 +78,7 @@ function fromTrace(trace: JsonObject, beside: JsonObject): Span[] {
     scope: _scope,
     ...metadata
   } = asObject(trace.metadata);
-  const start = asMicroseconds(trace.timestamp);
+  const start = writtenTime(trace.timestamp, 'timestamp');
   const { tags, environment, release, version } = trace;
   const own = createSpan({
     traceId,
@@ -119,5 +120,6 @@ function fromRow(row: JsonObject): Span[] {
 export const langfuse: SpanFormat = {
   name: 'Langfuse exports',
   recognises: (value) => isRow(value) || objectsIn(value.data).some(isRow),
-  toSpans: (value) => (isRow(value) ? [value] : objectsIn(value.data)).flatMap(fromRow),
+  toSpans: (value) =>
+    (isRow(value) ? [value] : objectsIn(value.data)).flatMap((row) => unlessTimesUnreadable(() => fromRow(row))),
 };

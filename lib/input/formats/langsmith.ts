@@ -3,8 +3,9 @@ import type { JsonObject } from '../../model/json.ts';
 import { objectsIn } from '../../telemetry/otlp/fields.ts';
 import { scoreEvent } from '../../telemetry/scores.ts';
 import { createSpan, type Span, type SpanEvent, toAttributes } from '../../telemetry/span.ts';
-import { asLabel, asMicroseconds, asObject } from '../../telemetry/values.ts';
+import { asLabel, asObject } from '../../telemetry/values.ts';
 import type { SpanFormat } from './format.ts';
+import { unlessTimesUnreadable, writtenTime } from './times.ts';
 
 const isRun = (row: JsonObject): boolean => 'run_type' in row || 'dotted_order' in row;
 const isFeedback = (row: JsonObject): boolean => 'run_id' in row && 'key' in row && ('score' in row || 'value' in row);
@@ -62,8 +63,8 @@ function fromRun(run: JsonObject, parent?: Span): Span[] {
     parentId,
     root,
     name: asLabel(run.name) ?? '',
-    start: asMicroseconds(run.start_time),
-    end: asMicroseconds(run.end_time),
+    start: writtenTime(run.start_time, 'start_time'),
+    end: writtenTime(run.end_time, 'end_time'),
     failed: error !== undefined || run.status === 'error',
     statusMessage: error ?? '',
     events: scoresIn(run),
@@ -95,5 +96,6 @@ const rowsIn = (value: JsonObject): JsonObject[] => [value.post, value.patch, va
 export const langsmith: SpanFormat = {
   name: 'LangSmith runs',
   recognises: (value) => isRow(value) || rowsIn(value).some(isRow),
-  toSpans: (value) => (isRow(value) ? [value] : rowsIn(value)).flatMap(fromRow),
+  toSpans: (value) =>
+    (isRow(value) ? [value] : rowsIn(value)).flatMap((row) => unlessTimesUnreadable(() => fromRow(row))),
 };

@@ -3,8 +3,9 @@ import { isObject, type JsonObject } from '../../model/json.ts';
 import { idOf, isErrorStatus, objectsIn, timeOf } from '../../telemetry/otlp/fields.ts';
 import { scoreEvent } from '../../telemetry/scores.ts';
 import { type Attributes, createSpan, type Span, type SpanEvent, toAttributes } from '../../telemetry/span.ts';
-import { asLabel, asMicroseconds, asObject, decoded } from '../../telemetry/values.ts';
+import { asLabel, asObject, decoded } from '../../telemetry/values.ts';
 import type { SpanFormat } from './format.ts';
+import { unlessTimesUnreadable, writtenTime } from './times.ts';
 
 /** Every attribute is JSON text, a plain string too. */
 function attributesOf(given: unknown): Attributes {
@@ -23,8 +24,8 @@ function fromSpan(span: JsonObject, traceId: string): Span {
     parentId,
     root: parentId === '',
     name: asLabel(span.name) ?? '',
-    start: timeOf(span.start_time_unix_nano ?? span.start_time),
-    end: timeOf(span.end_time_unix_nano ?? span.end_time),
+    start: timeOf(span.start_time_unix_nano ?? span.start_time) || writtenTime(span.start_time, 'start_time'),
+    end: timeOf(span.end_time_unix_nano ?? span.end_time) || writtenTime(span.end_time, 'end_time'),
     failed: isErrorStatus(status.code ?? span.status_code),
     statusMessage: asLabel(status.message ?? span.status_message) ?? '',
     attributes: attributesOf(span.attributes),
@@ -45,22 +46,24 @@ function scoresIn(info: JsonObject): SpanEvent[] {
     );
 }
 
+function fromTrace(value: JsonObject): Span[] {
+  const info = asObject(value.info);
+  const traceId = asLabel(info.trace_id ?? info.request_id) ?? '';
+  const spans = objectsIn(asObject(value.data).spans).map((span) => fromSpan(span, traceId));
+  const root = spans.find((span) => span.root);
+  const own = createSpan({
+    traceId,
+    id: root?.id ?? 'trace',
+    start: root ? 0 : writtenTime(info.request_time ?? info.timestamp_ms, 'request_time'),
+    failed: isErrorStatus(info.state ?? info.status),
+    attributes: toAttributes({ ...asObject(info.trace_metadata ?? info.request_metadata), ...asObject(info.tags) }),
+    events: scoresIn(info),
+  });
+  return [own, ...spans];
+}
+
 export const mlflow: SpanFormat = {
   name: 'MLflow traces',
   recognises: ({ info, data }) => isObject(info) && isObject(data) && Array.isArray(data.spans),
-  toSpans(value) {
-    const info = asObject(value.info);
-    const traceId = asLabel(info.trace_id ?? info.request_id) ?? '';
-    const spans = objectsIn(asObject(value.data).spans).map((span) => fromSpan(span, traceId));
-    const root = spans.find((span) => span.root);
-    const own = createSpan({
-      traceId,
-      id: root?.id ?? 'trace',
-      start: root ? 0 : asMicroseconds(info.request_time ?? info.timestamp_ms),
-      failed: isErrorStatus(info.state ?? info.status),
-      attributes: toAttributes({ ...asObject(info.trace_metadata ?? info.request_metadata), ...asObject(info.tags) }),
-      events: scoresIn(info),
-    });
-    return [own, ...spans];
-  },
+  toSpans: (value) => unlessTimesUnreadable(() => fromTrace(value)),
 };
