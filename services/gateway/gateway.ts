@@ -8,6 +8,7 @@ import type { Logger } from '../../lib/observability/logger.ts';
 import type { Metrics } from '../../lib/observability/metrics.ts';
 import type { StageObserver } from '../../lib/observability/stage-observer.ts';
 import { forward } from '../../lib/runtime/stage.ts';
+import { sumOf } from '../../lib/statistics/sum.ts';
 import { createBodyReader } from './body.ts';
 import { groupCommit } from './group-commit.ts';
 import type { Intake } from './intake.ts';
@@ -15,6 +16,9 @@ import { addOtlpRoutes } from './otlp-routes.ts';
 import { addRecordRoutes } from './record-routes.ts';
 
 export const OTLP_PORT = 4318;
+
+/** The objects that describe a part, which outweigh a tiny one many times. */
+const BYTES_AROUND_A_PART = 512;
 
 /** Where the gateway sends what it has read. Each resolves once its input is durable, or throws an `OutageError`. */
 export interface Destination {
@@ -43,7 +47,8 @@ export function addGateway(app: FastifyInstance, config: GatewayConfig, dependen
   const intake: Intake = {
     dropList,
     withBody: createBodyReader(config.pending_megabytes * MEGABYTE),
-    async accept(parts, refused) {
+    async accept(body, parts, refused) {
+      body.growTo(sumOf([...parts, ...refused], ({ payload }) => payload.length + BYTES_AROUND_A_PART));
       const started = performance.now();
       await Promise.all([
         sendRecords(parts.filter((part) => part.kind !== 'spans')),

@@ -1,7 +1,7 @@
 import type { DropList } from '../../lib/input/drop-list.ts';
 import type { Part } from '../../lib/model/flow.ts';
 import type { Rejection } from '../../lib/model/reasons.ts';
-import type { BodyReader } from './body.ts';
+import type { Body, BodyReader } from './body.ts';
 
 export interface Refused {
   readonly rejection: Rejection;
@@ -13,5 +13,5 @@ export interface Intake {
   readonly withBody: BodyReader;
   readonly dropList: DropList;
   /** Resolves once the parts are durable and what was refused is in the archive. */
-  accept(parts: readonly Part[], refused: readonly Refused[]): Promise<void>;
+  accept(body: Body, parts: readonly Part[], refused: readonly Refused[]): Promise<void>;
 }

@@ -7,14 +7,13 @@ import { parseJson } from '../../lib/input/json.ts';
 import { partsOfSpans } from '../../lib/input/parts.ts';
 import type { Part } from '../../lib/model/flow.ts';
 import { isObject, type JsonObject } from '../../lib/model/json.ts';
-import { type Rejection, reject } from '../../lib/model/reasons.ts';
+import { isRejection, type Rejection, reject } from '../../lib/model/reasons.ts';
 import type { Logger } from '../../lib/observability/logger.ts';
 import type { Metrics } from '../../lib/observability/metrics.ts';
 import { classify } from '../../lib/telemetry/dialects/index.ts';
 import { decodeProtobuf } from '../../lib/telemetry/otlp/decode.ts';
 import { isOtlpRequest, readOtlpRequest } from '../../lib/telemetry/otlp/request.ts';
 import { messageType } from '../../lib/telemetry/protobuf.ts';
-import { TOO_LARGE } from './body.ts';
 import type { Intake } from './intake.ts';
 
 const SIGNALS = [
@@ -50,7 +49,7 @@ function readExport(request: FastifyRequest, body: Buffer, message: string, drop
   const { spans, invalid, unrelated } = readOtlpRequest(decoded.fields);
   const found = partsOfSpans(spans, dropList);
   const parts = found.filter((part) => part.kind !== 'reject');
-  if (parts.length < found.length) throw TOO_LARGE;
+  if (parts.length < found.length) return found.find(isRejection) as Rejection;
   const model = spans.filter(classify).length;
   return { parts, invalid, counts: { model, other: spans.length - model + unrelated } };
 }
@@ -78,14 +77,14 @@ export function addOtlpRoutes(app: FastifyInstance, intake: Intake, metrics: Met
   for (const { path, message, countField } of SIGNALS) {
     app.post(path, { config }, (request, reply) =>
       intake.withBody(request, async (body) => {
-        const read = readExport(request, body, message, intake.dropList);
+        const read = readExport(request, body.bytes, message, intake.dropList);
         if (!('parts' in read)) {
-          await intake.accept([], [{ rejection: read, payload: body }]);
+          await intake.accept(body, [], [{ rejection: read, payload: body.bytes }]);
           throw new HttpError(read.reason === 'too_large' ? 413 : 400, read.detail);
         }
         const { parts, invalid, counts } = read;
-        const refused = invalid > 0 ? [{ rejection: invalidSpans(invalid), payload: body }] : [];
-        await intake.accept(parts, refused);
+        const refused = invalid > 0 ? [{ rejection: invalidSpans(invalid), payload: body.bytes }] : [];
+        await intake.accept(body, parts, refused);
 
         for (const [kind, count] of Object.entries(counts)) received.inc({ kind }, count);
         const errorMessage = refused[0]?.rejection.detail;

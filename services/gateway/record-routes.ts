@@ -1,15 +1,19 @@
 import type { FastifyInstance } from 'fastify';
 import { HttpError } from '../../lib/http/errors.ts';
+import type { DropList } from '../../lib/input/drop-list.ts';
 import type { Frame } from '../../lib/input/framer.ts';
 import { Framer } from '../../lib/input/framer.ts';
-import { toParts } from '../../lib/input/parts.ts';
+import { MAX_BYTES_OF_PARTS, toParts } from '../../lib/input/parts.ts';
 import type { Part } from '../../lib/model/flow.ts';
 import { isObject } from '../../lib/model/json.ts';
+import { MEGABYTE } from '../../lib/model/limits.ts';
 import type { Intake, Refused } from './intake.ts';
 
 const ERRORS_LISTED = 100;
 const MAX_RECORDS = 100_000;
 const SLICE_BYTES = 65_536;
+
+const OUTGROWN = new HttpError(413, `A request may hold ${MAX_BYTES_OF_PARTS / MEGABYTE} MB, once split into traces.`);
 
 /** On its own route, feedback need not say what it is. */
 function asFeedback(frame: Frame): Frame {
@@ -32,6 +36,24 @@ function framesOf(body: Buffer): Frame[] {
   return [...frames, ...framer.end()];
 }
 
+type Located = Refused & { readonly record: number; readonly line: number };
+
+/** Not async, so that no parsed value stays in memory while the request waits for the disk. */
+function readRecords(frames: readonly Frame[], dropList: DropList): { parts: Part[]; refused: Located[] } {
+  const parts: Part[] = [];
+  const refused: Located[] = [];
+  let size = 0;
+  for (const [index, { line, bytes, result }] of frames.entries()) {
+    for (const part of result.kind === 'json' ? toParts(result.value, bytes, dropList) : [result]) {
+      if (part.kind === 'reject') refused.push({ record: index + 1, line, rejection: part, payload: bytes });
+      else parts.push(part);
+      size += part.kind === 'reject' ? bytes.length : part.payload.length;
+    }
+    if (size > MAX_BYTES_OF_PARTS) throw OUTGROWN;
+  }
+  return { parts, refused };
+}
+
 const ROUTES = [
   { path: '/api/traces', prepare: (frame: Frame): Frame => frame },
   { path: '/api/feedback', prepare: asFeedback },
@@ -42,16 +64,9 @@ export function addRecordRoutes(app: FastifyInstance, intake: Intake): void {
   for (const { path, prepare } of ROUTES) {
     app.post(path, { config: { role: 'ingest' } }, (request, reply) =>
       intake.withBody(request, async (body) => {
-        if (body.length === 0) throw new HttpError(400, 'The body is empty.');
-        const parts: Part[] = [];
-        const refused: (Refused & { record: number; line: number })[] = [];
-        for (const [index, { line, bytes, result }] of framesOf(body).map(prepare).entries()) {
-          for (const part of result.kind === 'json' ? toParts(result.value, bytes, intake.dropList) : [result]) {
-            if (part.kind === 'reject') refused.push({ record: index + 1, line, rejection: part, payload: bytes });
-            else parts.push(part);
-          }
-        }
-        await intake.accept(parts, refused);
+        if (body.bytes.length === 0) throw new HttpError(400, 'The body is empty.');
+        const { parts, refused } = readRecords(framesOf(body.bytes).map(prepare), intake.dropList);
+        await intake.accept(body, parts, refused);
         const errors = refused
           .slice(0, ERRORS_LISTED)
           .map(({ record, line, rejection: { reason, detail } }) => ({ record, line, reason, detail }));

@@ -86,7 +86,7 @@ test('guarantee 1: an outage is a 503 that says when to come back', async () => 
 test('guarantee 5: overload is a 429, no answer comes before the write, and requests that wait share one', async () => {
   const writes = [];
   const store = (parts) => new Promise((finish) => writes.push({ parts, finish }));
-  const send = server({ store, gateway: { pending_megabytes: 0.01 } });
+  const send = server({ store, gateway: { pending_megabytes: 0.012 } });
   const answered = [];
   const sending = ['a', 'b', 'c', 'd', 'e'].map(async (id) => {
     answered.push((await send('/api/traces', {}, trace(id, {}, id.repeat(2200)))).statusCode);
