@@ -6,11 +6,15 @@ import { OutageError } from '../lib/errors.ts';
 import type { InputBatch } from '../lib/input/batches.ts';
 import type { Source } from '../lib/input/sources.ts';
 import { type Bus, openBus } from '../lib/kafka/bus.ts';
+import { DEAD_LETTERS, type DeadLetter } from '../lib/kafka/topics/dead-letters.ts';
 import { CHECKED, DEDUPED, FILTERED } from '../lib/kafka/topics/filtered.ts';
 import { RAW } from '../lib/kafka/topics/raw.ts';
+import { REFUSED } from '../lib/kafka/topics/refused.ts';
 import { REVISITS } from '../lib/kafka/topics/revisits.ts';
 import { SAMPLED } from '../lib/kafka/topics/sampled.ts';
 import { SPANS } from '../lib/kafka/topics/spans.ts';
+import { groupBy } from '../lib/model/group.ts';
+import { isRejection } from '../lib/model/reasons.ts';
 import { latestArrival } from '../lib/store/arrivals.ts';
 import { hasOpenTraces } from '../lib/store/assembler-marks.ts';
 import type { Database } from '../lib/store/database.ts';
@@ -24,6 +28,7 @@ import { count } from './text.ts';
 const CHAIN = [
   ['assembler', SPANS],
   ['sampler', RAW],
+  ['sampler', REFUSED],
   ['sampler', REVISITS],
   ['privacy', SAMPLED],
   ['dedup', FILTERED],
@@ -53,17 +58,44 @@ async function waitForServices(bus: Bus, database: Database): Promise<void> {
   }
 }
 
+/** By partition. */
+async function deadLetterEnds(bus: Bus): Promise<Map<number, number>> {
+  const positions = await patiently(() =>
+    bus.admin.positions(bus.fullName('sampler'), [bus.fullName(DEAD_LETTERS.name)]),
+  );
+  return new Map(positions.map(({ partition, end }) => [partition, end]));
+}
+
+/** Those of records that could be read. A record that a service handled twice has two letters, and counts once. */
+async function deadLettersSince(bus: Bus, starts: ReadonlyMap<number, number>): Promise<DeadLetter[]> {
+  const wire = await bus.wire(DEAD_LETTERS);
+  const letters = new Map<string, DeadLetter>();
+  for (const [partition, end] of await deadLetterEnds(bus)) {
+    const start = starts.get(partition) ?? 0;
+    const offsets = Array.from({ length: end - start }, (_, i) => start + i);
+    for await (const { value } of bus.reread(bus.fullName(DEAD_LETTERS.name), partition, offsets)) {
+      const [letter] = await wire.decode([value]);
+      if (letter && !isRejection(letter) && letter.trace_key) letters.set(letter.id, letter);
+    }
+  }
+  return [...letters.values()];
+}
+
 async function publish(
   context: Context,
   bus: Bus,
   sources: readonly Source[],
   onPublished: (batch: InputBatch) => Promise<unknown>,
 ): Promise<{ read: number; rejected: number }> {
-  await Promise.all([bus.requireTopics([RAW]), bus.wire(RAW)]);
+  await Promise.all([bus.requireTopics([RAW, REFUSED]), bus.wire(RAW)]);
   return startReading(sources).run((await context.config()).gateway.drop, async (batch) => {
-    // The sampler rejects these again and archives them, so this command needs neither keys nor ClickHouse.
-    const unsound = batch.rejected.filter(({ rejection }) => rejection.reason !== 'too_large');
-    await patiently(() => bus.publish(RAW, [...batch.records.map(({ value }) => value), ...unsound]));
+    await patiently(() => bus.publish(REFUSED, batch.rejected));
+    await patiently(() =>
+      bus.publish(
+        RAW,
+        batch.records.map(({ value }) => value),
+      ),
+    );
     await patiently(() =>
       bus.publish(
         SPANS,
@@ -87,16 +119,31 @@ async function publishOnly(context: Context, bus: Bus, sources: readonly Source[
 async function publishAndWait(context: Context, bus: Bus, sources: readonly Source[]): Promise<number> {
   const started = performance.now();
   const { database, identity } = await context.store();
+  const lettersBefore = await deadLetterEnds(bus);
   const tally = createIngestTally(database);
   const counts = await publish(context, bus, sources, ({ records, spans }) =>
     tally.add([...records, ...spans].map(({ value }) => identity.traceKey(value.trace_id))),
   );
   await waitForServices(bus, database);
-  const result = { ...counts, dropped: new Map(), absorbed: 0, sampledNotStored: 0, ...(await tally.finish()) };
+  const letters = await patiently(() => deadLettersSince(bus, lettersBefore));
+  const own = await tally.among(letters.map(({ trace_key }) => trace_key));
+  const rejections = letters.filter(({ trace_key }) => own.has(trace_key));
+  for (const [detail, { length }] of groupBy(rejections, (letter) => letter.detail)) {
+    console.error(`A service rejected ${count(length, 'record')}: ${detail}`);
+  }
+  const rejected = counts.rejected + rejections.length;
+  const result = {
+    ...counts,
+    rejected,
+    dropped: new Map(),
+    absorbed: 0,
+    sampledNotStored: 0,
+    ...(await tally.finish()),
+  };
   context.print({ ...totalsOf(result), published: counts.read - counts.rejected }, () =>
     describeIngest(result, (performance.now() - started) / 1000),
   );
-  return counts.rejected;
+  return rejected;
 }
 
 export async function runPublish(context: Context, sources: readonly Source[], wait: boolean): Promise<ExitStatus> {

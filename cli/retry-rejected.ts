@@ -1,9 +1,11 @@
 import type { DropList } from '../lib/input/drop-list.ts';
 import { readKeptPayload } from '../lib/input/kept-payload.ts';
+import { followPointers, type Pointer, readPointer } from '../lib/kafka/pointer.ts';
 import { type Envelope, RAW, RAW_ENVELOPES } from '../lib/kafka/topics/raw.ts';
 import { TOPICS } from '../lib/kafka/topics.ts';
 import { openWire, subjectOf, type Wire } from '../lib/kafka/wire.ts';
 import { isRejection, reject } from '../lib/model/reasons.ts';
+import { deleteRejected } from '../lib/store/archive-scan.ts';
 import type { Store } from '../lib/store/open.ts';
 import { type RejectedFilter, type RejectedRow, rejectedPages, removeRejected } from '../lib/store/rejected.ts';
 import type { SamplerInlet } from './to-sampler.ts';
@@ -26,6 +28,8 @@ async function revisit(
   }
 }
 
+const topicOf = (stage: string) => TOPICS.find(({ name }) => name === stage);
+
 /** Sends a record on if it can be read now. */
 type Resend = (stage: string, payload: Buffer) => Promise<boolean>;
 
@@ -39,7 +43,7 @@ function resending({ submit, bus }: SamplerInlet, dropList: DropList): Resend {
   let envelopes: Promise<Wire<Envelope, never>> | undefined;
 
   return async (stage, payload) => {
-    const topic = TOPICS.find(({ name }) => name === stage);
+    const topic = topicOf(stage);
     if (!topic) return fromInput(payload);
     if (!bus) return false;
     const [value] = await (await bus.wire(topic)).decode([payload]);
@@ -50,8 +54,35 @@ function resending({ submit, bus }: SamplerInlet, dropList: DropList): Resend {
     if (topic.name !== RAW.name) return false;
     envelopes ??= openWire(bus.registry, RAW_ENVELOPES, subjectOf(bus.fullName(RAW.name)));
     const [envelope] = await (await envelopes).decode([payload]);
-    return !isRejection(envelope) && envelope?.json instanceof Uint8Array && fromInput(envelope.json);
+    // A producer may also have written plain JSON.
+    if (isRejection(envelope)) return fromInput(payload);
+    return envelope?.json instanceof Uint8Array && fromInput(envelope.json);
   };
+}
+
+/** What was rejected, from the archive or, where that holds only a pointer, from Kafka. Some are in neither. */
+async function* payloadsOf(
+  { archive }: Store,
+  { bus }: SamplerInlet,
+  rows: readonly RejectedRow[],
+): AsyncGenerator<{ row: RejectedRow; payload: Buffer }> {
+  const inKafka: (Pointer & { topic: string; row: RejectedRow })[] = [];
+  for await (const { part: row, payload } of archive.load(rows)) {
+    const pointer = bus && topicOf(row.stage) && readPointer(payload);
+    if (pointer) inKafka.push({ ...pointer, topic: row.stage, row });
+    else if (payload.length > 0) yield { row, payload };
+  }
+  if (!bus) return;
+  for await (const { item, value } of followPointers(bus, inKafka)) {
+    if (value.length > 0) yield { row: item.row, payload: value };
+  }
+}
+
+export interface Retried {
+  readonly retried: number;
+  readonly unreadable: number;
+  /** Those of which only the reason is left. */
+  readonly notKept: number;
 }
 
 /** A record that still cannot be read stays where it is, and keeps its date of expiry. */
@@ -60,20 +91,24 @@ export async function retryRejected(
   target: SamplerInlet,
   filter: RejectedFilter,
   dropList: DropList,
-): Promise<{ retried: number; unreadable: number }> {
+): Promise<Retried> {
   const resend = resending(target, dropList);
-  const counts = { retried: 0, unreadable: 0 };
+  const counts = { retried: 0, unreadable: 0, notKept: 0 };
   for await (const page of rejectedPages(store.database, filter)) {
     const traces = page.filter((row) => row.trace_key !== '');
     await revisit(store, target, traces);
-    const resent: RejectedRow[] = [];
-    for await (const { part, payload } of store.archive.load(page.filter((row) => row.trace_key === ''))) {
+    const records = page.filter((row) => row.trace_key === '');
+    const [resent, unreadable]: [string[], string[]] = [[], []];
+    for await (const { row, payload } of payloadsOf(store, target, records)) {
       // The other trace still has the id.
-      if (part.reason !== 'id_clash' && (await resend(part.stage, payload))) resent.push(part);
-      else counts.unreadable++;
+      const isSent = row.reason !== 'id_clash' && (await resend(row.stage, payload));
+      (isSent ? resent : unreadable).push(row.content_hash);
     }
-    await removeRejected(store.database, resent);
+    // A row that was only masked would stay on the disk, where no erasure could find it.
+    await deleteRejected(store.database, resent);
     counts.retried += traces.length + resent.length;
+    counts.unreadable += unreadable.length;
+    counts.notKept += records.length - resent.length - unreadable.length;
   }
   return counts;
 }

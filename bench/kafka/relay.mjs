@@ -1,10 +1,11 @@
 // The peer: kafkajs alone, copying one topic to another with the acknowledgements that a stage waits for.
 import kafkajs from 'kafkajs';
-import { CODECS } from '../../dist/lib/kafka/codecs.js';
+import { decompressFrame } from 'lz4-napi';
+import { LZ4_WRITER } from '../../dist/lib/kafka/codecs.js';
 
 const [broker, from, to, format] = process.argv.slice(2);
 const compression = kafkajs.CompressionTypes[format];
-kafkajs.CompressionCodecs[kafkajs.CompressionTypes.LZ4] = () => CODECS.LZ4;
+kafkajs.CompressionCodecs[kafkajs.CompressionTypes.LZ4] = () => ({ ...LZ4_WRITER, decompress: decompressFrame });
 
 const kafka = new kafkajs.Kafka({ brokers: [broker], logLevel: kafkajs.logLevel.ERROR });
 const producer = kafka.producer({ createPartitioner: kafkajs.Partitioners.DefaultPartitioner });

@@ -7,7 +7,7 @@ import { countRejected, latestRejected, type RejectedFilter } from '../../lib/st
 import { type Context, handle } from '../context.ts';
 import { EXIT, type ExitStatus } from '../failure.ts';
 import { parsedBy } from '../options.ts';
-import { count, table } from '../text.ts';
+import { count, paragraphs, table } from '../text.ts';
 
 type Options = Omit<RejectedFilter, 'ids'>;
 
@@ -51,13 +51,16 @@ async function retry(context: Context, filter: RejectedFilter): Promise<ExitStat
     import('../to-sampler.ts'),
   ]);
   const dropList = createDropList((await context.configFor(store)).gateway.drop);
-  const result = await withSampler(context, async (sampler) => {
-    const { retried, unreadable } = await retryRejected(store, sampler, filter, dropList);
-    return { retried, still_rejected: unreadable + sampler.rejected() };
+  const { notKept, ...result } = await withSampler(context, async (sampler) => {
+    const { retried, unreadable, notKept } = await retryRejected(store, sampler, filter, dropList);
+    return { retried, notKept, still_rejected: unreadable + notKept + sampler.rejected() };
   });
-  context.print(
-    result,
-    () => `Sent ${count(result.retried, 'record')} on again; ${result.still_rejected} still rejected.`,
+  context.print(result, () =>
+    paragraphs(
+      `Sent ${count(result.retried, 'record')} on again; ${result.still_rejected} still rejected.`,
+      notKept > 0 &&
+        `Nothing is kept of ${count(notKept, 'record')}: empty, too large, expired in Kafka, or unreadable under the drop list. Mend that at the source.`,
+    ),
   );
   return result.still_rejected > 0 ? EXIT.checkFailed : EXIT.fine;
 }

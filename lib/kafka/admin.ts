@@ -1,15 +1,12 @@
 import pRetry from 'p-retry';
 import { OutageError } from '../errors.ts';
-import { MAX_RECORD_BYTES } from '../model/limits.ts';
 import { HOUR_MS } from '../model/time.ts';
 import { type Admin, type Kafka, kafkaError, RETRY, TOPIC_RESOURCE } from './client.ts';
-
-/** Stand-ins can be longer than the values that they replace, so a filtered trace needs room to grow. */
-export const MAX_MESSAGE_BYTES = 2 * MAX_RECORD_BYTES;
+import { MAX_WIRE_RECORD_BYTES } from './record-batch.ts';
 
 /** What the guarantees rest on. Kafka deletes whole segments, so their age is limited too. */
 const TOPIC_CONFIG = {
-  'max.message.bytes': `${MAX_MESSAGE_BYTES + MAX_MESSAGE_BYTES / 64}`,
+  'max.message.bytes': `${MAX_WIRE_RECORD_BYTES}`,
   'cleanup.policy': 'delete',
   'retention.ms': `${(7 * 24 - 1) * HOUR_MS}`,
   'retention.bytes': '-1',

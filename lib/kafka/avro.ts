@@ -1,12 +1,14 @@
 // Avro as strangers write it: any schema, and bytes that may not fit the schema.
 import { readFileSync } from 'node:fs';
 import avro from 'avsc';
+import { MAX_VALUES } from '../model/limits.ts';
 import { packagePath } from '../package.ts';
 
 export type AvroType = avro.Type;
 
 /** avsc's cursor over the bytes. */
 interface Tap {
+  readonly buf: Buffer;
   pos: number;
   isValid(): boolean;
   readLong(): number;
@@ -17,12 +19,21 @@ interface Reader {
   _read(tap: Tap): unknown;
 }
 
+export class TooManyItemsError extends Error {}
+
+/** Of the message that a cursor reads. */
+const itemsRead = new WeakMap<Tap, number>();
+
 /** avsc believes any count of items, so a few wrong bytes would have it fill the memory. Here each item takes a byte. */
 function readItems<Item>(tap: Tap, readItem: () => Item): Item[] {
   const items: Item[] = [];
   for (let count = tap.readLong(); count !== 0; count = tap.readLong()) {
     // A negative count is followed by the size of its block.
     if (count < 0) tap.readLong();
+    const total = (itemsRead.get(tap) ?? 0) + Math.abs(count);
+    if (Math.abs(count) > tap.buf.length) throw new RangeError('A list is longer than its record.');
+    if (total > MAX_VALUES) throw new TooManyItemsError();
+    itemsRead.set(tap, total);
     for (let left = Math.abs(count); left > 0; left--) {
       const start = tap.pos;
       items.push(readItem());

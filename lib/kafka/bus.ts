@@ -1,13 +1,20 @@
 import { UsageError } from '../errors.ts';
 import type { Logger } from '../observability/logger.ts';
 import { type Administrator, createAdministrator } from './admin.ts';
-import { createClient } from './client.ts';
+import { createBatchFinder, createClient } from './client.ts';
 import { consume, type Subscription } from './consumer.ts';
 import { createSender, type OutgoingMessage } from './producer.ts';
+import { recordsIn } from './record-batch.ts';
 import { connectRegistry, type Registry } from './registry.ts';
 import { type KafkaSettings, readKafkaSettings } from './settings.ts';
 import type { Topic } from './topic.ts';
 import { openWire, subjectOf, type Wire } from './wire.ts';
+
+export interface Reread {
+  readonly offset: number;
+  readonly timestamp: number;
+  readonly value: Buffer;
+}
 
 /** Kafka and the registry, in terms of typed topics. Nothing connects until it is used, and an outage is thrown. */
 export interface Bus {
@@ -22,12 +29,15 @@ export interface Bus {
   publish<Sent>(topic: Topic<unknown, Sent>, values: readonly Sent[]): Promise<void>;
   send(topic: { readonly name: string }, messages: readonly OutgoingMessage[]): Promise<void>;
   consume(subscription: Omit<Subscription, 'sessionTimeoutMs'>): Promise<void>;
+  /** Reads single messages again, in order of offset. One that Kafka no longer has is left out. */
+  reread(topic: string, partition: number, offsets: readonly number[]): AsyncGenerator<Reread>;
   close(): Promise<void>;
 }
 
 export function openBus(logger?: Logger, settings: KafkaSettings = readKafkaSettings()): Bus {
   const kafka = createClient(settings, logger);
   const sender = createSender(kafka);
+  const finder = createBatchFinder(kafka);
   const wires = new Map<string, unknown>();
 
   const bus: Bus = {
@@ -37,7 +47,8 @@ export function openBus(logger?: Logger, settings: KafkaSettings = readKafkaSett
 
     async requireTopics(topics) {
       const [missing] = await bus.admin.missingTopics(topics.map(({ name }) => bus.fullName(name)));
-      if (missing) throw new UsageError(`Kafka has no topic ${missing}. Run \`goldpan setup\`.`);
+      if (missing)
+        throw new UsageError(`Kafka shows no topic ${missing}. Run \`goldpan setup\`, or let this user describe it.`);
     },
 
     async wire<Value, Sent>(topic: Topic<Value, Sent>) {
@@ -58,8 +69,22 @@ export function openBus(logger?: Logger, settings: KafkaSettings = readKafkaSett
     send: ({ name }, messages) => sender.send(bus.fullName(name), messages),
     consume: (subscription) => consume(kafka, { ...subscription, sessionTimeoutMs: settings.sessionTimeoutMs }),
 
+    async *reread(topic, partition, offsets) {
+      const wanted = new Set(offsets);
+      let readUpTo = -1;
+      for (const first of offsets.toSorted((a, b) => a - b)) {
+        const batch = first > readUpTo && (await finder.batchAt(topic, partition, first));
+        if (!batch) continue;
+        for await (const records of recordsIn(batch, first)) {
+          for (const { offset, value } of records)
+            if (wanted.has(offset)) yield { offset, value, timestamp: batch.timestamp };
+        }
+        readUpTo = batch.lastOffset;
+      }
+    },
+
     async close() {
-      await Promise.all([sender.close(), bus.admin.close()]);
+      await Promise.all([sender.close(), finder.close(), bus.admin.close()]);
     },
   };
   return bus;

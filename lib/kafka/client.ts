@@ -1,9 +1,10 @@
 // The one module that imports kafkajs. It is no longer maintained, so its version is pinned and its faults are mended here.
 import { createRequire } from 'node:module';
-import kafkajs, { type Kafka, type SASLOptions } from 'kafkajs';
+import kafkajs, { type Cluster, type EachBatchPayload, type Kafka, type SASLOptions } from 'kafkajs';
 import { messageOf, OutageError, UsageError } from '../errors.ts';
 import type { Logger } from '../observability/logger.ts';
-import { CODECS } from './codecs.ts';
+import { LZ4_WRITER } from './codecs.ts';
+import { type AbortedTransaction, type PackedBatch, splitBatches, voidBatches } from './record-batch.ts';
 import type { KafkaSettings } from './settings.ts';
 
 export type { Admin, Consumer, EachBatchPayload, Kafka, Producer } from 'kafkajs';
@@ -32,9 +33,10 @@ export class RecordsLostError extends Error {
   }
 }
 
-for (const name of ['LZ4', 'Snappy', 'ZSTD'] as const) CompressionCodecs[CompressionTypes[name]] = () => CODECS[name];
+CompressionCodecs[COMPRESSION] = () => LZ4_WRITER;
 
-const internal = (path: string) => createRequire(import.meta.url)(`kafkajs/src/${path}/index.js`).prototype;
+const require = createRequire(import.meta.url);
+const internal = (path: string) => require(`kafkajs/src/${path}/index.js`).prototype;
 
 // With nothing to send, a connection would set a timer of under a millisecond, again and again.
 const requestQueue = internal('network/requestQueue');
@@ -47,6 +49,82 @@ requestQueue.scheduleCheckPendingRequests = function (this: { pending: unknown[]
 internal('consumer/offsetManager').setDefaultOffset = (at: { topic: string; partition: number }) => {
   throw new RecordsLostError(at);
 };
+
+// kafkajs would unpack all that a fetch brings, whatever that comes to. Here it is left with one message for each batch.
+const decodeMessages = require.resolve('kafkajs/src/protocol/requests/fetch/v4/decodeMessages.js');
+require(decodeMessages);
+(require.cache[decodeMessages] as NodeJS.Module).exports = (decoder: { readBytes(): Buffer | null }) =>
+  splitBatches(decoder.readBytes() ?? Buffer.alloc(0));
+
+interface BatchMessage {
+  readonly offset: string;
+  /** kafkajs passes over such a message, and moves the group's offset past it. */
+  readonly isControlRecord: boolean;
+  readonly batch: PackedBatch;
+}
+
+interface FetchAnswer<Message> {
+  readonly responses: { partitions: { messages: Message[]; abortedTransactions: AbortedTransaction[] }[] }[];
+}
+
+// Its own filter also lets aborted records through where several producers' transactions overlap.
+const broker = internal('broker');
+const fetchPacked = broker.fetch;
+broker.fetch = async function (request: unknown): Promise<FetchAnswer<BatchMessage>> {
+  const answer: FetchAnswer<PackedBatch> = await fetchPacked.call(this, request);
+  const responses = answer.responses.map((topic) => ({
+    ...topic,
+    partitions: topic.partitions.map((partition) => {
+      const skipped = voidBatches(partition.messages, partition.abortedTransactions);
+      const messages = partition.messages.map((batch) => ({
+        offset: String(batch.lastOffset),
+        isControlRecord: skipped.has(batch),
+        batch,
+      }));
+      return { ...partition, messages, abortedTransactions: [] };
+    }),
+  }));
+  return { ...answer, responses };
+};
+
+/** What a fetch brought for one partition, and the offset that it asked for, which may lie within the first batch. */
+export function batchesOf(source: EachBatchPayload): { from: number; batches: PackedBatch[] } {
+  const { fetchedOffset, messages } = source.batch as unknown as { fetchedOffset: string; messages: BatchMessage[] };
+  return { from: Number(fetchedOffset), batches: messages.map(({ batch }) => batch) };
+}
+
+export interface BatchFinder {
+  /** The batch that holds this offset, unless Kafka no longer has it. */
+  batchAt(topic: string, partition: number, offset: number): Promise<PackedBatch | undefined>;
+  close(): Promise<void>;
+}
+
+/** Reads without a consumer group, for which kafkajs has no public way. */
+export function createBatchFinder(kafka: Kafka): BatchFinder {
+  const maker = Object.getOwnPropertySymbols(kafka).find(({ description }) => description?.endsWith(':createCluster'));
+  const cluster: Cluster = Reflect.get(
+    kafka,
+    maker as symbol,
+  )({ metadataMaxAge: 10_000, allowAutoTopicCreation: false });
+  return {
+    async batchAt(topic, partition, offset) {
+      try {
+        await cluster.connect();
+        await cluster.addTargetTopic(topic);
+        const [nodeId] = Object.keys(cluster.findLeaderForPartitions(topic, [partition]));
+        if (nodeId === undefined) return undefined;
+        // A broker sends at least one whole batch.
+        const topics = [{ topic, partitions: [{ partition, fetchOffset: String(offset), maxBytes: 1 }] }];
+        const answer: FetchAnswer<BatchMessage> = await (await cluster.findBroker({ nodeId })).fetch({ topics });
+        return answer.responses[0]?.partitions[0]?.messages[0]?.batch;
+      } catch (error) {
+        if (hasProtocolError(error, /OFFSET_OUT_OF_RANGE/)) return undefined;
+        throw kafkaError(error);
+      }
+    },
+    close: () => cluster.disconnect(),
+  };
+}
 
 export function createClient({ brokers, prefix, tls, sasl }: KafkaSettings, logger?: Logger): Kafka {
   return new kafkajs.Kafka({

@@ -1,26 +1,72 @@
-// The compression formats of Kafka's other clients, of which kafkajs knows only gzip.
-import { decompress as decompressZstd } from 'fzstd';
-import { compressFrame, decompressFrame } from 'lz4-napi';
+// Kafka's compression formats. A few megabytes can unpack to gigabytes, so each is read a piece at a time.
+import { createGunzip } from 'node:zlib';
+import { Decompress as ZstdStream } from 'fzstd';
+import { compressFrame, uncompress as uncompressLz4 } from 'lz4-napi';
 import { uncompressSync as uncompressSnappy } from 'snappy';
+import { MEGABYTE } from '../model/limits.ts';
+
+type Pieces = Iterable<Buffer> | AsyncIterable<Buffer>;
+
+/** A snappy block can only be unpacked whole. Java's are 32 kB, while librdkafka makes one of a whole batch. */
+export const MAX_SNAPPY_BLOCK_BYTES = 256 * MEGABYTE;
+
+export class BlockTooLargeError extends Error {}
 
 const XERIAL_MAGIC = Buffer.from('\x82SNAPPY\0', 'latin1');
 const XERIAL_HEADER_BYTES = 16;
 
-/** librdkafka writes one bare block. Java writes a header, then blocks that each follow their length. */
-function decompressSnappy(bytes: Buffer): Buffer {
-  if (!bytes.subarray(0, XERIAL_MAGIC.length).equals(XERIAL_MAGIC)) return uncompressSnappy(bytes) as Buffer;
-  const blocks: Buffer[] = [];
-  for (let start = XERIAL_HEADER_BYTES; start < bytes.length; ) {
-    const end = start + 4 + bytes.readUInt32BE(start);
-    blocks.push(uncompressSnappy(bytes.subarray(start + 4, end)) as Buffer);
-    start = end;
-  }
-  return Buffer.concat(blocks);
+/** A block starts with its unpacked size, seven bits to a byte. */
+function snappyBlock(block: Buffer): Buffer {
+  const digits = [...block.subarray(0, block.findIndex((byte) => byte < 0x80) + 1)];
+  const size = digits.reduceRight((sum, byte) => sum * 0x80 + (byte & 0x7f), 0);
+  if (size > MAX_SNAPPY_BLOCK_BYTES) throw new BlockTooLargeError();
+  return uncompressSnappy(block) as Buffer;
 }
 
-/** Goldpan writes LZ4, and only reads the others. */
-export const CODECS = {
-  LZ4: { compress: ({ buffer }: { buffer: Buffer }) => compressFrame(buffer), decompress: decompressFrame },
-  Snappy: { decompress: decompressSnappy },
-  ZSTD: { decompress: (bytes: Buffer) => Buffer.from(decompressZstd(bytes)) },
-};
+/** librdkafka writes one bare block. Java writes a header, then blocks that each follow their length. */
+function* snappy(bytes: Buffer): Generator<Buffer> {
+  if (!bytes.subarray(0, XERIAL_MAGIC.length).equals(XERIAL_MAGIC)) return yield snappyBlock(bytes);
+  for (let start = XERIAL_HEADER_BYTES; start < bytes.length; ) {
+    const end = start + 4 + bytes.readUInt32BE(start);
+    yield snappyBlock(bytes.subarray(start + 4, end));
+    start = end;
+  }
+}
+
+const LZ4_FLAGS = { contentSize: 0x08, blockChecksums: 0x10 };
+const LZ4_STORED_PLAIN = 0x8000_0000;
+
+/** A broker takes only frames whose blocks stand alone, and those hold at most 4 MB. */
+async function* lz4(bytes: Buffer): AsyncGenerator<Buffer> {
+  const flags = bytes.readUInt8(4);
+  const blockLimit = Buffer.alloc(4);
+  blockLimit.writeUInt32LE(256 << (2 * ((bytes.readUInt8(5) >> 4) & 7)));
+  for (let start = flags & LZ4_FLAGS.contentSize ? 15 : 7; bytes.readUInt32LE(start) !== 0; ) {
+    const header = bytes.readUInt32LE(start);
+    const block = bytes.subarray(start + 4, start + 4 + (header % LZ4_STORED_PLAIN));
+    yield header >= LZ4_STORED_PLAIN ? block : await uncompressLz4(Buffer.concat([blockLimit, block]));
+    start += 4 + block.length + (flags & LZ4_FLAGS.blockChecksums ? 4 : 0);
+  }
+}
+
+/** Four bytes can stand for 128 kB, so this much gives at most 32 MB. */
+const ZSTD_STEP_BYTES = 1024;
+
+function* zstd(bytes: Buffer): Generator<Buffer> {
+  const pieces: Buffer[] = [];
+  const stream = new ZstdStream((piece) => pieces.push(Buffer.from(piece.buffer, piece.byteOffset, piece.length)));
+  for (let start = 0; start < bytes.length; start += ZSTD_STEP_BYTES) {
+    stream.push(bytes.subarray(start, start + ZSTD_STEP_BYTES), start + ZSTD_STEP_BYTES >= bytes.length);
+    yield* pieces.splice(0);
+  }
+}
+
+function gzip(bytes: Buffer): AsyncIterable<Buffer> {
+  return createGunzip({ chunkSize: Math.min(MEGABYTE / 4, 64 + 8 * bytes.length) }).end(bytes);
+}
+
+/** By the number that a batch gives for its compression. */
+export const UNPACKERS: readonly ((bytes: Buffer) => Pieces)[] = [(bytes) => [bytes], gzip, snappy, lz4, zstd];
+
+/** What Goldpan writes. */
+export const LZ4_WRITER = { compress: ({ buffer }: { buffer: Buffer }) => compressFrame(buffer) };

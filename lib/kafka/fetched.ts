@@ -1,16 +1,15 @@
 // From what one fetch brought to committed offsets.
 import { pMapIterable } from 'p-map';
-import { boundedGroups } from '../model/bounded-groups.ts';
 import { MEGABYTE } from '../model/limits.ts';
-import type { EachBatchPayload } from './client.ts';
+import { batchesOf, type EachBatchPayload } from './client.ts';
+import { type KafkaRecord, recordsIn } from './record-batch.ts';
 
-export interface IncomingMessage {
+export interface IncomingMessage extends Omit<KafkaRecord, 'offset'> {
   readonly topic: string;
   readonly partition: number;
   readonly offset: string;
   /** When the broker took it, in epoch milliseconds. */
   readonly timestamp: number;
-  readonly value: Buffer;
 }
 
 export interface FetchHandling {
@@ -28,16 +27,33 @@ const BATCH = { bytes: 16 * MEGABYTE, items: 2000 };
 /** So that one batch is decoded while another waits for the store. */
 const BATCHES_AT_ONCE = 2;
 
-function messagesOf(source: EachBatchPayload): Batch {
-  const { topic, partition, messages } = source.batch;
-  return messages.map(({ offset, timestamp, value }) => ({
-    source,
-    topic,
-    partition,
-    offset,
-    timestamp: Number(timestamp),
-    value: value ?? Buffer.alloc(0),
-  }));
+/** Unpacks no further ahead than the next batch, so memory does not depend on how well a fetch was compressed. */
+async function* batchesIn(sources: readonly EachBatchPayload[]): AsyncGenerator<Batch> {
+  let [batch, bytes] = [[] as Batch, 0];
+  for (const source of sources) {
+    const { topic, partition } = source.batch;
+    const { from, batches } = batchesOf(source);
+    for (const packed of batches) {
+      for await (const records of recordsIn(packed, from)) {
+        for (const record of records) {
+          if (batch.length === BATCH.items || (batch.length > 0 && bytes + record.bytes.length > BATCH.bytes)) {
+            yield batch;
+            [batch, bytes] = [[], 0];
+          }
+          batch.push({
+            ...record,
+            source,
+            topic,
+            partition,
+            offset: String(record.offset),
+            timestamp: packed.timestamp,
+          });
+          bytes += record.bytes.length;
+        }
+      }
+    }
+  }
+  if (batch.length > 0) yield batch;
 }
 
 const partitionOf = ({ topic, partition }: IncomingMessage): string => `${topic} ${partition}`;
@@ -78,11 +94,14 @@ export function createFetchHandler(options: FetchHandling): (sources: readonly E
     let rebalancing = false;
     const beat = setInterval(() => any.heartbeat().catch(() => (rebalancing = true)), options.heartbeatInterval);
 
-    function* batches(): Generator<Batch> {
-      for (const batch of boundedGroups(sources.flatMap(messagesOf), ({ value }) => value.length, BATCH)) {
+    let isWhole = false;
+
+    async function* batches(): AsyncGenerator<Batch> {
+      for await (const batch of batchesIn(sources)) {
         if (options.stopping.aborted || rebalancing) return;
         yield batch;
       }
+      isWhole = true;
     }
 
     try {
@@ -90,6 +109,8 @@ export function createFetchHandler(options: FetchHandling): (sources: readonly E
         if (!done) return;
         await commit(done, any);
       }
+      // Compaction can take a batch's last record, and that batch would be fetched again and again.
+      if (isWhole) for (const source of sources) source.resolveOffset(source.batch.lastOffset());
     } finally {
       clearInterval(beat);
     }

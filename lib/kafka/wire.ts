@@ -1,10 +1,11 @@
 // The Confluent wire format: a zero, the schema's id in four bytes, then Avro.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { OutageError } from '../errors.ts';
+import { TOO_MANY_VALUES } from '../input/json.ts';
 import { boundedGroups } from '../model/bounded-groups.ts';
 import { MEGABYTE } from '../model/limits.ts';
 import { type Rejection, reject } from '../model/reasons.ts';
-import { type AvroType, readSchema, typeOfSchema } from './avro.ts';
+import { type AvroType, readSchema, TooManyItemsError, typeOfSchema } from './avro.ts';
 import type { Registry } from './registry.ts';
 import type { Topic } from './topic.ts';
 
@@ -71,8 +72,8 @@ export async function openWire<Value, Sent>(
     if (typeof read !== 'function') return read;
     try {
       return topic.fromAvro(read(message.subarray(HEADER_BYTES)) as never);
-    } catch {
-      return MALFORMED;
+    } catch (error) {
+      return error instanceof TooManyItemsError ? TOO_MANY_VALUES : MALFORMED;
     }
   }
 

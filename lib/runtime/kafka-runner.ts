@@ -1,12 +1,13 @@
 import { Mutex } from 'async-mutex';
 import { OutageError } from '../errors.ts';
 import { TOO_LARGE } from '../input/json.ts';
-import { MAX_MESSAGE_BYTES } from '../kafka/admin.ts';
 import { RecordsLostError } from '../kafka/client.ts';
 import type { IncomingMessage } from '../kafka/fetched.ts';
 import type { OutgoingMessage } from '../kafka/producer.ts';
+import { MAX_MESSAGE_BYTES } from '../kafka/record-batch.ts';
 import type { Topic } from '../kafka/topic.ts';
 import { DEAD_LETTERS } from '../kafka/topics/dead-letters.ts';
+import { isRefusal } from '../kafka/topics/refused.ts';
 import type { Rejection } from '../model/reasons.ts';
 import { isRejection } from '../model/reasons.ts';
 import { createStageObserver } from '../observability/stage-observer.ts';
@@ -62,7 +63,8 @@ export async function runStage<In, Out>(
       const own = messages.filter((message) => message.topic === bus.fullName(topic.name));
       const wire = await bus.wire(topic);
       const values = await outages.waitOut('registry', () => wire.decode(own.map(({ value }) => value)));
-      for (const [i, value] of values.entries()) received.push({ message: own[i] as IncomingMessage, topic, value });
+      for (const [i, message] of own.entries())
+        received.push({ message, topic, value: message.fault ?? (values[i] as In | Rejection) });
     }
     return received;
   }
@@ -78,10 +80,11 @@ export async function runStage<In, Out>(
 
   /** A record that the archive does not hold yet is kept whole, under the name of its topic. */
   function toRejected({ message, topic, value }: Received<In>, rejection: Rejection): RejectedMessage {
-    const trace_key =
-      isRejection(value) || rejection.reason === 'id_clash' ? undefined : topic.traceKey?.(value, identity);
-    if (trace_key) return { message, rejection, stage: stage.name, trace_key, payload: new Uint8Array() };
-    return { message, rejection, stage: topic.name, payload: message.value };
+    if (isRefusal(rejection)) return { message, rejection, stage: 'input', ...rejection.record };
+    const about = isRejection(value) ? undefined : topic.traceKey?.(value, identity);
+    if (!about || rejection.reason === 'id_clash')
+      return { message, rejection, about, stage: topic.name, payload: message.value };
+    return { message, rejection, about, stage: stage.name, trace_key: about, payload: new Uint8Array() };
   }
 
   async function handle(messages: readonly IncomingMessage[]): Promise<void> {

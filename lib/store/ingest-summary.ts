@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Stratum } from '../model/strata.ts';
-import { type Database, insertRows } from './database.ts';
+import { type Database, HASHES, insertRows, rowsForHashes } from './database.ts';
 
 export interface StratumSummary {
   readonly stratum: Stratum;
@@ -21,6 +21,8 @@ export interface IngestSummary {
 
 export interface IngestTally {
   add(traceKeys: readonly string[]): Promise<void>;
+  /** Those of these trace keys that were added. For use before `finish`. */
+  among(traceKeys: readonly string[]): Promise<Set<string>>;
   /** The traces as they stand now, each counted once however many of its records came. */
   finish(): Promise<IngestSummary>;
 }
@@ -62,6 +64,13 @@ export function createIngestTally(database: Database): IngestTally {
     async add(traceKeys) {
       for (const key of traceKeys) pending.push(key);
       if (pending.length >= KEYS_AN_INSERT) await flush();
+    },
+    async among(traceKeys) {
+      await flush();
+      const sql = `SELECT DISTINCT trace_key FROM goldpan.ingest_traces WHERE ingest_id = '${id}' AND trace_key IN ${HASHES}`;
+      return new Set(
+        (await rowsForHashes<{ trace_key: string }>(database, sql, traceKeys)).map((row) => row.trace_key),
+      );
     },
     async finish() {
       await flush();

@@ -1,4 +1,5 @@
 import { RAW } from '../../lib/kafka/topics/raw.ts';
+import { REFUSED } from '../../lib/kafka/topics/refused.ts';
 import { SPANS } from '../../lib/kafka/topics/spans.ts';
 import { createStageObserver } from '../../lib/observability/stage-observer.ts';
 import type { Service } from '../../lib/runtime/service.ts';
@@ -14,8 +15,7 @@ export const service: Service = {
     const destination: Destination = {
       records: (parts) => bus.publish(RAW, parts),
       spans: (parts) => bus.publish(SPANS, parts),
-      // The sampler rejects these again, and archives them.
-      rejected: (records) => bus.publish(RAW, records),
+      rejected: (records) => bus.publish(REFUSED, records),
     };
     addGateway(app, config.gateway, {
       destination,
@@ -26,9 +26,9 @@ export const service: Service = {
   },
 
   async run({ bus, outages, setReady }) {
-    const probe = (): Promise<void> => bus.requireTopics([RAW, SPANS]);
+    const probe = (): Promise<void> => bus.requireTopics([RAW, SPANS, REFUSED]);
     await outages.waitOut('kafka', probe);
-    await outages.waitOut('registry', () => Promise.all([bus.wire(RAW), bus.wire(SPANS)]));
+    await outages.waitOut('registry', () => Promise.all([bus.wire(RAW), bus.wire(SPANS), bus.wire(REFUSED)]));
     setReady(true);
     await outages.every(PROBE_MS, 'kafka', probe);
   },

@@ -202,10 +202,7 @@ describe('afterwards', () => {
 
   test('guarantee 3: no topic after the filter, log, metric or row holds a planted value', async () => {
     const holding = (bytes) => PLANTED.filter((value) => bytes.includes(value));
-    const topic = async (name) =>
-      Buffer.concat(
-        (await cluster.read(name)).flatMap(({ key, value, headers }) => [key, value, ...Object.values(headers)]),
-      );
+    const topic = async (name) => Buffer.concat((await cluster.read(name)).map(({ bytes }) => bytes));
     expect(holding(await topic('traces.sampled'))).toEqual(PLANTED);
     for (const name of ['traces.filtered', 'traces.deduped', 'traces.checked', 'dead-letters']) {
       expect(holding(await topic(name)), name).toEqual([]);

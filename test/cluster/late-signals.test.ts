@@ -53,6 +53,8 @@ test('guarantees 1, 4 and 6: late signals count, through the gateway and an asse
   expect((await cluster.run(['replay', '--json'])).json).toMatchObject({ read: 4, incomplete: 0 });
   await cluster.drain();
   expect((await rows('SELECT trace_id, stratum FROM trace_facts'))[fine]).toBe('unknown');
-  expect((await cluster.run(['rejected', '--json'])).json.records).toMatchObject([{ size: 0 }, { size: 0 }]);
+  // Under the drop list, all that is kept of these is where they stand in Kafka.
+  const pointer = { size: 'kafka:0:0:1700000000000'.length };
+  expect((await cluster.run(['rejected', '--json'])).json.records).toMatchObject([pointer, pointer]);
   expect(await gateway.stop()).toBe(0);
 });

@@ -98,16 +98,16 @@ export async function installation(overrides = {}) {
     return service;
   }
 
-  /** Every message that a topic such as `traces.filtered` holds, as kafkajs gives it. */
+  /** Every message that a topic such as `traces.filtered` holds. */
   async function read(name) {
     const [groupId, topics, messages] = [`reader-${randomUUID()}`, [bus.fullName(name)], []];
     const total = (await bus.admin.positions(groupId, topics)).reduce((sum, at) => sum + at.end - at.committed, 0);
-    const consumer = kafka.consumer({ groupId, maxWaitTimeInMs: 100 });
-    await consumer.connect();
-    await consumer.subscribe({ topics, fromBeginning: true });
-    await consumer.run({ eachMessage: async ({ message }) => void messages.push(message) });
+    const stop = new AbortController();
+    const handle = async (batch) => void messages.push(...batch);
+    const reading = bus.consume({ group: groupId, topics, signal: stop.signal, onJoin() {}, handle });
     await eventually(() => expect(messages.length).toBeGreaterThanOrEqual(total));
-    await consumer.disconnect();
+    stop.abort();
+    await reading;
     return messages;
   }
 

@@ -182,3 +182,12 @@ describe('after the filter', () => {
     );
   });
 });
+
+test('a message with more items than a record may hold is rejected before they are read', async () => {
+  const wire = await wireOf(RAW);
+  const schema = { type: 'record', name: 'R', fields: [{ name: 'flags', type: { type: 'map', values: 'boolean' } }] };
+  // Five million entries under one key, of which a single one would be left.
+  const body = Buffer.concat([Buffer.from('80ade204', 'hex'), Buffer.alloc(10_000_001)]);
+  const { reason } = await wire.decodeOne(wire.withBody(schema, body));
+  expect(reason).toBe('too_large');
+});

@@ -65,5 +65,5 @@ export interface Envelope {
   readonly json?: unknown;
 }
 
-/** The same messages, unread. What the gateway or `ingest` refused reaches the archive in one, whatever its format. */
+/** The same messages, unread, for a retry of one whose `json` holds another format than a trace record. */
 export const RAW_ENVELOPES: Topic<Envelope, Sent> = { ...MESSAGES, fromAvro: ({ json }: Envelope) => ({ json }) };
