@@ -10,7 +10,7 @@ import { addOperationsRoutes } from '../lib/observability/routes.ts';
 import { createStageObserver } from '../lib/observability/stage-observer.ts';
 import type { Inlet } from '../lib/runtime/in-process.ts';
 import { watchOutages } from '../lib/runtime/outages.ts';
-import { EXPIRE_EVERY_MS, expire } from '../lib/store/expiry.ts';
+import { keepHouse, probeStore } from '../lib/runtime/store-watch.ts';
 import type { Store } from '../lib/store/open.ts';
 import { configForStore } from '../lib/store/policy.ts';
 import { watchCorpus } from '../services/contamination/watch.ts';
@@ -62,10 +62,14 @@ export async function serve({
   const acknowledging =
     <Value>(inlet: Inlet<Value>) =>
     (values: Value[]): Promise<void> =>
-      inlet(values.map((value) => ({ origin: 'request', value }))).catch((error: unknown) => {
-        stopOnBug(error);
-        throw error instanceof OutageError ? error : new OutageError('Goldpan could not store this, and is stopping.');
-      });
+      outages
+        .attempt('clickhouse', () => inlet(values.map((value) => ({ origin: 'request', value }))))
+        .catch((error: unknown) => {
+          stopOnBug(error);
+          throw error instanceof OutageError
+            ? error
+            : new OutageError('Goldpan could not store this, and is stopping.');
+        });
 
   const watcher = await watchCorpus(config.contamination.corpus, { database, log: logger });
   try {
@@ -85,10 +89,12 @@ export async function serve({
     addOperationsRoutes(app, metrics, () => outages.current());
     onListening(await listen(app, config.server.host, port));
 
+    const watching = { logger, metrics, outages, shutdown: stop.signal };
+    keepHouse(watching, database);
     const chores = [
       warmUp(workroom),
       outages.every(TICK_MS, 'clickhouse', () => assembling.tick(false)).catch(stopOnBug),
-      outages.every(EXPIRE_EVERY_MS, 'clickhouse', () => expire(database)).catch(stopOnBug),
+      probeStore(watching, database).catch(stopOnBug),
     ];
     await stopped;
     await Promise.all([app.close(), ...chores]);

@@ -40,6 +40,7 @@ export async function runServe(context: Context, options: Options): Promise<void
     holdoutRate: config.curation.holdout_rate,
     share: true,
     wrap: measureInserts(metrics),
+    warn: (message) => logger.error(message),
   });
 
   function onListening(url: string): void {

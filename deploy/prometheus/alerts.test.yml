@@ -114,3 +114,46 @@ tests:
         exp_alerts:
           - exp_labels: { severity: critical, dependency: clickhouse }
             exp_annotations: { summary: Services are waiting for clickhouse. }
+
+  - name: a disk fills up
+    interval: 1m
+    input_series:
+      - { series: goldpan_disk_free_bytes, values: 1000-1x1000 }
+      - { series: 'goldpan_outage{dependency="disk"}', values: 0x990 1x10 }
+    alert_rule_test:
+      - { alertname: GoldpanDiskFilling, eval_time: 600m, exp_alerts: [] }
+      - alertname: GoldpanDiskFilling
+        eval_time: 700m
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations: { summary: The disk that holds the store will be full within six hours. }
+      - alertname: GoldpanOutage
+        eval_time: 1000m
+        exp_alerts:
+          - exp_labels: { severity: critical, dependency: disk }
+            exp_annotations: { summary: Services are waiting for disk. }
+
+  - name: one chore keeps failing, and one works at its second try
+    interval: 1m
+    input_series:
+      - { series: 'goldpan_housekeeping_failing{chore="archive"}', values: 1x20 }
+      - { series: 'goldpan_housekeeping_failing{chore="erasure"}', values: 0x10 1x5 0x5 }
+    alert_rule_test:
+      - alertname: GoldpanHousekeepingFailing
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: { severity: critical, chore: archive }
+            exp_annotations: { summary: "Housekeeping (archive) fails, so data is kept that should be gone." }
+
+  - name: one agent has a wrong token, and another is told to wait now and then
+    interval: 1m
+    input_series:
+      - { series: 'goldpan_gateway_responses_total{route="/v1/traces",status="200"}', values: 0+1000x30 }
+      - { series: 'goldpan_gateway_responses_total{route="/v1/traces",status="401"}', values: 0+50x30 }
+      - { series: 'goldpan_gateway_responses_total{route="/v1/traces",status="429"}', values: 0+2x30 }
+    alert_rule_test:
+      - alertname: GoldpanRequestsRefused
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: { severity: warning, status: "401" }
+            exp_annotations: { summary: The gateway answers over 1% of its requests with 401. }

@@ -98,3 +98,30 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: Services are waiting for {{ $labels.dependency }}.
+
+      - alert: GoldpanDiskFilling
+        expr: |
+          min(predict_linear(goldpan_disk_free_bytes[6h], 6 * 3600) and goldpan_disk_free_bytes offset 1h) < 0
+        for: 30m
+        labels: { severity: warning }
+        annotations:
+          summary: The disk that holds the store will be full within six hours.
+
+      - alert: GoldpanHousekeepingFailing
+        expr: max by (chore) (goldpan_housekeeping_failing) == 1
+        for: 10m
+        labels: { severity: critical }
+        annotations:
+          summary: Housekeeping ({{ $labels.chore }}) fails, so data is kept that should be gone.
+
+      # An exporter gives up on most refusals at once, and on the others within minutes.
+      - alert: GoldpanRequestsRefused
+        expr: |
+          sum by (status) (increase(goldpan_gateway_responses_total[15m]))
+            > on () group_left 0.01 * sum(increase(goldpan_gateway_responses_total[15m]))
+          and sum by (status) (increase(goldpan_gateway_responses_total[15m])) >= 10
+          unless on (status) goldpan_gateway_responses_total{status="200"}
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: The gateway answers over 1% of its requests with {{ $labels.status }}.

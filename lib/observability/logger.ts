@@ -4,6 +4,7 @@ import { UsageError } from '../errors.ts';
 export type { Logger };
 
 const LEVELS = ['debug', 'info', 'warn', 'error', 'silent'];
+const MAX_UNWRITTEN_BYTES = 16_000_000;
 
 /**
  * JSON lines on standard error, written synchronously so that a crash loses none.
@@ -12,6 +13,9 @@ const LEVELS = ['debug', 'info', 'warn', 'error', 'silent'];
 export function createLogger(service: string): Logger {
   const level = process.env.GOLDPAN_LOG_LEVEL?.trim().toLowerCase() || 'info';
   if (!LEVELS.includes(level)) throw new UsageError(`GOLDPAN_LOG_LEVEL must be one of ${LEVELS.join(', ')}.`);
+  const output = pino.destination({ fd: process.stderr.fd, sync: true, maxLength: MAX_UNWRITTEN_BYTES });
+  // A log on a full disk must not stop the process, whose probes and metrics still tell of it.
+  output.on('error', () => {});
   return pino(
     {
       level,
@@ -19,7 +23,7 @@ export function createLogger(service: string): Logger {
       timestamp: pino.stdTimeFunctions.isoTime,
       formatters: { level: (label) => ({ level: label }) },
     },
-    pino.destination({ fd: process.stderr.fd, sync: true }),
+    output,
   );
 }
 

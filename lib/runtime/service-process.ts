@@ -1,5 +1,4 @@
 import { once } from 'node:events';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { FastifyInstance } from 'fastify';
 import type { Config } from '../config/schema.ts';
 import { OutageError } from '../errors.ts';
@@ -13,9 +12,9 @@ import { keysFolder } from '../store/data-folder.ts';
 import { measureInserts } from '../store/measured.ts';
 import { openStore, type Store } from '../store/open.ts';
 import { adoptPolicy, configForStore } from '../store/policy.ts';
-import { readState } from '../store/state.ts';
 import { watchOutages } from './outages.ts';
 import type { Service, ServiceContext } from './service.ts';
+import { probeStore } from './store-watch.ts';
 
 export interface ServiceOptions {
   readonly name: string;
@@ -26,15 +25,6 @@ export interface ServiceOptions {
   readonly address: { readonly host: string; readonly port: number };
   /** Abort it to stop the service, which also aborts it on a failure. */
   readonly stop: AbortController;
-}
-
-const PROBE_MS = 5000;
-const PROBE_TIMEOUT_MS = 15_000;
-
-/** So that a service that is idle, or held by a server that neither answers nor hangs up, does not claim to be ready. */
-async function probe({ database }: Store): Promise<void> {
-  const answered = await Promise.race([readState(database), sleep(PROBE_TIMEOUT_MS, false, { ref: false })]);
-  if (!answered) throw new OutageError(`ClickHouse has not answered for ${PROBE_TIMEOUT_MS / 1000} s.`);
 }
 
 /** Runs a service until it is stopped. Rejects with the first refusal or bug, once everything has wound down. */
@@ -48,6 +38,7 @@ export async function runService(service: Service, options: ServiceOptions): Pro
   const metrics = createMetrics();
   const outages = watchOutages(logger, metrics, stop.signal);
   const wrap = measureInserts(metrics);
+  const warn = (message: string): void => logger.error(message);
   const failures: unknown[] = [];
   let store: Promise<Store> | undefined;
   let isReady = false;
@@ -60,9 +51,9 @@ export async function runService(service: Service, options: ServiceOptions): Pro
 
   async function open(): Promise<Store> {
     const opened = await outages.waitOut('clickhouse', () =>
-      openStore({ dataFolder, retention: config.retention, holdoutRate: config.curation.holdout_rate, wrap }),
+      openStore({ dataFolder, retention: config.retention, holdoutRate: config.curation.holdout_rate, wrap, warn }),
     );
-    context.inBackground(outages.every(PROBE_MS, 'clickhouse', () => probe(opened)));
+    context.inBackground(probeStore(context, opened.database));
     return opened;
   }
 

@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import { glob } from 'tinyglobby';
 import { storeIsOnServer } from '../config/environment.ts';
 import { codeOf, UsageError } from '../errors.ts';
-import { diskFull, isDiskFull } from './errors.ts';
+import { DiskFullError, isDiskFull } from './errors.ts';
 
 const IGNORE_FILE = '.gitignore';
 
@@ -30,7 +30,7 @@ export function isEmptyFolder(path: string): Promise<boolean> {
 }
 
 export function folderFault(path: string, error: unknown): Error {
-  if (isDiskFull(error)) return diskFull();
+  if (isDiskFull(error)) return new DiskFullError();
   const cause = codeOf(error) === 'EEXIST' ? 'it is a file' : codeOf(error);
   return new UsageError(`Cannot use "${path}" as a data folder (${cause}).`);
 }

@@ -12,6 +12,9 @@ export const SESSION_SETTINGS = {
   output_format_json_escape_forward_slashes: 0,
   date_time_input_format: 'best_effort',
   date_time_output_format: 'iso',
+  // These guard against a slip of the hand, at 50 GB. A busy day of the archive is larger, and must still expire.
+  max_partition_size_to_drop: '0',
+  max_table_size_to_drop: '0',
 } as const;
 
 /** Rows that hold whole traces are large, so blocks are small and a long sort spills to disk. `readonly` comes last. */

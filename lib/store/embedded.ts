@@ -8,7 +8,7 @@ import { type ChdbConnection, createChdbConnection } from 'chdb/connection';
 import { messageOf, OutageError } from '../errors.ts';
 import { type Database, READ_ONLY_SETTINGS, SESSION_SETTINGS } from './database.ts';
 import { createInsert } from './embedded-insert.ts';
-import { engineError } from './errors.ts';
+import { engineError, storeClosed } from './errors.ts';
 import { createNamedLocks } from './named-locks.ts';
 
 /** chdb formats each block of a stream by itself, so a format with a header or a footer must be read whole. */
@@ -44,6 +44,7 @@ export async function openEmbedded(path: string): Promise<Database> {
   const idle: Session[] = [];
   const running = new Set<Promise<unknown>>();
   const insert = createInsert(path);
+  let isClosed = false;
 
   async function openSession(connection = connect(path)): Promise<Session> {
     // chdb types its connection against a separate copy of the client's declarations.
@@ -55,6 +56,7 @@ export async function openEmbedded(path: string): Promise<Database> {
   }
 
   function borrow<Result>(work: (session: Session) => Promise<Result>, insertedInto?: string): Promise<Result> {
+    if (isClosed) return Promise.reject(storeClosed());
     const task = (async () => {
       const session = idle.pop() ?? (await openSession());
       try {
@@ -100,6 +102,7 @@ export async function openEmbedded(path: string): Promise<Database> {
     exclusive: createNamedLocks(),
 
     async close() {
+      isClosed = true;
       await Promise.allSettled(running);
       await Promise.all(idle.splice(0).map(({ client }) => client.close()));
     },

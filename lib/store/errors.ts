@@ -5,6 +5,15 @@ export class QueryError extends Error {
   override readonly name = 'QueryError';
 }
 
+/** For a statement of work that outlasted its store, such as housekeeping. */
+export const storeClosed = (): OutageError => new OutageError('The store was closed.');
+
+export class DiskFullError extends OutageError {
+  constructor(message = 'The disk that holds the store is full. Free some space and try again.') {
+    super(message);
+  }
+}
+
 const TRANSIENT = new Set([
   'CANNOT_ALLOCATE_MEMORY',
   'CANNOT_CLOSE_FILE',
@@ -37,14 +46,10 @@ export function isDiskFull(error: unknown): boolean {
   return typeOf(error) === 'NOT_ENOUGH_SPACE' || /no space left on device|quota exceeded/i.test(messageOf(error));
 }
 
-export function diskFull(): OutageError {
-  return new OutageError('The disk that holds the store is full. Free some space and try again.');
-}
-
 /** Sorts an error of the engine. One from an insert quotes the rows, so only its type is kept. */
 export function engineError(error: unknown, insertedInto?: string): Error {
   const type = typeOf(error);
-  if (isDiskFull(error)) return diskFull();
+  if (isDiskFull(error)) return new DiskFullError();
   const message = insertedInto ? `ClickHouse refused rows for ${insertedInto} (${type})` : messageOf(error).trim();
   return TRANSIENT.has(type) ? new OutageError(message) : new QueryError(message);
 }

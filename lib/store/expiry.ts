@@ -1,4 +1,5 @@
 import { DEFAULT_RETENTION } from '../config/retention.ts';
+import { messageOf } from '../errors.ts';
 import { DAY_MS } from '../model/time.ts';
 import type { Database } from './database.ts';
 import { finishErasures } from './erasure.ts';
@@ -7,12 +8,11 @@ import { expireTrials } from './results.ts';
 import { deleteOrphanedKeys } from './signatures.ts';
 import { readState } from './state.ts';
 
-export const EXPIRE_EVERY_MS = 3_600_000;
-
-/** A day goes whole, once its last record has expired. */
+/** A day goes whole, once its last record has expired. Rows that were only masked are on the disk too. */
 async function expireArchive(database: Database, cutoff: number): Promise<void> {
   const days = await database.rows<{ day: string }>(
-    `SELECT _partition_id AS day FROM goldpan_archive.records GROUP BY day HAVING max(arrived_at) < {cutoff:Int64}`,
+    `SELECT _partition_id AS day FROM goldpan_archive.records GROUP BY day HAVING max(arrived_at) < {cutoff:Int64}
+     SETTINGS apply_deleted_mask = 0`,
     { cutoff: cutoff * 1000 },
   );
   for (const { day } of days)
@@ -40,13 +40,47 @@ async function expireCandidates(database: Database, cutoff: number): Promise<voi
   );
 }
 
-/** Runs whenever the store opens, and hourly in a process that stays up. */
-export async function expire(database: Database, now: number = Date.now()): Promise<void> {
-  const state = await readState(database);
-  const cutoff = (name: keyof typeof DEFAULT_RETENTION): number =>
-    Math.max(0, Math.floor(now - Number(state.get(`retention.${name}`) ?? DEFAULT_RETENTION[name]) * DAY_MS));
-  await finishErasures(database);
-  await expireArchive(database, cutoff('archive_days'));
-  await expireCandidates(database, cutoff('candidate_days'));
-  await expireTrials(database, cutoff('result_days'));
+async function cutoff(database: Database, period: keyof typeof DEFAULT_RETENTION, now: number): Promise<number> {
+  const days = Number((await readState(database)).get(`retention.${period}`) ?? DEFAULT_RETENTION[period]);
+  return Math.max(0, Math.floor(now - days * DAY_MS));
+}
+
+/** The archive comes first, since dropping a day makes the room that the others need. */
+export const CHORES = ['archive', 'erasure', 'candidates', 'results'] as const;
+export type Chore = (typeof CHORES)[number];
+
+const WORK: Record<Chore, { readonly aim: string; run(database: Database, now: number): Promise<void> }> = {
+  archive: {
+    aim: 'delete expired raw data',
+    run: async (database, now) => expireArchive(database, await cutoff(database, 'archive_days', now)),
+  },
+  erasure: { aim: 'finish an erasure', run: (database) => finishErasures(database) },
+  candidates: {
+    aim: 'delete expired candidates',
+    run: async (database, now) => expireCandidates(database, await cutoff(database, 'candidate_days', now)),
+  },
+  results: {
+    aim: 'delete expired trials',
+    run: async (database, now) => expireTrials(database, await cutoff(database, 'result_days', now)),
+  },
+};
+
+/** Never throws, so that housekeeping cannot keep anyone from the store. Gives a message if the chore failed. */
+export async function runChore(database: Database, chore: Chore, now = Date.now()): Promise<string | undefined> {
+  try {
+    await WORK[chore].run(database, now);
+    return undefined;
+  } catch (error) {
+    return `Could not ${WORK[chore].aim}, and will try again. ${messageOf(error)}`;
+  }
+}
+
+/** Runs every chore once, whatever becomes of the others. Gives the messages of those that failed. */
+export async function expire(database: Database, now: number = Date.now()): Promise<string[]> {
+  const failures: string[] = [];
+  for (const chore of CHORES) {
+    const failure = await runChore(database, chore, now);
+    if (failure) failures.push(failure);
+  }
+  return failures;
 }

@@ -1,4 +1,5 @@
 import type { Database } from './database.ts';
+import { requireRoomToRewrite } from './disk.ts';
 import { literal } from './pages.ts';
 
 /** Keeps a statement under a server's limit of 256 kB. */
@@ -6,6 +7,7 @@ const VALUES_A_STATEMENT = 3000;
 
 /** A mutation rewrites the parts that hold the rows. `DELETE FROM` would only mask them. */
 export async function mutate(database: Database, table: string, change: string): Promise<void> {
+  await requireRoomToRewrite(database, table);
   await database.command(`ALTER TABLE ${table} ${change} SETTINGS allow_nondeterministic_mutations = 1`);
 }
 

@@ -10,6 +10,15 @@ interface OldParts {
 
 const DEFAULT_LIFETIME = '480';
 
+class PartsInUseError extends OutageError {}
+
+const WHILE_IN_USE = {
+  retries: 30,
+  minTimeout: 50,
+  maxTimeout: 2000,
+  shouldRetry: (error: Error) => error instanceof PartsInUseError,
+};
+
 function findOldParts(database: Database): Promise<OldParts[]> {
   return database.rows(`
     SELECT concat(database, '.', table) AS name, parts, extract(engine_full, 'old_parts_lifetime = (\\\\d+)') AS lifetime
@@ -39,11 +48,11 @@ export async function purgeOldParts(database: Database): Promise<void> {
       await deleteOldPartsNow(database, name);
       const left = (await findOldParts(database)).find((table) => table.name === name)?.parts ?? [];
       if (!left.some((part) => parts.includes(part))) return;
-      throw new OutageError(`A running query keeps erased rows of ${name} on disk. Try again when it has ended.`);
+      throw new PartsInUseError(`A running query keeps erased rows of ${name} on disk. Try again when it has ended.`);
     };
     await setLifetime('0');
     try {
-      await pRetry(attempt, { retries: 30, minTimeout: 50, maxTimeout: 2000 });
+      await pRetry(attempt, WHILE_IN_USE);
     } finally {
       await setLifetime(lifetime || DEFAULT_LIFETIME);
     }

@@ -26,8 +26,20 @@ export interface StoreOptions extends EmbeddedOptions {
   readonly holdoutRate?: number | undefined;
   /** Lets this call migrate a server and make its keys, as `goldpan setup` does. An embedded store needs no leave. */
   readonly setUp?: boolean;
-  /** Stands between the database and all its users. */
+  /** Wraps the connection before its first use, as to measure every insert. */
   readonly wrap?: (database: Database) => Database;
+  /** Is told of housekeeping that failed. By default that goes to standard error. */
+  readonly warn?: (message: string) => void;
+}
+
+/** After this long the store opens, and housekeeping goes on beside its users. */
+const HOUSEKEEPING_WAIT_MS = 5000;
+
+function waitBriefly(work: Promise<unknown>): Promise<void> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, HOUSEKEEPING_WAIT_MS);
+    void work.then(() => resolve(clearTimeout(timer)));
+  });
 }
 
 async function setUpStore(database: Database, dataFolder: string, onServer: boolean): Promise<Keys> {
@@ -44,25 +56,37 @@ async function checkStore(database: Database, dataFolder: string): Promise<Keys>
 
 /**
  * Opens the server that the environment names, or else the embedded store, which is made if need be.
- * It is up to date, its keys are checked, and what has expired is gone.
+ * It is up to date, its keys are checked, and housekeeping has been tried.
  */
 export async function openStore(options: StoreOptions): Promise<Store> {
-  const { dataFolder, retention = {}, holdoutRate, setUp = false, wrap } = options;
+  const { dataFolder, retention = {}, holdoutRate, setUp = false, wrap, warn = console.error } = options;
   const onServer = storeIsOnServer();
-  const connection = onServer ? (await import('./server.ts')).openServer() : await connectEmbedded(options);
+  const server = onServer ? (await import('./server.ts')).openServer() : undefined;
+  const connection = server ?? (await connectEmbedded(options));
   const database = wrap?.(connection) ?? connection;
   try {
+    if (setUp) await server?.requireGrants();
     const keys =
       onServer && !setUp
         ? await checkStore(database, dataFolder)
         : await database.exclusive('setup', () => setUpStore(database, dataFolder, onServer));
     const periods = Object.entries(retention).map(([name, days]) => [`retention.${name}`, days]);
     await rememberSettings(database, { ...Object.fromEntries(periods), 'curation.holdout_rate': holdoutRate });
-    await expire(database);
+    let isClosed = false;
+    const housekeeping = expire(database).then((failures) => {
+      if (!isClosed) for (const failure of failures) warn(failure);
+    });
+    await waitBriefly(housekeeping);
+    async function close(): Promise<void> {
+      // A server finishes a deletion by itself. The embedded engine ends with this process, and would start it anew.
+      if (!onServer) await housekeeping;
+      isClosed = true;
+      await database.close();
+    }
     const identity = createIdentity(keys.identity);
     const sealed = createArchive(database, keys.archive, identity);
     const archive = usesKafka() ? sealed : withRecentSpans(sealed);
-    return { database, keys, identity, archive, close: () => database.close() };
+    return { database, keys, identity, archive, close };
   } catch (error) {
     await database.close();
     throw error;

@@ -1,6 +1,7 @@
 import type { CaseVerdict, ResultRecord, Run, RunSummary, Step, TrialResult } from '../model/run.ts';
 import { erasedCaseIds } from './cases.ts';
 import { type Database, insertRows } from './database.ts';
+import { mutate } from './mutate.ts';
 import { barredAmong, findErased } from './tombstones.ts';
 
 /** In this order, so that a run is never seen as finished before its results are there. */
@@ -81,5 +82,5 @@ export async function readRun(database: Database, summary: RunSummary, withTrial
 export async function expireTrials(database: Database, cutoff: number): Promise<void> {
   const due = `revision < ${cutoff * 1000}`;
   if ((await database.rows(`SELECT 1 FROM goldpan.stored_trials WHERE ${due} LIMIT 1`)).length === 0) return;
-  await database.command(`ALTER TABLE goldpan.stored_trials DELETE WHERE ${due}`);
+  await mutate(database, 'goldpan.stored_trials', `DELETE WHERE ${due}`);
 }

@@ -1,5 +1,5 @@
 import { Readable } from 'node:stream';
-import { buffer } from 'node:stream/consumers';
+import { buffer, text } from 'node:stream/consumers';
 import {
   ClickHouseError,
   ClickHouseLogLevel,
@@ -11,7 +11,8 @@ import { z } from 'zod';
 import { readEnvironment, serverUrl } from '../config/environment.ts';
 import { codeOf, OutageError, UsageError } from '../errors.ts';
 import { type Database, READ_ONLY_SETTINGS, SESSION_SETTINGS } from './database.ts';
-import { engineError } from './errors.ts';
+import { engineError, storeClosed } from './errors.ts';
+import { describeMissingGrants, findMissingGrants, grantNamedIn } from './grants.ts';
 import { untilLateError } from './late-error.ts';
 import { createLeases } from './lease.ts';
 
@@ -41,8 +42,13 @@ const WHOLE_ANSWER = { wait_end_of_query: 1 } as const;
 /** Otherwise a late error may come as one more row, in a result that ends as if it were whole. */
 const NO_ERROR_AS_ROW = { http_write_exception_in_output_format: 0 } as const;
 
+export interface Server extends Database {
+  /** Refused, with the statements that mend it, unless the user may do all that Goldpan ever does. */
+  requireGrants(): Promise<void>;
+}
+
 /** A ClickHouse server over HTTP. Nothing connects until it is used. */
-export function openServer(environment: NodeJS.ProcessEnv = process.env): Database {
+export function openServer(environment: NodeJS.ProcessEnv = process.env): Server {
   const env = readEnvironment(variables, environment);
   const { url, username, password } = env.CLICKHOUSE_URL;
   const { origin, pathname } = new URL(url);
@@ -64,16 +70,21 @@ export function openServer(environment: NodeJS.ProcessEnv = process.env): Databa
     clickhouse_settings: { ...SESSION_SETTINGS, ...NO_ERROR_AS_ROW, ...READ_ONLY_SETTINGS },
   });
 
+  let isClosed = false;
+
   function failure(error: unknown, insertedInto?: string): Error {
     // Whatever else answered, such as a proxy, may have quoted the request.
     if (!(error instanceof ClickHouseError)) {
       return new OutageError(`ClickHouse at ${url} is unavailable (${codeOf(error) ?? 'no answer of its own'}).`);
     }
     if (!REFUSALS.has(error.type ?? '')) return engineError(error, insertedInto);
+    const grant = grantNamedIn(error.message);
+    if (grant) return new UsageError(describeMissingGrants(options.username, [grant]));
     return new UsageError(`ClickHouse at ${url} refused the user ${options.username} (${error.type}).`);
   }
 
   async function request<Result>(work: () => Promise<Result>, insertedInto?: string): Promise<Result> {
+    if (isClosed) throw storeClosed();
     try {
       return await work();
     } catch (error) {
@@ -110,7 +121,15 @@ export function openServer(environment: NodeJS.ProcessEnv = process.env): Databa
 
     exclusive: createLeases(statements),
 
+    async requireGrants() {
+      // This statement takes no FORMAT clause.
+      const check = async (grant: string) => text((await client.exec({ query: `CHECK GRANT ${grant}` })).stream);
+      const missing = await request(() => findMissingGrants(async (grant) => (await check(grant)).trim() === '1'));
+      if (missing.length > 0) throw new UsageError(describeMissingGrants(options.username, missing));
+    },
+
     async close() {
+      isClosed = true;
       await Promise.all([client.close(), reader.close()]);
     },
   };

@@ -1,6 +1,7 @@
 import type { Founder } from '../similarity/clusters.ts';
 import type { Print } from '../similarity/print.ts';
 import type { Database } from './database.ts';
+import { mutate } from './mutate.ts';
 import { binaryInsert } from './row-binary.ts';
 
 /** Keeps one query parameter under a server's limit of 128 kB. */
@@ -89,6 +90,9 @@ export async function insertSignatures(database: Database, signatures: readonly 
 
 /** Call after rows of `goldpan.signatures` were erased or expired. It rewrites the parts, so the bytes go too. */
 export async function deleteOrphanedKeys(database: Database): Promise<void> {
-  await database.command(`ALTER TABLE goldpan.signature_keys DELETE WHERE digest NOT IN (SELECT digest FROM goldpan.signatures)
-    SETTINGS allow_nondeterministic_mutations = 1`);
+  await mutate(
+    database,
+    'goldpan.signature_keys',
+    'DELETE WHERE digest NOT IN (SELECT digest FROM goldpan.signatures)',
+  );
 }

@@ -11,7 +11,7 @@ import { insertRows, rowsForKeys } from '../../lib/store/database.ts';
 import { QueryError } from '../../lib/store/errors.ts';
 import { createLeases } from '../../lib/store/lease.ts';
 import { openServer } from '../../lib/store/server.ts';
-import { startClickHouse } from '../cluster/servers/clickhouse.ts';
+import { documentedGrants, startClickHouse } from '../cluster/servers/clickhouse.ts';
 import { linkTo } from '../cluster/servers/link.ts';
 import { project, scratchFolder } from '../support/cli.ts';
 import { traces } from '../support/traces.ts';
@@ -21,7 +21,9 @@ let env;
 let database;
 
 beforeAll(async () => {
-  server = await startClickHouse(scratchFolder(), 'goldpan:p@ss');
+  server = await startClickHouse(scratchFolder(), 'goldpan:p@ss', {
+    grants: [...documentedGrants(), 'ALL ON default.*'],
+  });
   env = { CLICKHOUSE_URL: server.address, CLICKHOUSE_USER: 'goldpan', CLICKHOUSE_PASSWORD: 'p@ss' };
   database = openServer(env);
   await database.command('CREATE TABLE default.t (s String, n UInt64) ENGINE = MergeTree ORDER BY n');

@@ -1,12 +1,15 @@
 // A stand-in for a ClickHouse server: the part of its HTTP interface that clients use, before the real engine in chDB.
-// It has one user and no grants, and it keeps a server's default limits on the size of a URL and of a parameter.
+// It has one user, whose grants the engine enforces, and it keeps a server's default limits on the size of a URL and of
+// a parameter.
+import { readFileSync } from 'node:fs';
 import { createServer, type IncomingMessage } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { type ClickHouseClient, createClient } from '@clickhouse/client';
+import { Session as Engine } from 'chdb';
 import { type ChdbConnection, createChdbConnection } from 'chdb/connection';
 import { createInsert } from '../../../lib/store/embedded-insert.ts';
 
-const [folder, port, credentials] = process.argv.slice(2);
+const [folder, port, configFile, credentials] = process.argv.slice(2);
 
 const MAX_URL_BYTES = 1024 * 1024;
 const MAX_PARAMETER_BYTES = 128 * 1024;
@@ -19,6 +22,27 @@ const quote = (text: string): string => `'${text.replace(/[\\']/g, '\\$&')}'`;
 interface Session {
   readonly connection: ChdbConnection;
   readonly client: ClickHouseClient;
+}
+
+// The first connection of a process configures the engine.
+new Engine(folder, { connectionArgs: [`--config-file=${configFile}`] });
+const config = readFileSync(configFile, 'utf8');
+
+/** chDB lets anyone read the system tables. A server lets anyone read these, and the others only with a grant. */
+const OPEN_SYSTEM_TABLES = new Set([
+  'one',
+  'databases',
+  'tables',
+  'columns',
+  'functions',
+  'table_functions',
+  'settings',
+]);
+
+function deniedSystemTable(query: string): string | undefined {
+  return [...query.matchAll(/\b(?:FROM|JOIN|ON) (system\.(\w+))/g)].find(
+    ([, table, name]) => !OPEN_SYSTEM_TABLES.has(name) && !config.includes(`GRANT SELECT ON ${table}<`),
+  )?.[1];
 }
 
 const insert = createInsert(folder);
@@ -59,6 +83,13 @@ async function answer(request: IncomingMessage): Promise<Uint8Array | string> {
     throw new Error('Code: 516. DB::Exception: Authentication failed: password is incorrect. (AUTHENTICATION_FAILED)');
   }
   const body = await buffer(request);
+  const denied = url.has('query') ? undefined : deniedSystemTable(body.toString());
+  if (denied && body.includes('CHECK GRANT')) return '0\n';
+  if (denied) {
+    throw new Error(
+      `Code: 497. DB::Exception: default: Not enough privileges. To execute this query, it's necessary to have the grant SELECT(name, rows) ON ${denied}. (ACCESS_DENIED)`,
+    );
+  }
   const [, table, columns, format] = INSERT.exec(url.get('query')?.trim() ?? '') ?? [];
   return inSession(url, async ({ connection, client }) => {
     if (table) {
