@@ -7,7 +7,7 @@ type Envelope = { [Record in ResultRecord as Record['kind']]: Record['row'] | nu
 /** A run keeps to one partition, so its last record is stored after its trials. */
 export const RESULTS: Topic<ResultRecord> = {
   name: 'results',
-  schema: 'result',
+  schema: 'result.2',
   key: ({ row }) => row.run_id,
   toAvro: ({ kind, row }) => ({ run: null, verdict: null, trial: null, [kind]: row }),
   fromAvro({ run, verdict, trial }: Envelope) {
