@@ -31,6 +31,8 @@ export interface PartitionPosition {
   readonly end: number;
   /** Whether records are gone that the group is not known to have read. */
   readonly hasGap: boolean;
+  /** Whether Kafka holds no offset of the group here. */
+  readonly isForgotten: boolean;
 }
 
 export interface Administrator {
@@ -89,7 +91,15 @@ async function positions(admin: Admin, groupId: string, topics: readonly string[
     const commits = new Map(partitions.map(({ partition, offset }) => [partition, Number(offset)]));
     for (const { partition, low, high } of await admin.fetchTopicOffsets(topic)) {
       const [last, first] = [Math.max(commits.get(partition) ?? 0, 0), Number(low)];
-      found.push({ topic, partition, committed: Math.max(last, first), end: Number(high), hasGap: last < first });
+      const isForgotten = (commits.get(partition) ?? -1) < 0;
+      found.push({
+        topic,
+        partition,
+        committed: Math.max(last, first),
+        end: Number(high),
+        hasGap: last < first,
+        isForgotten,
+      });
     }
   }
   return found;

@@ -1,7 +1,6 @@
 import { Mutex } from 'async-mutex';
 import { OutageError } from '../errors.ts';
 import { TOO_LARGE } from '../input/json.ts';
-import { RecordsLostError } from '../kafka/client.ts';
 import type { IncomingMessage } from '../kafka/fetched.ts';
 import type { OutgoingMessage } from '../kafka/producer.ts';
 import { MAX_MESSAGE_BYTES } from '../kafka/record-batch.ts';
@@ -11,6 +10,7 @@ import { isRefusal } from '../kafka/topics/refused.ts';
 import type { Rejection } from '../model/reasons.ts';
 import { isRejection } from '../model/reasons.ts';
 import { createStageObserver } from '../observability/stage-observer.ts';
+import { leaveBookmarks, requireNoGap } from './bookmarks.ts';
 import { type RejectedMessage, sendToDeadLetters } from './dead-letters.ts';
 import { watchLag } from './lag.ts';
 import type { ServiceContext } from './service.ts';
@@ -47,9 +47,7 @@ export async function runStage<In, Out>(
 
   const group = bus.fullName(context.name);
   const topics = from.map(({ name }) => bus.fullName(name));
-  // A consumer notices a gap by itself only in a partition where its group has committed before.
-  const gap = (await outages.waitOut('kafka', () => bus.admin.positions(group, topics))).find(({ hasGap }) => hasGap);
-  if (gap) throw new RecordsLostError(gap);
+  await requireNoGap(context, group, topics);
 
   const observe = createStageObserver(context.metrics, [stage.name]);
   const inHand = watchLag(context, group, topics);
@@ -134,4 +132,5 @@ export async function runStage<In, Out>(
     });
   }
   await tick(true);
+  await leaveBookmarks(context, group, topics);
 }

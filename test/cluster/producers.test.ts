@@ -155,3 +155,27 @@ test('guarantee 1: a service stops over records that expired unread, even in a g
   });
   await cluster.up('results');
 });
+
+test('after a rest in which Kafka forgot its group, a service starts unless it missed something', async () => {
+  const [groupId, results] = ['results', 'results'].map(cluster.bus.fullName);
+  const send = () => cluster.bus.send({ name: 'results' }, [{ key: null, value: Buffer.from('not a result') }]);
+  const restAWeek = () =>
+    cluster.withAdmin(async (admin) => {
+      await admin.deleteTopicRecords({ topic: results, partitions: await admin.fetchTopicOffsets(results) });
+      await admin
+        .deleteGroups([groupId])
+        .catch(({ groups }) => expect(groups[0].error.type).toBe('GROUP_ID_NOT_FOUND'));
+    });
+  await send();
+  await eventually(async () =>
+    expect((await cluster.bus.admin.positions(groupId, [results])).every((at) => at.committed === at.end)).toBe(true),
+  );
+  await cluster.services.at(-1).stop();
+
+  await restAWeek();
+  const [rested] = await cluster.up('results');
+  await rested.stop();
+  await send();
+  await restAWeek();
+  expect(await (await cluster.spawn('results')).exited()).toBe(3);
+});
