@@ -196,7 +196,8 @@ test('guarantee 8: a new dataset version breaks the line, and its scores are not
   await sees(page, 'These scores do not compare');
   await click(page, 'Compare the cases that they share', 'link');
   await sees(page, 'Only the shared cases are compared');
-  expect(await page.locator('.result .verdict').allTextContents()).toEqual(['fixed']);
+  // The case whose prose was edited is compared too.
+  expect(await page.locator('.result .verdict').allTextContents()).toEqual(['fixed', 'fixed']);
 
   await page.goto(`/cases/${caseIds[1]}`);
   await click(page, 'Retire');
