@@ -2,7 +2,8 @@ import { loadParaphraseModel } from '../evals/contamination/paraphrases.ts';
 import { contaminationConfig } from '../lib/config/similarity.ts';
 import { percent } from '../lib/text.ts';
 import { datasketch } from './similarity/datasketch.ts';
-import { clusterInMemory, plantCopies, scoreClusters } from './similarity/duplicates.ts';
+import { clusterInMemory, messagesIn, plantAll, scoreClusters } from './similarity/duplicates.ts';
+import { LANGUAGES } from './similarity/languages.ts';
 import { goldpanChecker, scoreLeaks, wordOverlap } from './similarity/leaks.ts';
 import type { Benchmark } from './support/benchmark.ts';
 import { readTexts } from './support/data.ts';
@@ -10,7 +11,7 @@ import { printTable } from './support/report.ts';
 
 async function benchDuplicates(): Promise<void> {
   for (const source of ['gsm8k-background', 'banking77-queries']) {
-    const rows = plantCopies(readTexts(source), 2026);
+    const rows = plantAll(readTexts(source), 2026);
     const texts = rows.map((row) => row.text);
     const found = {
       Goldpan: clusterInMemory(texts),
@@ -18,13 +19,29 @@ async function benchDuplicates(): Promise<void> {
       'datasketch at 0.9': (await datasketch(texts, 0.9)).clusters,
     };
     printTable(
-      [`${source}, ${rows.length} rows`, 'copies found', 'other amount merged', 'negation merged', 'originals merged'],
+      [
+        `${source}, ${rows.length} rows`,
+        'copies found',
+        'other amount merged',
+        'negation merged',
+        'look-alike merged',
+        'originals merged',
+      ],
       Object.entries(found).map(([name, clusters]) => [
         name,
         ...Object.values(scoreClusters(rows, clusters)).map(percent),
       ]),
     );
   }
+}
+
+function benchLanguages(): void {
+  const lines = Object.entries(LANGUAGES).map(([code, language]) => {
+    const rows = plantAll(messagesIn(code), 2026, language);
+    const { copy, lookAlike } = scoreClusters(rows, clusterInMemory(rows.map((row) => row.text)));
+    return [code, percent(copy), percent(lookAlike)];
+  });
+  printTable(['MASSIVE, in lower case', 'copies found', 'look-alike merged'], lines);
 }
 
 async function benchLeaks(): Promise<void> {
@@ -47,5 +64,6 @@ async function benchLeaks(): Promise<void> {
 
 export const benchmark: Benchmark = async () => {
   await benchDuplicates();
+  benchLanguages();
   await benchLeaks();
 };

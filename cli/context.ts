@@ -50,12 +50,16 @@ export function handle<Options = object, Arguments extends unknown[] = []>(
     const noted = new Set<string>();
 
     async function open(): Promise<Store> {
-      const [{ retention, curation }, { openStore }] = await Promise.all([
+      const [settings, { openStore }, { reclusterIfDue }] = await Promise.all([
         context.config(),
         import('../lib/store/open.ts'),
+        import('./recluster.ts'),
       ]);
       const onWait = (): void => console.error(`Waiting for another goldpan command to finish with ${data}.`);
-      return openStore({ dataFolder: data, retention, holdoutRate: curation.holdout_rate, onWait });
+      const { retention, curation } = settings;
+      const opened = await openStore({ dataFolder: data, retention, holdoutRate: curation.holdout_rate, onWait });
+      await reclusterIfDue(opened, settings);
+      return opened;
     }
 
     /** Only a folder that was named can be mistyped. The default one, and an empty one, are a store not yet used. */

@@ -3,17 +3,26 @@ import { count, printable } from './text.ts';
 
 const NAMES_SHOWN = 5;
 
-/** Undefined where no path is given. Says which files could not be checked. */
+/** Undefined where no path is given. Says which files could not be checked, and adds them to `skipped`. */
 export async function readCorpus(
   paths: readonly string[],
   except: readonly string[] = [],
+  skipped: string[] = [],
 ): Promise<Corpus | undefined> {
   if (paths.length === 0) return undefined;
-  const skipped: string[] = [];
   try {
     return await loadCorpus(paths, { except, onSkipped: (name) => skipped.push(name) });
   } finally {
     const names = skipped.slice(0, NAMES_SHOWN).join(', ') + (skipped.length > NAMES_SHOWN ? ', …' : '');
     if (names) console.error(printable(`Skipped ${count(skipped.length, 'corpus file')}, not text: ${names}`));
   }
+}
+
+const DOCUMENT = /\.(?:pdf|docx?|odt|pptx?|odp|xlsx?|ods|epub)$/i;
+
+/** The skipped files that may hold a leak: documents with no text file of the same name beside them. */
+export function unreadDocuments(skipped: readonly string[], { sources }: Corpus): string[] {
+  const stem = (name: string): string => name.replace(/\.[^./]+$/, '');
+  const read = new Set(sources.map(({ name }) => stem(name)));
+  return skipped.filter((name) => DOCUMENT.test(name) && !read.has(stem(name)) && !read.has(name));
 }

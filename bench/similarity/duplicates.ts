@@ -3,40 +3,77 @@ import { Clusters } from '../../lib/similarity/clusters.ts';
 import { signatureOf } from '../../lib/similarity/signature.ts';
 import type { Database } from '../../lib/store/database.ts';
 import { createDedup } from '../../services/dedup/stage.ts';
+import { readRows } from '../support/data.ts';
 import { pick, seeded } from '../support/random.ts';
-import { LIGHT_EDITS, negate, otherAmount } from './edits.ts';
+import { LIGHT_EDITS, lookAlikes, negate, otherAmount } from './edits.ts';
+import { ENGLISH } from './languages.ts';
 
 const BATCH = 2000;
 
 export interface Row {
   readonly text: string;
-  readonly kind: 'original' | 'copy' | 'amount' | 'negation';
+  readonly kind: 'original' | 'copy' | 'amount' | 'negation' | 'named' | 'lookAlike';
   /** The row that this one was made from. */
   readonly from: number;
 }
 
 /** The questions, then for each a lightly edited copy, one with another amount and one with a negation. */
-export function plantCopies(questions: readonly string[], seed: number): Row[] {
+export function plantCopies(questions: readonly string[], seed: number, language = ENGLISH): Row[] {
   const random = seeded(seed);
   const variants = questions.flatMap((text, from): Row[] => [
-    { kind: 'copy', from, text: pick(Object.values(LIGHT_EDITS), random)(text, random) },
-    { kind: 'amount', from, text: otherAmount(text, random) },
-    { kind: 'negation', from, text: negate(text, random) },
+    { kind: 'copy', from, text: pick(Object.values(LIGHT_EDITS), random)(text, random, language) },
+    { kind: 'amount', from, text: otherAmount(text, random, language) },
+    { kind: 'negation', from, text: language === ENGLISH ? negate(text, random, language) : text },
   ]);
   const originals = questions.map((text, from): Row => ({ kind: 'original', from, text }));
   return [...originals, ...variants.filter((row) => row.text !== questions[row.from])];
 }
 
+/** As `plantCopies`, and then each question twice more, with two names, places or codes that look alike. */
+export function plantAll(questions: readonly string[], seed: number, language = ENGLISH): Row[] {
+  const random = seeded(seed + 1);
+  const rows = plantCopies(questions, seed, language);
+  for (const question of questions) {
+    const [one, other] = lookAlikes(question, random, language);
+    const from = rows.length;
+    rows.push({ kind: 'named', from, text: one }, { kind: 'lookAlike', from, text: other });
+  }
+  return rows;
+}
+
+const COMMANDS_A_MESSAGE = 3;
+
+/** Lower-case messages in a language, each made of three of MASSIVE's commands. */
+export function messagesIn(language: string): string[] {
+  const commands = readRows<{ text: string }>(`pii/languages/${language}-massive`).map((row) => row.text);
+  return commands.map((_, at) => {
+    const picked = Array.from(
+      { length: COMMANDS_A_MESSAGE },
+      (_, i) => commands[(at * (2 * i + 1) + 101 * i) % commands.length],
+    );
+    return `${picked.join('. ')}.`;
+  });
+}
+
 /** For each kind of row, the share that ended in the cluster of an earlier original. */
-export function scoreClusters(rows: readonly Row[], clusters: readonly unknown[]): Record<Row['kind'], number> {
+export function scoreClusters(
+  rows: readonly Row[],
+  clusters: readonly unknown[],
+): Record<Exclude<Row['kind'], 'named'>, number> {
   const share = (kind: Row['kind']): number => {
     const ofKind = [...rows.entries()].filter(([, row]) => row.kind === kind);
     const merged = ofKind.filter(([at, { from }]) =>
       kind === 'original' ? clusters.indexOf(clusters[at]) < at : clusters[at] === clusters[from],
     );
-    return merged.length / ofKind.length;
+    return merged.length / Math.max(ofKind.length, 1);
   };
-  return { copy: share('copy'), amount: share('amount'), negation: share('negation'), original: share('original') };
+  return {
+    copy: share('copy'),
+    amount: share('amount'),
+    negation: share('negation'),
+    lookAlike: share('lookAlike'),
+    original: share('original'),
+  };
 }
 
 export function clusterInMemory(texts: readonly string[]): unknown[] {

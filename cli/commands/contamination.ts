@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import { type CaseFile, loadCases } from '../../evals/cases/files.ts';
 import { findLeaks, type Leak, pathOf } from '../../evals/contamination/leaks.ts';
-import { loadParaphraseModel } from '../../evals/contamination/paraphrases.ts';
+import { loadParaphraseModel, unreadCases } from '../../evals/contamination/paraphrases.ts';
 import { UsageError } from '../../lib/errors.ts';
 import { handle } from '../context.ts';
-import { readCorpus } from '../corpus.ts';
+import { readCorpus, unreadDocuments } from '../corpus.ts';
 import { EXIT } from '../failure.ts';
 import { collect } from '../options.ts';
 import { showProgress } from '../progress.ts';
@@ -42,9 +42,11 @@ export function define(command: Command): void {
     const { contamination } = await context.config();
     const { cases, retired } = await loadCases(options.cases);
     if (cases.length === 0) throw new UsageError(`${options.cases} holds no case to check.`);
+    const skipped: string[] = [];
     const corpus = await readCorpus(
       options.corpus ?? contamination.corpus,
       [...cases, ...retired].map(({ file }) => file),
+      skipped,
     );
     if (!corpus) throw new UsageError('Name the prompts and documents with --corpus, or in contamination.corpus.');
 
@@ -57,10 +59,25 @@ export function define(command: Command): void {
       (done) => progress.update(done, `${count(done, 'case')} checked`),
     ).finally(progress.stop);
 
-    const result = { cases: cases.length, hits, paraphrases_checked: model.embedder !== undefined };
+    const unread = unreadCases(
+      cases.map((file) => file.case),
+      model,
+    );
+    const documents = unreadDocuments(skipped, corpus);
+    const result = { cases: cases.length, hits, paraphrases_checked: model.embedder !== undefined && unread === 0 };
     context.print(result, () => describeLeaks(hits, cases, corpus.sources.length));
     if (model.unchecked) console.error(`goldpan: Reworded leaks went unchecked. ${model.unchecked}`);
+    if (unread > 0) {
+      console.error(
+        `goldpan: The model cannot read ${count(unread, 'case')}, so their rewordings went unchecked. Name a multilingual one with --model.`,
+      );
+    }
+    if (documents.length > 0) {
+      console.error(
+        `goldpan: ${count(documents.length, 'document')} went unchecked. Save each as text beside it, under the same name.`,
+      );
+    }
     if (hits.length > 0) return EXIT.checkFailed;
-    return model.unchecked ? EXIT.outage : EXIT.fine;
+    return model.unchecked || documents.length > 0 ? EXIT.outage : EXIT.fine;
   });
 }

@@ -10,6 +10,7 @@ import { openStore } from '../../lib/store/open.ts';
 import { OTLP_PORT } from '../../services/gateway/gateway.ts';
 import { type Context, handle } from '../context.ts';
 import { collect, parsedBy, port } from '../options.ts';
+import { reclusterIfDue } from '../recluster.ts';
 import { serve } from '../serve.ts';
 import { stopOnSignal } from '../signals.ts';
 
@@ -42,6 +43,7 @@ export async function runServe(context: Context, options: Options): Promise<void
     wrap: measureInserts(metrics),
     warn: (message) => logger.error(message),
   });
+  await reclusterIfDue(store, config);
 
   function onListening(url: string): void {
     logger.info({ address: url }, 'Listening.');

@@ -9,6 +9,7 @@ import { openStore } from '../../lib/store/open.ts';
 import { adoptPolicy } from '../../lib/store/policy.ts';
 import { handle } from '../context.ts';
 import { parsedBy } from '../options.ts';
+import { reclusterIfDue } from '../recluster.ts';
 import { table } from '../text.ts';
 
 interface Options {
@@ -37,6 +38,7 @@ export function define(command: Command): void {
     const topics = await store.database
       .exclusive('setup', async () => {
         await adoptPolicy(store, config, console.error);
+        await reclusterIfDue(store, config);
         return usesKafka() ? setUpKafka(options) : [];
       })
       .finally(() => store.close());

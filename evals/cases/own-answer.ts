@@ -4,6 +4,9 @@ import { hash } from 'node:crypto';
 import type { Case } from '../../lib/model/case.ts';
 import { textOf } from '../../lib/model/conversation.ts';
 import { normalised } from '../../lib/model/coverage.ts';
+import type { Embedder } from '../../lib/models/embedder.ts';
+import { type Probe, probeOf } from '../../lib/similarity/probe.ts';
+import { isRearranged, isRewording } from '../../lib/similarity/rewording.ts';
 import type { Finding, Path } from './finding.ts';
 import { leavesOf } from './leaves.ts';
 
@@ -50,14 +53,62 @@ function expectedTexts({ expected, assertions }: Case): [Path, string][] {
   });
 }
 
-/** `recorded` holds the answers in the case's trace, where a store has it. */
-export function ownAnswerFindings(content: Case, recorded: readonly string[] = []): Finding[] {
-  const { messages } = content.input;
+/** The text of the system's answers to the case's last turn. `recorded` holds all in its trace, where a store has that. */
+function answersTo({ input: { messages }, origin }: Case, recorded: readonly string[]): string[] {
   const afterLastTurn = messages.slice(messages.findLastIndex(({ role }) => role === 'user') + 1);
-  const answers = [...recorded, ...afterLastTurn.filter(({ role }) => role === 'assistant').map(textOf)];
-  const marks = new Set(`${content.origin.answer_fingerprint ?? ''} ${answerFingerprint(answers)}`.split(/\s+/));
-  const cause = "is the system's own answer; write what a correct answer must do";
-  return expectedTexts(content)
-    .filter(([, text]) => isCopy(text, marks))
-    .map(([path]) => ({ level: 'incomplete', path, cause }));
+  const marks = origin.answer_fingerprint?.split(/\s+/);
+  return [
+    ...recorded.filter((answer) => !origin.answer_fingerprint || marks?.includes(markOf(normalised(answer)))),
+    ...afterLastTurn.filter(({ role }) => role === 'assistant').map(textOf),
+  ];
+}
+
+/** Each expected text with each answer that it must not reword. */
+function pairsOf(content: Case, recorded: readonly string[]): [Path, Probe, Probe][] {
+  // There the system said the right thing, so any right answer says it too.
+  if (content.origin.stratum === 'success' || content.failure_mode === 'format_violation') return [];
+  const answers = answersTo(content, recorded).map(probeOf);
+  return expectedTexts(content).flatMap(([path, text]) => {
+    const expected = probeOf(text);
+    const isLong = expected.words.length >= LEAST_WORDS.phrase;
+    return answers.flatMap((answer): [Path, Probe, Probe][] => (isLong ? [[path, expected, answer]] : []));
+  });
+}
+
+function refusing(paths: readonly Path[], what: string): Finding[] {
+  const cause = `is the system's own answer${what}; write what a correct answer must do`;
+  return [...new Map(paths.map((path) => [path.join('.'), path])).values()].map((path) => ({
+    level: 'incomplete',
+    path,
+    cause,
+  }));
+}
+
+export function ownAnswerFindings(content: Case, recorded: readonly string[] = []): Finding[] {
+  const fingerprint = `${content.origin.answer_fingerprint ?? ''} ${answerFingerprint(answersTo(content, recorded))}`;
+  const marks = new Set(fingerprint.split(/\s+/));
+  const copied = expectedTexts(content).filter(([, text]) => isCopy(text, marks));
+  if (copied.length > 0)
+    return refusing(
+      copied.map(([path]) => path),
+      '',
+    );
+  const rearranged = pairsOf(content, recorded).filter(([, expected, answer]) => isRearranged(expected, answer));
+  return refusing(
+    rearranged.map(([path]) => path),
+    ', reworded',
+  );
+}
+
+/** What only a model can see: the system's answer in other words. */
+export async function rewordedAnswerFindings(
+  content: Case,
+  recorded: readonly string[],
+  embedder: Embedder,
+): Promise<Finding[]> {
+  const paths: Path[] = [];
+  for (const [path, expected, answer] of pairsOf(content, recorded)) {
+    if (await isRewording(expected, answer, embedder)) paths.push(path);
+  }
+  return refusing(paths, ', reworded');
 }

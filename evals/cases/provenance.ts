@@ -13,7 +13,7 @@ export interface Provenance {
   /** The store's latest revision of the case. */
   readonly latest: CaseRevision | undefined;
   readonly keys: Pick<CaseRevision, 'trace_key' | 'user_key' | 'identity_keys' | 'judged_messages'>;
-  /** What the system said in the trace, for a case that carries no fingerprint of it. */
+  /** What the system said in the trace. */
   readonly answers: readonly string[];
   /** Corpus files in which the pipeline found the words that the case has from its trace. */
   readonly contaminated_by: readonly string[];
@@ -90,8 +90,7 @@ export async function provenanceOf({ database, identity }: Store, cases: readonl
     }
     if (trace?.holdout) refuse(['origin', 'trace_id'], 'this trace is in the holdout, and can never become a case');
     if (reusesId(content, latest)) refuse(['id'], 'belongs to another case; an id is never used again');
-    const answers = content.origin.answer_fingerprint ? [] : (trace?.answers ?? []);
     const contaminated_by = trace?.input_keys.includes(inputKey(content)) ? trace.contaminated_by : [];
-    return { latest, keys, answers, contaminated_by, findings };
+    return { latest, keys, answers: trace?.answers ?? [], contaminated_by, findings };
   });
 }

@@ -11,10 +11,10 @@ import type { Entry, Located } from '../cases/finding.ts';
 import { holdsPersonalData } from '../cases/personal-data.ts';
 import { traceTimes } from '../cases/provenance.ts';
 import { type Curator, overwrites, writeRevisions } from '../cases/save.ts';
-import type { ParaphraseModel } from '../contamination/paraphrases.ts';
+import { type ParaphraseModel, unreadCases } from '../contamination/paraphrases.ts';
 import { changelogOf } from './changelog.ts';
 import { departures } from './departures.ts';
-import { duplicatesAndLeaks } from './hygiene.ts';
+import { duplicatesAndLeaks, rewordedAnswers } from './hygiene.ts';
 import { writeManifest } from './manifest.ts';
 import { previousOf } from './previous.ts';
 import { type Selection, whyLeftOut } from './selection.ts';
@@ -73,7 +73,11 @@ async function publish(curator: Curator, options: FreezeOptions): Promise<Freeze
   const active = checked.filter(({ entry }) => !entry.case.retired);
   const warnings = findingsAt(checked, 'warning');
   const faults = [...(folder?.problems ?? []), ...findingsAt(checked, 'unsafe', 'incomplete'), ...overwrites(checked)];
-  const problems = [...faults, ...(await duplicatesAndLeaks(active, corpus, model))];
+  const problems = [
+    ...faults,
+    ...(await rewordedAnswers(active, model)),
+    ...(await duplicatesAndLeaks(active, corpus, model)),
+  ];
   if (problems.length > 0) return { outcome: 'refused', problems, warnings };
   if (active.length === 0)
     throw new UsageError(`${folder?.path ?? 'The store'} has no case that is ready for ${dataset}.`);
@@ -100,7 +104,12 @@ async function publish(curator: Curator, options: FreezeOptions): Promise<Freeze
       frozen_by: curator.by,
       note: options.note ?? '',
       corpus_version: corpus?.version ?? '',
-      paraphrases_checked: model.embedder !== undefined,
+      paraphrases_checked:
+        model.embedder !== undefined &&
+        unreadCases(
+          saved.map((one) => one.case),
+          model,
+        ) === 0,
       members,
       changelog: changelogOf(before, after, whyGone),
       erased: [],

@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import type { Corpus } from '../../lib/similarity/corpus.ts';
 import type { Checked } from '../cases/check.ts';
 import { type Entry, type Located, locate } from '../cases/finding.ts';
+import { rewordedAnswerFindings } from '../cases/own-answer.ts';
 import { findDuplicateCases } from '../contamination/duplicates.ts';
 import { findLeaks, type Leak, pathOf } from '../contamination/leaks.ts';
 import type { ParaphraseModel } from '../contamination/paraphrases.ts';
@@ -39,4 +40,15 @@ export async function duplicatesAndLeaks(
     return isOwnDocument(entry, leak) ? [] : [locate(entry, { path: pathOf(leak.field), cause })];
   });
   return [...duplicates, ...leaks];
+}
+
+/** Cases that `case check` has refused already are left out, so that no fault is named twice. */
+export async function rewordedAnswers(checked: readonly Checked[], { embedder }: ParaphraseModel): Promise<Located[]> {
+  const problems: Located[] = [];
+  for (const { entry, findings, provenance } of checked) {
+    if (!embedder || findings.some(({ level }) => level !== 'warning')) continue;
+    const found = await rewordedAnswerFindings(entry.case, provenance?.answers ?? [], embedder);
+    problems.push(...found.map((finding) => locate(entry, finding)));
+  }
+  return problems;
 }

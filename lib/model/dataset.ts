@@ -38,7 +38,7 @@ export interface DatasetVersion {
   readonly note: string;
   /** Of the corpus that the cases were checked against, or empty. */
   readonly corpus_version: string;
-  /** False if no embedding model could be loaded, so that reworded duplicates and leaks went unchecked. */
+  /** False if no embedding model could be loaded or read every case, so that reworded duplicates and leaks went unchecked. */
   readonly paraphrases_checked: boolean;
   readonly members: readonly Member[];
   readonly changelog: Changelog;

@@ -4,8 +4,19 @@ import { loadModel } from './model.ts';
 const MAX_TOKENS = 256;
 const MAX_CHARACTERS = 8 * MAX_TOKENS;
 
+/** Models for English have some 30,000 tokens, and multilingual ones over 100,000. */
+const MULTILINGUAL_TOKENS = 60_000;
+
+function isMostlyLatin(text: string): boolean {
+  const read = text.slice(0, MAX_CHARACTERS);
+  const count = (pattern: RegExp): number => read.match(pattern)?.length ?? 0;
+  return count(/(?!\p{sc=Latin})\p{L}/gu) <= count(/\p{L}/gu) / 5;
+}
+
 export interface Embedder {
   readonly fingerprint: string;
+  /** False for a text in a script that the model never learned, where all its vectors are alike. */
+  reads(text: string): boolean;
   /** A vector of length 1: the mean of the text's tokens. */
   embed(text: string): Promise<Float32Array>;
 }
@@ -14,6 +25,7 @@ export async function loadEmbedder(name: string): Promise<Embedder> {
   const model = await loadModel(name);
   return {
     fingerprint: model.fingerprint,
+    reads: (text) => Number(model.config.vocab_size) >= MULTILINGUAL_TOKENS || isMostlyLatin(text),
     async embed(text) {
       const { ids } = model.tokenizer.encode(text.slice(0, MAX_CHARACTERS));
       // The closing token stays.

@@ -20,7 +20,7 @@ export async function withDiskCache(embedder: Embedder): Promise<CachedEmbedder>
     .catch(() => new Map());
   let grown = false;
   return {
-    fingerprint: embedder.fingerprint,
+    ...embedder,
     async embed(text) {
       const key = hash('sha256', text, 'base64');
       grown ||= !vectors.has(key);

@@ -28,3 +28,9 @@ export function fold(code: number): number {
 export function isDigit(code: number): boolean {
   return code >= 0x30 && code <= 0x39;
 }
+
+export function isCapital(code: number): boolean {
+  if (code < 0xc0) return code >= 0x41 && code <= 0x5a;
+  // Latin, Greek, Cyrillic and Armenian end here, and Vietnamese has its own block.
+  return (code < 0x590 || code >>> 8 === 0x1e) && /\p{Lu}/u.test(String.fromCharCode(code));
+}

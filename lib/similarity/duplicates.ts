@@ -1,8 +1,9 @@
 import type { Embedder } from '../models/embedder.ts';
+import { STAND_IN } from '../privacy/stand-in.ts';
 import { Clusters } from './clusters.ts';
 import { editDistance } from './edits.ts';
 import type { MatchKind } from './match.ts';
-import { type Probe, probeOf, readable } from './probe.ts';
+import { type Probe, probeOf } from './probe.ts';
 import { searchRareWords } from './rare-words.ts';
 import { invariantsOf, isRewording } from './rewording.ts';
 import { signatureOf } from './signature.ts';
@@ -32,13 +33,14 @@ interface Entry {
   readonly whole: Probe;
 }
 
+const RUN_OF_ONE_KIND = /([A-Z]+_REDACTED)(?:[ ,.-]{1,2}\1)+/g;
+const blind = ({ text }: Probe): string => text.replace(STAND_IN, '$1_REDACTED').replace(RUN_OF_ONE_KIND, '$1');
+
 /** Two conversations that share a long history are one case only if each turn says the same. */
 async function sameTurns(one: Entry, other: Entry, embedder: Embedder): Promise<boolean> {
   for (const [at, turn] of one.turns.entries()) {
     const counterpart = other.turns[at] as Probe;
-    const [a, b] = [turn, counterpart].map((probe) =>
-      one.turns.length > 1 ? signatureOf([readable(probe)]) : undefined,
-    );
+    const [a, b] = [turn, counterpart].map((probe) => (one.turns.length > 1 ? signatureOf([blind(probe)]) : undefined));
     const isCopy =
       a && b && (a.digest === b.digest || (a.keys.length > 0 && Number.isFinite(editDistance(a.print, b.print))));
     if (!isCopy && !(await isRewording(turn, counterpart, embedder))) return false;
@@ -75,7 +77,7 @@ export async function findDuplicates(items: readonly Item[], embedder?: Embedder
   for (const { id, texts, scope = '' } of items) {
     const turns = texts.map(probeOf);
     const shape = `${turns.length} ${scope}`;
-    const signature = signatureOf(turns.map(readable), shape);
+    const signature = signatureOf(turns.map(blind), shape);
     if (!signature) continue;
     const { cluster, isNew } = clusters.assign(signature);
     const original = firstWith.get(isNew ? cluster : signature.digest);

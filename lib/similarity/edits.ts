@@ -1,4 +1,5 @@
 // Decides whether one text is a lightly edited copy of another, by pricing each place where they differ.
+import { sumOf } from '../statistics/sum.ts';
 import {
   countContent,
   FIXED,
@@ -10,7 +11,9 @@ import {
   sizeOf,
   wordsBetween,
 } from './print.ts';
-import { isDoubtfulTypo, isOpposite, isTypo, type Spelling } from './spelling.ts';
+import { isCountryOrMonth } from './proper-nouns.ts';
+import { isOpposite } from './spelling.ts';
+import { canBeSynonyms, isSurelyAName, type Language, languageOf, typoBetween } from './typos.ts';
 
 const SLIP = 1;
 const WORD_ADDED = 8;
@@ -20,19 +23,21 @@ const ANOTHER_CASE = Number.POSITIVE_INFINITY;
 /** The most words, on both sides together, that one difference may span. */
 const WIDEST_DIFFERENCE = 12;
 
-function joined(words: readonly PrintedWord[]): Spelling {
-  return {
-    sum: words.reduce((sum, word) => sum + word.sum, 0),
-    length: words.reduce((sum, word) => sum + word.length, 0),
-  };
+/** One place where two texts differ. */
+interface Difference {
+  readonly removed: readonly PrintedWord[];
+  readonly added: readonly PrintedWord[];
+  /** The hash of the word after it. */
+  readonly next: number | undefined;
+  readonly language: Language;
 }
 
-function misspelt(a: PrintedWord, b: PrintedWord): boolean {
+function misspelt(a: PrintedWord, b: PrintedWord, language: Language): boolean {
   const bothKnown = (a.role === FIXED || a.role === MINOR) && (b.role === FIXED || b.role === MINOR);
-  return !bothKnown && a.length > 0 && b.length > 0 && isTypo(a, b);
+  return !bothKnown && typoBetween(a, b, language) === 'typo';
 }
 
-function priceOfRest(removed: readonly PrintedWord[], added: readonly PrintedWord[]): number {
+function priceOfRest({ removed, added, next, language }: Difference): number {
   const all = [...removed, ...added];
   if (all.some((word) => word.role === FIXED)) return ANOTHER_CASE;
   const content = all.filter((word) => word.role !== MINOR);
@@ -41,35 +46,46 @@ function priceOfRest(removed: readonly PrintedWord[], added: readonly PrintedWor
   const before = removed.filter((word) => word.role !== MINOR);
   const [old, replacement] = content as [PrintedWord, PrintedWord];
   if (before.length === 0 || before.length === content.length) {
+    const telling = content.filter((word) => !word.isStock);
+    // "South Sudan" is not "Sudan".
+    const isOfAName = (word: PrintedWord): boolean =>
+      isSurelyAName(word, language) || (word.length > 3 && isCountryOrMonth(next ?? 0));
     // Two telling words in a row are a further request.
-    return content.filter((word) => !word.isStock).length > 1 ? ANOTHER_CASE : content.length * WORD_ADDED;
+    return telling.length > 1 || telling.some(isOfAName) ? ANOTHER_CASE : content.length * WORD_ADDED;
   }
-  if (content.length === 2 && isDoubtfulTypo(old, replacement)) return WORD_ADDED;
+  if (content.length > 2) return ANOTHER_CASE;
+  if (typoBetween(old, replacement, language) === 'doubtful') return WORD_ADDED;
   const pivotal = old.hash === replacement.hash || (old.role === PIVOTAL && replacement.role === PIVOTAL);
-  return content.length > 2 || pivotal || isOpposite(old, replacement) ? ANOTHER_CASE : WORD_REPLACED;
+  const isOther = pivotal || isOpposite(old, replacement) || !canBeSynonyms(old, replacement, language);
+  return isOther ? ANOTHER_CASE : WORD_REPLACED;
 }
 
 /** Two words that were swapped, or one that was split. */
-function hasSameLetters(removed: readonly PrintedWord[], added: readonly PrintedWord[]): boolean {
+function hasSameLetters({ removed, added }: Difference): boolean {
   if (removed.length + added.length > 4) return false;
-  const figures = (words: readonly PrintedWord[]): string =>
-    words.flatMap((word) => (word.length === 0 ? word.hash : [])).join();
-  const [one, other] = [joined(removed), joined(added)];
-  return one.length === other.length && (one.sum - other.sum) % 2 ** 24 === 0 && figures(removed) === figures(added);
+  const hashes = (words: readonly PrintedWord[]): number[] => words.map((word) => word.hash);
+  const figures = (words: readonly PrintedWord[]): string => hashes(words.filter((word) => word.length === 0)).join();
+  if (figures(removed) !== figures(added)) return false;
+  if (removed.length === added.length) return hashes(removed).sort().join() === hashes(added).sort().join();
+  const surplus = (of: (word: PrintedWord) => number): number => sumOf(removed, of) - sumOf(added, of);
+  return surplus((word) => word.length) === 0 && surplus((word) => word.sum) % 2 ** 24 === 0;
 }
 
-function priceOfDifference(removed: readonly PrintedWord[], added: PrintedWord[]): number {
-  if (hasSameLetters(removed, added)) return SLIP;
+function priceOfDifference(difference: Difference): number {
+  if (hasSameLetters(difference)) return SLIP;
+  const added = [...difference.added];
+  const isSame = (word: PrintedWord, other: PrintedWord): boolean =>
+    other.hash === word.hash || misspelt(word, other, difference.language);
   // Pairs words off in order, since "A to B" is not "B to A".
   let [typos, from] = [0, 0];
-  const unexplained = removed.filter((word) => {
-    const match = added.findIndex((other, at) => at >= from && (other.hash === word.hash || misspelt(word, other)));
+  const removed = difference.removed.filter((word) => {
+    const match = added.findIndex((other, at) => at >= from && isSame(word, other));
     if (match < 0) return true;
     if (added.splice(match, 1)[0]?.hash !== word.hash) typos++;
     from = match;
     return false;
   });
-  return typos * SLIP + priceOfRest(unexplained, added);
+  return typos * SLIP + priceOfRest({ ...difference, removed, added });
 }
 
 /** The nearest place from which both go on alike for two words, or end. */
@@ -89,11 +105,16 @@ export function editDistance(a: Print, b: Print): number {
   // It grows more slowly in a long text, which may be mostly a template.
   const budget = 2 * SLIP + Math.min(content, 24 + content / 4);
   let price = 0;
+  let language: Language | undefined;
   for (let i = 0, j = 0; i < sizeOf(a) || j < sizeOf(b); i++, j++) {
     if (hashAt(a, i) === hashAt(b, j)) continue;
     const next = realign(a, i, b, j);
     if (!next) return ANOTHER_CASE;
-    price += priceOfDifference(wordsBetween(a, i, next[0]), wordsBetween(b, j, next[1]));
+    const [removed, added] = [wordsBetween(a, i, next[0]), wordsBetween(b, j, next[1])];
+    // An added negation is the commonest difference, and needs no look at the language.
+    if (removed.length === 0 && added.some((word) => word.role === FIXED)) return ANOTHER_CASE;
+    language ??= languageOf(a);
+    price += priceOfDifference({ removed, added, next: hashAt(a, next[0]), language });
     if (price > budget) return ANOTHER_CASE;
     [i, j] = next;
   }

@@ -5,7 +5,8 @@ import type { Corpus } from './corpus.ts';
 import type { Match, Range } from './match.ts';
 import { likelyPassages } from './passages.ts';
 import { distinctiveness, holdsAnyBeyond, type Probe, probeOf, readable } from './probe.ts';
-import { FIGURE } from './vocabulary.ts';
+import { isEnglish } from './proper-nouns.ts';
+import { CONTENT, FIGURE } from './vocabulary.ts';
 import type { Word } from './words.ts';
 
 const PASSAGES_TRIED = 5;
@@ -14,7 +15,7 @@ const DISTINCTIVE = 2;
 const SAME_MEANING = 0.76;
 /**
  * Embeddings rate two problems of one type almost like a rewording, and so too a customer's message and the rule that
- * answers it. Other figures or another voice each raise the cosine that is needed by this much.
+ * answers it. Other figures, another voice and a language other than English each raise the cosine that is needed by this much.
  */
 const DOUBT = 0.15;
 /** With other figures and less of the rare words in common, a passage is not worth embedding. */
@@ -35,7 +36,14 @@ function haveOtherFigures(probe: Probe, passage: Probe): boolean {
 
 function cosineNeeded(probe: Probe, passage: Probe): number {
   const otherVoice = PERSONAL.test(probe.text) && !PERSONAL.test(passage.text) && !ASKS.test(passage.text);
-  return SAME_MEANING + (haveOtherFigures(probe, passage) ? DOUBT : 0) + (otherVoice ? DOUBT : 0);
+  const english = probe.words.filter((word) => word.length === 0 || word.weight !== CONTENT || isEnglish(word.hash));
+  const otherLanguage = english.length < probe.words.length / 2;
+  return (
+    SAME_MEANING +
+    (otherLanguage ? DOUBT : 0) +
+    (haveOtherFigures(probe, passage) ? DOUBT : 0) +
+    (otherVoice ? DOUBT : 0)
+  );
 }
 
 function partsOf(probe: Probe): { part: Probe; inProbe: Range }[] {
@@ -55,7 +63,7 @@ export async function createParaphraseFinder(
   return async (probe, known) => {
     const matches = new Map<number, Match>();
     for (const { part, inProbe } of partsOf(probe)) {
-      if (distinctiveness(part.content) < DISTINCTIVE) continue;
+      if (distinctiveness(part.content) < DISTINCTIVE || !embedders.probes.reads(part.text)) continue;
       const vector = await embedders.probes.embed(readable(part));
       const likely = likelyPassages(corpus, part)
         .filter(({ source }) => !known.has(source))

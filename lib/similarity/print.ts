@@ -1,9 +1,13 @@
-import { hashWord } from './hash.ts';
-import { SPELLING_MASK, type Spelling } from './spelling.ts';
-import { DECISIVE, FIGURE, LIGHT, STOCK } from './vocabulary.ts';
-import type { Word } from './words.ts';
+import { fold, isCapital, isDigit } from './characters.ts';
+import { hashWord, mix } from './hash.ts';
+import { CODES_MASK, SPELLING_MASK, type Spelling } from './spelling.ts';
+import { CONTENT, DECISIVE, FIGURE, LIGHT, STOCK } from './vocabulary.ts';
+import { hashesOf, type Word } from './words.ts';
 
-/** Two integers a word: its hash, then its role (2 bits), whether it is stock (1), its length (5) and spelling (24). */
+/**
+ * Three integers a word. The first is its hash. The second has its role (2 bits), whether it is stock (1), its length (5)
+ * and spelling (24). The third has its marks (4), its first and last letters (11) and the sum of its codes (17).
+ */
 export type Print = ArrayLike<number>;
 
 /** What becomes of a text when the word changes. */
@@ -16,6 +20,30 @@ export const FIXED = 3;
 const SHORT_SENTENCE = 5;
 const STOCK_BIT = 1 << 29;
 
+const STRIDE = 3;
+const CODE_BIT = 1 << 31;
+const CAPITAL_BIT = 1 << 30;
+const MAY_BE_CODE_BIT = 1 << 29;
+const LATIN_BIT = 1 << 28;
+const ENDS_MASK = 0x7ff;
+const LAST_LATIN = 0x24f;
+
+/** A name or a code is likely to be one of the two words after these. */
+const ANNOUNCING = new Set(
+  hashesOf(`code codes booking confirmation reference ref pnr locator coupon voucher promo named called mr mrs ms dr buchungscode
+    buchungsnummer gutscheincode referenz herr herrn frau namens código referencia localizador señor señora llamo
+    monsieur madame m'appelle codice signor signora chiamo boekingscode meneer mevrouw heet senhor senhora chamo код кодом
+    зовут رمز اسمي कोड`),
+);
+
+const mayAnnounce = new Uint8Array(0x10000);
+for (const hash of ANNOUNCING) mayAnnounce[hash & 0xffff] = 1;
+
+function announces(words: readonly Word[], at: number): boolean {
+  const hash = at < 0 ? 0 : (words[at] as Word).hash;
+  return mayAnnounce[hash & 0xffff] === 1 && ANNOUNCING.has(hash);
+}
+
 const HOW = hashWord('how');
 const AMOUNTS = [hashWord('much'), hashWord('many')];
 
@@ -25,8 +53,47 @@ function roleOf(word: Word, previous: Word | undefined, contentRole: number): nu
   return previous?.hash === HOW && AMOUNTS.includes(word.hash) ? ORDINARY : MINOR;
 }
 
-export function printOf(words: readonly Word[]): Print {
+/** As in `12A` or `QX7`, where even an "a" counts. */
+export function touchesDigit(text: string, { start, end, initial }: Word): boolean {
+  if (initial < 0x61 || initial > 0x7a) return false;
+  return (start > 0 && isDigit(text.charCodeAt(start - 1))) || (end < text.length && isDigit(text.charCodeAt(end)));
+}
+
+/** 1 at each consonant of ASCII. */
+const CONSONANTS = Uint8Array.from({ length: 0x80 }, (_, code) =>
+  Number(/[b-df-hj-np-tv-xz]/i.test(String.fromCharCode(code))),
+);
+
+function hasNoVowel(text: string, { start, end }: Word): boolean {
+  for (let at = start; at < end; at++) {
+    const code = text.charCodeAt(at);
+    if (code >= 0x80 || CONSONANTS[code] === 0) return false;
+  }
+  return true;
+}
+
+/** `capitalsTell` is false where most words have one. */
+function marksOf(text: string, words: readonly Word[], at: number, capitalsTell: boolean): number {
+  const word = words[at] as Word;
+  if (touchesDigit(text, word)) return CODE_BIT;
+  if (word.weight <= LIGHT || word.length === 0) return 0;
+  let marks = 0;
+  if (capitalsTell && isCapital(text.charCodeAt(word.start))) {
+    if (word.length > 1 && isCapital(text.charCodeAt(word.end - 1))) marks |= CODE_BIT;
+    if (at > 0 && (words[at - 1] as Word).sentence === word.sentence) marks |= CAPITAL_BIT;
+  }
+  if (word.weight === CONTENT) {
+    if (hasNoVowel(text, word)) marks |= word.length === 1 ? CODE_BIT : MAY_BE_CODE_BIT;
+    if (announces(words, at - 1) || announces(words, at - 2)) marks |= MAY_BE_CODE_BIT;
+  }
+  return marks;
+}
+
+export function printOf(text: string, words: readonly Word[]): Print {
   const print: number[] = [];
+  let capitals = 0;
+  for (const { start } of words) if (isCapital(text.charCodeAt(start))) capitals++;
+  const capitalsTell = words.length < 4 || capitals < 0.8 * words.length;
   for (let from = 0, to = 0; from < words.length; from = to) {
     let content = 0;
     for (; to < words.length && words[to]?.sentence === words[from]?.sentence; to++) {
@@ -35,38 +102,60 @@ export function printOf(words: readonly Word[]): Print {
     const contentRole = content <= SHORT_SENTENCE ? PIVOTAL : ORDINARY;
     for (let at = from; at < to; at++) {
       const word = words[at] as Word;
-      const { hash, length, sum } = word;
-      const role = roleOf(word, words[at - 1], contentRole);
-      print.push(hash, (role << 30) | (word.weight === STOCK ? STOCK_BIT : 0) | (Math.min(length, 31) << 24) | sum);
+      const { hash, length, sum, codes, initial, end } = word;
+      const ends = mix(initial, fold(text.charCodeAt(end - 1)) << 16) & ENDS_MASK;
+      const marks = marksOf(text, words, at, capitalsTell);
+      const role = marks & CODE_BIT ? FIXED : roleOf(word, at > 0 ? words[at - 1] : undefined, contentRole);
+      print.push(
+        hash,
+        (role << 30) | (word.weight === STOCK ? STOCK_BIT : 0) | (Math.min(length, 31) << 24) | sum,
+        marks | (initial > 0 && initial <= LAST_LATIN ? LATIN_BIT : 0) | (ends << 17) | (codes & CODES_MASK),
+      );
     }
   }
   return print;
 }
 
 export function sizeOf(print: Print): number {
-  return print.length / 2;
+  return print.length / STRIDE;
 }
 
 export function hashAt(print: Print, word: number): number | undefined {
-  return print[2 * word];
+  return print[STRIDE * word];
 }
 
 export interface PrintedWord extends Spelling {
   readonly hash: number;
   readonly role: number;
   readonly isStock: boolean;
+  /** It touches a digit, is in capitals or is a lone consonant. */
+  readonly isCode: boolean;
+  /** In the middle of a sentence. */
+  readonly hasCapital: boolean;
+  /** It has no vowel, or follows a word such as "code" or "Mr". */
+  readonly mayBeCode: boolean;
+  readonly isLatin: boolean;
+  /** A hash of its first and last letters. */
+  readonly ends: number;
 }
 
 export function wordsBetween(print: Print, from: number, to: number): PrintedWord[] {
   const words: PrintedWord[] = [];
   for (let at = from; at < to; at++) {
-    const packed = print[2 * at + 1] as number;
+    const packed = print[STRIDE * at + 1] as number;
+    const marks = print[STRIDE * at + 2] as number;
     words.push({
-      hash: print[2 * at] as number,
+      hash: print[STRIDE * at] as number,
       role: packed >>> 30,
       isStock: (packed & STOCK_BIT) !== 0,
       length: (packed >>> 24) & 31,
       sum: packed & SPELLING_MASK,
+      codes: marks & CODES_MASK,
+      ends: (marks >>> 17) & ENDS_MASK,
+      isLatin: (marks & LATIN_BIT) !== 0,
+      isCode: (marks & CODE_BIT) !== 0,
+      hasCapital: (marks & CAPITAL_BIT) !== 0,
+      mayBeCode: (marks & MAY_BE_CODE_BIT) !== 0,
     });
   }
   return words;
@@ -74,6 +163,6 @@ export function wordsBetween(print: Print, from: number, to: number): PrintedWor
 
 export function countContent(print: Print): number {
   let count = 0;
-  for (let at = 1; at < print.length; at += 2) if ((print[at] as number) >>> 30 !== MINOR) count++;
+  for (let at = 1; at < print.length; at += STRIDE) if ((print[at] as number) >>> 30 !== MINOR) count++;
   return count;
 }

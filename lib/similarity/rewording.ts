@@ -2,8 +2,9 @@
 import { cosine, type Embedder } from '../models/embedder.ts';
 import { hashWord } from './hash.ts';
 import { holdsAnyBeyond, type Probe, readable } from './probe.ts';
-import { DECISIVE, FILLER, LIGHT, NEGATION } from './vocabulary.ts';
-import type { Word } from './words.ts';
+import { isCountryOrMonth, isEnglish } from './proper-nouns.ts';
+import { CONTENT, DECISIVE, FILLER, LIGHT, NEGATION } from './vocabulary.ts';
+import { hashesOf, type Word } from './words.ts';
 
 const SAME_MEANING = 0.88;
 const MOST_WORDS_SWAPPED = 2;
@@ -43,9 +44,47 @@ function isMinimalPair(one: Probe, other: Probe): boolean {
   return head + tail >= shorter / 2 && (Math.max(...changed) <= MOST_WORDS_SWAPPED || head + tail >= 0.8 * shorter);
 }
 
+/** The model reads about this many characters of a text. */
+const READ_AT_ONCE = 800;
+
+/** Two long texts must be alike throughout, and not only in the template that they open with. */
+async function meanTheSame(one: string, other: string, embedder: Embedder): Promise<boolean> {
+  const pieces = Math.ceil(Math.max(one.length, other.length) / READ_AT_ONCE);
+  for (let piece = 0; piece < pieces; piece++) {
+    const of = (text: string): string =>
+      text.slice((piece * text.length) / pieces, ((piece + 1) * text.length) / pieces);
+    if (cosine(await embedder.embed(of(one)), await embedder.embed(of(other))) < SAME_MEANING) return false;
+  }
+  return true;
+}
+
+/** With or without its capital. A word that no dictionary has may be a code. */
+const mayBeAName = ({ isName, hash, weight }: Word): boolean =>
+  isName || isCountryOrMonth(hash) || (weight === CONTENT && !isEnglish(hash));
+
 export async function isRewording(one: Probe, other: Probe, embedder: Embedder): Promise<boolean> {
-  if (cosine(await embedder.embed(readable(one)), await embedder.embed(readable(other))) < SAME_MEANING) return false;
+  if (![one, other].every(({ text }) => embedder.reads(text))) return false;
+  if (!(await meanTheSame(readable(one), readable(other), embedder))) return false;
   if (invariantsOf(one) !== invariantsOf(other) || isMinimalPair(one, other)) return false;
-  const isName = (word: Word): boolean => word.isName;
-  return !(holdsAnyBeyond(one, other, isName) && holdsAnyBeyond(other, one, isName));
+  return !(holdsAnyBeyond(one, other, mayBeAName) && holdsAnyBeyond(other, one, mayBeAName));
+}
+
+const CONNECTIVES = new Set(
+  hashesOf('within inside during via per because since therefore thus which while once upon'),
+);
+const ENDING = /(?:ing|ed|es|e|s|ly)$/;
+const SHARE_KEPT = 0.7;
+
+function stemsOf({ text, content }: Probe): Set<string> {
+  const telling = content.filter(({ hash, weight }) => weight < DECISIVE && !CONNECTIVES.has(hash));
+  return new Set(telling.map(({ start, end }) => text.slice(start, end).toLowerCase().replace(ENDING, '')));
+}
+
+/** Whether `copy` is most of `original` in another order or grammar, with no word of its own. It needs no model. */
+export function isRearranged(copy: Probe, original: Probe): boolean {
+  const [ours, theirs] = [stemsOf(copy), stemsOf(original)];
+  const facts = ({ content }: Probe): number[] => content.flatMap((word) => (word.weight >= DECISIVE ? word.hash : []));
+  // The same amounts or negations in another order can be the very correction.
+  if (facts(copy).join() !== facts(original).join() || ours.size < SHARE_KEPT * theirs.size) return false;
+  return [...ours].every((stem) => theirs.has(stem)) && !isMinimalPair(copy, original);
 }

@@ -1,6 +1,8 @@
+import { withoutContactLines } from './contact-lines.ts';
+import { greetingAt } from './greetings.ts';
 import { hashWord, mix } from './hash.ts';
 import { lookupKeys } from './lookup-keys.ts';
-import { type Print, printOf } from './print.ts';
+import { type Print, printOf, touchesDigit } from './print.ts';
 import { FILLER } from './vocabulary.ts';
 import { visitWords, type Word } from './words.ts';
 
@@ -9,7 +11,7 @@ const MAX_COMPARED_WORDS = 20_000;
 
 /** What a user said, as hashes. */
 export interface Signature {
-  /** 52 bits. Equal for the same words in one scope, whatever the case, punctuation and greetings. */
+  /** 52 bits. Equal for the same words in one scope, whatever the case, punctuation, greetings and contact lines. */
   readonly digest: number;
   /** Near-duplicates share at least one. */
   readonly keys: readonly number[];
@@ -17,36 +19,60 @@ export interface Signature {
 }
 
 interface Wording {
-  count: number;
-  low: number;
-  high: number;
   /** Only as many as can be compared, since a word takes twenty times the memory of its text. */
-  readonly words: Word[];
+  readonly words: readonly Word[];
+  readonly digest: number;
 }
 
-function wordingOf(text: string, seed: number, withFillers: boolean): Wording {
-  const wording: Wording = { count: 0, low: seed, high: ~seed, words: [] };
+class Digest {
+  private low: number;
+  private high: number;
+
+  constructor(seed: number) {
+    this.low = seed;
+    this.high = ~seed;
+  }
+
+  add({ hash }: Word): void {
+    this.low = mix(this.low, hash);
+    this.high = mix(this.high, Math.imul(hash, 0x9e3779b1));
+  }
+
+  get value(): number {
+    return (this.high >>> 12) * 2 ** 32 + (this.low >>> 0);
+  }
+}
+
+function wordingOf(text: string, seed: number): Wording {
+  const digest = new Digest(seed);
+  const all: Word[] = [];
   visitWords(text, (word) => {
-    if (word.weight === FILLER && !withFillers) return;
-    wording.low = mix(wording.low, word.hash);
-    wording.high = mix(wording.high, Math.imul(word.hash, 0x9e3779b1));
-    if (++wording.count <= MAX_COMPARED_WORDS) wording.words.push(word);
+    if (all.length <= MAX_COMPARED_WORDS) all.push(word);
   });
-  return wording;
+  if (all.length > MAX_COMPARED_WORDS) {
+    visitWords(text, (word) => word.weight !== FILLER && digest.add(word));
+    return { words: [], digest: digest.value };
+  }
+  if (all.length === 0) return { words: [], digest: new Digest(mix(seed, hashWord(text.trim()))).value };
+  const telling: Word[] = [];
+  for (let at = 0; at < all.length; at++) {
+    const word = all[at] as Word;
+    const greeting = greetingAt(all, at);
+    if (greeting > 0) at += greeting - 1;
+    else if (word.weight !== FILLER || touchesDigit(text, word)) telling.push(word);
+  }
+  const words = telling.length > 0 ? telling : all;
+  for (const word of words) digest.add(word);
+  return { words, digest: digest.value };
 }
 
-/** Signatures of different scopes never match. Undefined when nothing was said. */
+/** Signatures of different scopes never match. Undefined when nothing was said. Stand-ins must have lost their tags. */
 export function signatureOf(turns: readonly string[], scope = ''): Signature | undefined {
   if (turns.every((turn) => turn.trim() === '')) return undefined;
-  const text = turns.join('.\n');
+  const text = turns.map(withoutContactLines).join('.\n');
   const seed = hashWord(scope);
-  let wording = wordingOf(text, seed, false);
-  if (wording.count === 0) wording = wordingOf(text, seed, true);
-  if (wording.count === 0) wording = wordingOf('', mix(seed, hashWord(text.trim())), true);
-
-  const { count, low, high, words } = wording;
-  const compared = count <= MAX_COMPARED_WORDS ? words : [];
-  return { digest: (high >>> 12) * 2 ** 32 + (low >>> 0), keys: lookupKeys(compared, seed), print: printOf(compared) };
+  const { words, digest } = wordingOf(text, seed);
+  return { digest, keys: lookupKeys(words, seed), print: printOf(text, words) };
 }
 
 /** A cluster is named after the digest of its first member. */

@@ -49,7 +49,8 @@ const NUMBERS = `zero one two three four five six seven eight nine ten eleven tw
   seventeen eighteen nineteen twenty`;
 
 const OTHER_NEGATIONS = `no never none nothing nobody nowhere neither nor without except unless
-  nicht kein keine keinen nie ohne pas jamais sans aucun nunca sin nao sem non senza niet geen nie не нет без 不 没 沒 别 未 無 无`;
+  nicht kein keine keinen nie ohne pas jamais sans aucun nunca sin nao sem non senza niet geen nie не нет без 不 没 沒 别 未 無 无
+  لا لم لن ليس بدون नहीं मत बिना 안 못 아니 아니요`;
 
 const QUANTITIES_AND_DATES = `thirty forty fifty sixty seventy eighty ninety hundred thousand million billion dozen half
   twice thrice double triple € £ ¥ ₹

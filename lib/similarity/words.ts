@@ -27,6 +27,7 @@ export class WordReader implements Omit<Word, 'isName' | 'initial'> {
   hash = 0;
   weight = 0;
   sum = 0;
+  codes = 0;
   length = 0;
   start = 0;
   end = 0;
@@ -55,6 +56,7 @@ export class WordReader implements Omit<Word, 'isName' | 'initial'> {
 
   private readSingle(): void {
     const code = this.text.charCodeAt(this.start);
+    this.codes = code;
     this.finish(addLetter(WORD_SEED, code), letterValue(code), 1, this.start + 1);
   }
 
@@ -66,12 +68,14 @@ export class WordReader implements Omit<Word, 'isName' | 'initial'> {
     const negative = text.charCodeAt(start - 1) === MINUS && !(start > 1 && fold(text.charCodeAt(start - 2)) > 0);
     this.finish(hashWord(negative ? `-${plain}` : plain), 0, 0, start + written.length);
     this.weight = FIGURE;
+    this.codes = 0;
   }
 
   private readLetters(): void {
     const { text } = this;
     let hash = WORD_SEED;
     let sum = 0;
+    let codes = 0;
     let length = 0;
     let end = this.start;
     for (let at = end; at < text.length; at++) {
@@ -81,9 +85,11 @@ export class WordReader implements Omit<Word, 'isName' | 'initial'> {
       if (letter < 0 || isDigit(code)) break;
       hash = addLetter(hash, letter);
       sum = (sum + letterValue(letter)) & SPELLING_MASK;
+      codes += letter;
       length++;
       end = at + 1;
     }
+    this.codes = codes;
     this.finish(hash, sum, length, end);
   }
 
@@ -100,10 +106,11 @@ export class WordReader implements Omit<Word, 'isName' | 'initial'> {
 export function visitWords(text: string, visit: (word: Word) => void): void {
   let lastSentence = -1;
   for (const reader = new WordReader(text); reader.next(); ) {
-    const { hash, weight, sum, length, start, end, sentence } = reader;
+    const { hash, weight, sum, codes, length, start, end, sentence } = reader;
     const first = text.charCodeAt(start);
     const isName = weight === CONTENT && first >= 0x41 && first <= 0x5a && lastSentence === sentence;
-    visit({ hash, weight, sum, length, start, end, sentence, isName, initial: fold(first) });
+    const initial = fold(first) === SINGLE ? first : fold(first);
+    visit({ hash, weight, sum, codes, length, start, end, sentence, isName, initial });
     lastSentence = sentence;
   }
 }
@@ -112,4 +119,8 @@ export function wordsOf(text: string): Word[] {
   const words: Word[] = [];
   visitWords(text, (word) => words.push(word));
   return words;
+}
+
+export function hashesOf(text: string): number[] {
+  return wordsOf(text).map((word) => word.hash);
 }

@@ -1,5 +1,9 @@
+import { boundedGroups } from '../model/bounded-groups.ts';
 import { textOf } from '../model/conversation.ts';
+import type { Message } from '../model/trace.ts';
 import { type Database, rowsForKeys } from './database.ts';
+import { mutate } from './mutate.ts';
+import { literal, rowPages } from './pages.ts';
 
 const OPENING_LENGTH = 200;
 
@@ -47,4 +51,42 @@ export async function largestClusters(database: Database, selection: ClusterSele
     ...cluster,
     opening: (said.get(trace_key) ?? '').slice(0, OPENING_LENGTH).toWellFormed(),
   }));
+}
+
+/** All that decides a candidate's cluster. */
+export interface Request {
+  readonly trace_key: string;
+  readonly user_key: string;
+  readonly agent: string;
+  /** At least the user's. */
+  readonly messages: readonly Message[];
+}
+
+/** Keeps a statement under a server's limit of 256 kB, and a batch's signatures small. */
+const ONE_STEP = { bytes: Number.POSITIVE_INFINITY, items: 1000 };
+
+/** Every candidate, in order of arrival. */
+export async function* requestPages(database: Database): AsyncGenerator<(Request & { cluster_id: string })[]> {
+  const query = `SELECT trace_key, user_key, agent, cluster_id,
+      arrayFilter(m -> JSONExtractString(m, 'role') = 'user', JSONExtractArrayRaw(trace, 'messages')) AS said
+    FROM goldpan.traces FINAL WHERE sampled AND NOT expired ORDER BY arrived_at, trace_key`;
+  type Row = Omit<Request, 'messages'> & { cluster_id: string; said: string[] };
+  for await (const page of rowPages<Row>(database, query)) {
+    for (const rows of boundedGroups(page, () => 0, ONE_STEP)) {
+      yield rows.map(({ said, ...row }) => ({ ...row, messages: said.map((message) => JSON.parse(message)) }));
+    }
+  }
+}
+
+/** Takes each trace key with its new cluster id. */
+export async function moveToClusters(database: Database, moves: ReadonlyMap<string, string>): Promise<void> {
+  for (const group of boundedGroups(moves, () => 0, ONE_STEP)) {
+    const [keys, ids] = [0, 1].map((side) => group.map((move) => literal(move[side] as string)).join(', '));
+    const moved = `transform(trace_key, [${keys}], [${ids}], cluster_id)`;
+    await mutate(
+      database,
+      'goldpan.traces',
+      `UPDATE cluster_id = ${moved} WHERE trace_key IN (${keys}) AND NOT expired`,
+    );
+  }
 }

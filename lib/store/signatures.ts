@@ -11,6 +11,9 @@ const BYTES_PER_QUERY = 72_000;
 const KEYS = "reinterpret(base64Decode({wanted:String}), 'Array(Int32)')";
 const DIGESTS = "reinterpret(base64Decode({wanted:String}), 'Array(Float64)')::Array(UInt64)";
 
+/** Raise it with any change to `lib/similarity` that alters a print or what counts as a copy. */
+const RULES = 2;
+
 export interface NewSignature {
   readonly trace_key: string;
   readonly user_key: string;
@@ -35,7 +38,7 @@ export function findMembers(
   digests: Iterable<number>,
 ): Promise<{ digest: number; cluster: number }[]> {
   const sql = `SELECT digest, min(cluster) AS cluster FROM goldpan.signatures
-    WHERE digest IN ${DIGESTS} GROUP BY digest`;
+    WHERE digest IN ${DIGESTS} AND rules = ${RULES} GROUP BY digest`;
   return lookUp(database, sql, Float64Array.from(new Set(digests)));
 }
 
@@ -51,7 +54,7 @@ export async function findFounders(
   const rows = await lookUp<{ digest: number; encoded: string }>(
     database,
     `SELECT digest, base64Encode(print) AS encoded FROM goldpan.signatures
-     WHERE digest IN ${DIGESTS} AND cluster = digest`,
+     WHERE digest IN ${DIGESTS} AND cluster = digest AND rules = ${RULES}`,
     Float64Array.from(new Set(leads.map((lead) => lead.digest))),
   );
   const founders = new Map(
@@ -76,6 +79,7 @@ const insertMembers = binaryInsert<NewSignature>('goldpan.signatures', {
   cluster: (out, { cluster }) => out.fixed64(cluster),
   trace_key: (out, { trace_key }) => out.string(trace_key),
   user_key: (out, { user_key }) => out.string(user_key),
+  rules: (out) => out.uint32(RULES),
   print: (out, { keys, print }) => out.sfixed32s(keys.length > 0 ? Array.from(print) : []),
 });
 
@@ -95,4 +99,13 @@ export async function deleteOrphanedKeys(database: Database): Promise<void> {
     'goldpan.signature_keys',
     'DELETE WHERE digest NOT IN (SELECT digest FROM goldpan.signatures)',
   );
+}
+
+export async function hasOutdatedSignatures(database: Database): Promise<boolean> {
+  return (await database.rows(`SELECT 1 FROM goldpan.signatures WHERE rules != ${RULES} LIMIT 1`)).length > 0;
+}
+
+export async function deleteOutdatedSignatures(database: Database): Promise<void> {
+  await mutate(database, 'goldpan.signatures', `DELETE WHERE rules != ${RULES}`);
+  await deleteOrphanedKeys(database);
 }

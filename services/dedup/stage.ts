@@ -3,6 +3,7 @@ import type { FilteredTrace } from '../../lib/model/flow.ts';
 import { forward, type Stage } from '../../lib/runtime/stage.ts';
 import { Clusters } from '../../lib/similarity/clusters.ts';
 import { clusterId, type Signature, signatureOf } from '../../lib/similarity/signature.ts';
+import type { Request } from '../../lib/store/clusters.ts';
 import type { Database } from '../../lib/store/database.ts';
 import { findFounders, findMembers, insertSignatures, type NewSignature } from '../../lib/store/signatures.ts';
 
@@ -26,37 +27,42 @@ async function loadClusters(database: Database, signatures: readonly Signature[]
 }
 
 /**
- * Gives each candidate the cluster of what its user said, within its agent. All state is in the store, and a wording
- * keeps the cluster that it got first, so replays, restarts and other batch edges change nothing.
+ * The cluster of what each user said, within its agent, or empty where they said nothing. All state is in the store,
+ * and a wording keeps the cluster that it got first, so replays, restarts and other batch edges change nothing.
  */
-export function createDedup({ database, blind }: DedupDependencies): Stage<FilteredTrace, FilteredTrace> {
+export async function assignClusters(
+  { database, blind }: DedupDependencies,
+  requests: readonly Request[],
+): Promise<string[]> {
+  const signatures = requests.map(({ messages, agent }) => signatureOf(userTurns(messages).map(blind), agent));
+  const clusters = await loadClusters(
+    database,
+    signatures.filter((signature) => signature !== undefined),
+  );
+  const unseen: NewSignature[] = [];
+  const ids = requests.map(({ trace_key, user_key }, index) => {
+    const signature = signatures[index];
+    if (!signature) return '';
+    const { cluster, isNew, keys } = clusters.assign(signature);
+    if (isNew) unseen.push({ trace_key, user_key, digest: signature.digest, cluster, keys, print: signature.print });
+    return clusterId(cluster);
+  });
+  await insertSignatures(database, unseen);
+  return ids;
+}
+
+export function createDedup(dependencies: DedupDependencies): Stage<FilteredTrace, FilteredTrace> {
   return {
     name: 'dedup',
     async process(batch) {
-      const signatures = batch.map(({ candidate, facts }) =>
-        candidate
-          ? signatureOf(
-              userTurns(candidate.trace.messages).map((turn) => blind(turn)),
-              facts.agent,
-            )
-          : undefined,
-      );
-      const clusters = await loadClusters(
-        database,
-        signatures.filter((signature) => signature !== undefined),
-      );
-      const unseen: NewSignature[] = [];
-      const outcomes = batch.map((record, index) => {
-        const signature = signatures[index];
-        if (!signature) return forward(record);
-        const { cluster, isNew, keys } = clusters.assign(signature);
-        const { trace_key, user_key } = record.decision;
-        if (isNew)
-          unseen.push({ trace_key, user_key, digest: signature.digest, cluster, keys, print: signature.print });
-        return forward({ ...record, cluster_id: clusterId(cluster) });
-      });
-      await insertSignatures(database, unseen);
-      return outcomes;
+      const requests = batch.map(({ decision: { trace_key, user_key }, facts, candidate }) => ({
+        trace_key,
+        user_key,
+        agent: facts.agent,
+        messages: candidate?.trace.messages ?? [],
+      }));
+      const ids = await assignClusters(dependencies, requests);
+      return batch.map((record, index) => forward(ids[index] ? { ...record, cluster_id: ids[index] } : record));
     },
   };
 }

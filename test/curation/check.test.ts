@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { checkCases, findingsAt } from '../../evals/cases/check.ts';
 import { parseCase, readCaseFolder } from '../../evals/cases/files.ts';
-import { answerFingerprint } from '../../evals/cases/own-answer.ts';
+import { answerFingerprint, ownAnswerFindings } from '../../evals/cases/own-answer.ts';
 import { asFile, renderCase } from '../../evals/cases/render.ts';
 import { toConfig } from '../../lib/config/schema.ts';
 import { caseHash } from '../../lib/model/case.ts';
@@ -193,4 +193,20 @@ test('a check of many cases lets a server take other requests meanwhile', async 
   setImmediate(() => order.push('request'));
   await checkCases([asFile('a.yaml', caseText('a'))], toConfig({}));
   expect([...order, 'checked']).toEqual(['request', 'checked']);
+});
+
+test("the system's own answer in another order or grammar is refused, and a corrected one is not", () => {
+  const recorded = ['Your refund has been approved, and the money will reach your account in 5 business days.'];
+  const refused = (answer, fields) =>
+    ownAnswerFindings(aCase('a', { expected: { answer }, ...fields }), recorded).length > 0;
+  const rearranged = 'We approved the refund, so within 5 business days the money reaches your account.';
+  expect(refused(rearranged)).toBe(true);
+  expect(refused(rearranged, { origin: { stratum: 'success' } })).toBe(false);
+  for (const [wrong, right] of [
+    ['5', '10'],
+    ['approved', 'declined'],
+    ['We approved', 'We have not approved'],
+  ]) {
+    expect(refused(rearranged.replace(wrong, right)), right).toBe(false);
+  }
 });

@@ -1,15 +1,29 @@
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { clusterInStore, plantCopies, scoreClusters } from '../../bench/similarity/duplicates.ts';
+import {
+  clusterInMemory,
+  clusterInStore,
+  messagesIn,
+  plantAll,
+  scoreClusters,
+} from '../../bench/similarity/duplicates.ts';
+import { LANGUAGES } from '../../bench/similarity/languages.ts';
 import { goldpanChecker, scoreLeaks } from '../../bench/similarity/leaks.ts';
 import { readTexts } from '../../bench/support/data.ts';
-import { loadParaphraseModel } from '../../evals/contamination/paraphrases.ts';
+import { draftFromCandidate } from '../../evals/cases/cut.ts';
+import { saveCase } from '../../evals/cases/save.ts';
+import { findLeaks } from '../../evals/contamination/leaks.ts';
+import { loadParaphraseModel, unreadCases } from '../../evals/contamination/paraphrases.ts';
+import { freeze } from '../../evals/datasets/freeze.ts';
 import { contaminationConfig } from '../../lib/config/similarity.ts';
 import { cacheFolder } from '../../lib/models/files.ts';
+import { corpusOf } from '../../lib/similarity/corpus.ts';
 import { findDuplicates } from '../../lib/similarity/duplicates.ts';
+import { aCase, caseText, curatorOn, labelled } from '../support/cases.ts';
 import { project, SHARED } from '../support/cli.ts';
-import { freshStore } from '../support/store.ts';
+import { freshStore, pipelineOn } from '../support/store.ts';
+import { trace } from '../support/traces.ts';
 
 const MODEL = contaminationConfig.parse({}).model;
 let model;
@@ -20,7 +34,7 @@ beforeAll(async () => {
 });
 
 test('dedup finds 99% of lightly edited copies and wrongly merges at most 0.5%', async () => {
-  const rows = plantCopies(readTexts('gsm8k-background'), 7);
+  const rows = plantAll(readTexts('gsm8k-background'), 7);
   const clusters = await clusterInStore(
     (await freshStore()).database,
     rows.map((row) => row.text),
@@ -29,6 +43,12 @@ test('dedup finds 99% of lightly edited copies and wrongly merges at most 0.5%',
   const { copy, ...merged } = scoreClusters(rows, clusters);
   expect(copy).toBeGreaterThanOrEqual(0.99);
   expect(Math.max(...Object.values(merged))).toBeLessThanOrEqual(0.005);
+});
+
+test.each(Object.keys(LANGUAGES))('in lower-case %s, it finds over 90% of the copies', (code) => {
+  const rows = plantAll(messagesIn(code), 7, LANGUAGES[code]);
+  const { copy, amount } = scoreClusters(rows, clusterInMemory(rows.map((row) => row.text)));
+  expect([copy > 0.9, amount]).toEqual([true, 0]);
 });
 
 test('the check finds every verbatim leak and 90% of reworded ones, with at most 2% false alarms', async () => {
@@ -80,4 +100,53 @@ test('the model lets a server take other requests between texts', async () => {
   setImmediate(() => order.push('request'));
   await model.embedder.embed('A sentence that no other test has embedded.');
   expect([...order, 'embedded']).toEqual(['request', 'embedded']);
+});
+
+test('no rewording is found in a script that the model cannot read, nor past a shared template', async () => {
+  const [asked, others] = [0, 60].map((from) => messagesIn('hi').slice(from, from + 20));
+  const items = asked.map((text, at) => ({ id: String(at), texts: [text] }));
+  expect(await findDuplicates(items, model.embedder)).toEqual([]);
+  const cases = asked.map((text, at) => aCase(`c-${at}`, {}, text));
+  const leaks = await findLeaks(cases, corpusOf([{ name: 'prompt', text: others.join('\n\n') }]), model);
+  expect(leaks.filter(({ kind }) => kind === 'paraphrase')).toEqual([]);
+  expect(unreadCases(cases, model)).toBe(20);
+
+  const template = readTexts('gsm8k-background').slice(0, 6).join(' ');
+  const requests = [
+    'My card was swallowed by the machine near the station. ',
+    'Tell me about fees for sending money abroad. ',
+  ];
+  const long = requests.map((text, at) => ({ id: String(at), texts: [`${template} ${text.repeat(12)}`] }));
+  expect(await findDuplicates(long, model.embedder)).toEqual([]);
+});
+
+test('a document that cannot be read keeps the check from passing, until its text stands beside it', async () => {
+  const goldpan = project();
+  goldpan.write('cases/a.yaml', caseText('a'));
+  goldpan.write('kb/prompt.md', 'Be brief.');
+  goldpan.write('kb/manual.pdf', '%PDF-1.7');
+  const check = async () =>
+    (await goldpan.run(['contamination', 'check', '--cases', 'cases', '--corpus', 'kb'])).status;
+  expect(await check()).toBe(3);
+  goldpan.write('kb/manual.txt', 'Descale the boiler monthly.');
+  expect(await check()).toBe(0);
+});
+
+test("a freeze refuses the system's own answer in other words, and takes a corrected one", async () => {
+  const store = await freshStore();
+  const answer = 'Your refund has been approved, and the money will reach your account within 5 business days.';
+  const messages = [
+    { role: 'user', content: 'Where is my refund?' },
+    { role: 'assistant', content: answer },
+  ];
+  await (await pipelineOn(store))([trace('a', { outcome: 'failure', messages })]);
+  const curator = curatorOn(store);
+  const draft = labelled(await draftFromCandidate(store, curator.config.curation, 'a'));
+  const frozen = async (expected, revision) => {
+    await saveCase(curator, { ...draft, expected: { answer: expected } }, revision);
+    return freeze(curator, { dataset: 'core', model });
+  };
+  const reworded = 'We approved the refund, so expect the funds in your account in 5 business days.';
+  expect((await frozen(reworded, 0)).problems).toMatchObject([{ cause: expect.stringContaining('reworded') }]);
+  expect((await frozen(reworded.replace('5', '10'), 1)).outcome).toBe('frozen');
 });

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { OutageError } from '../../lib/errors.ts';
 import { createDedup } from '../../services/dedup/stage.ts';
 import { project } from '../support/cli.ts';
-import { freshStore } from '../support/store.ts';
+import { closeStore, freshStore, pipelineOn } from '../support/store.ts';
 import { trace, words } from '../support/traces.ts';
 
 const record = (said, at, agent = 'shop') => ({
@@ -64,7 +64,7 @@ test('lookups too long for one query find every earlier cluster', async () => {
   expect(
     await cluster(
       database,
-      said.map((text, i) => record(`${text}x`, i)),
+      said.map((text, i) => record(`${text} really`, i)),
     ),
   ).toEqual(ids);
 });
@@ -112,4 +112,29 @@ test('a text too long to compare joins only its exact copies, whichever word dif
   );
   expect(copy).toBe(first);
   expect(other).not.toBe(first);
+});
+
+test('clusters that earlier rules made are made again, once, by the next command', async () => {
+  const goldpan = project();
+  const ask = (id, said) => trace(id, { outcome: 'failure' }, said);
+  const visa = (country) => `Do I need a visa for ${country}?`;
+  const records = [
+    ask('a', visa('Ireland')),
+    ask('b', visa('Iceland')),
+    ask('c', `${visa('Ireland')} Reach me at jo@example.org.`),
+  ];
+  const store = await freshStore(goldpan.path('.goldpan'));
+  await (await pipelineOn(store))(records);
+  const { database } = store;
+  const [{ cluster_id }] = await database.rows("SELECT cluster_id FROM goldpan.candidates WHERE trace_id = 'a'");
+  await database.command(
+    `ALTER TABLE goldpan.traces UPDATE cluster_id = if(trace_id = 'c', 'abc', '${cluster_id}') WHERE 1`,
+  );
+  await database.command(`ALTER TABLE goldpan.signatures UPDATE rules = 1, cluster = 0x${cluster_id} WHERE 1`);
+  await closeStore();
+
+  expect((await goldpan.run(['clusters'])).stderr).toContain('Clustering the stored candidates again');
+  expect((await goldpan.ingest([ask('d', visa('iceland'))])).stderr).not.toContain('Clustering');
+  const rows = await goldpan.sql('SELECT duplicate_of FROM candidates ORDER BY trace_id');
+  expect(rows.map((row) => row.duplicate_of)).toEqual(['', '', 'a', 'b']);
 });

@@ -64,6 +64,64 @@ describe('another case stays apart', () => {
   });
 });
 
+describe('a name, a place or a code is never a typo', () => {
+  test.each([
+    ['Do I need a visa for *?', 'Ireland', 'Iceland'],
+    ['* is where I want to send the parcel', 'Gambia', 'Zambia'],
+    [`${LONG} It goes on to * after that, by rail or by road.`, 'Denver', 'Austin'],
+    [`${LONG} It goes on to * after that, by rail or by road.`, 'Sudan', 'South Sudan'],
+    ['Please add * to my booking as a second passenger', 'Arnold', 'Ronald'],
+    ['Please add * to my booking as a second passenger', 'Jon', 'John'],
+    ['Please cancel the booking * for me today', 'KQWERA', 'KQWARA'],
+    ['Please cancel the booking * for me today', 'KQWERA', 'QKWERA'],
+    [`${LONG} The label on the box says * in large print.`, 'ZX4ABC', 'ZX4ABD'],
+    [`${LONG} We sat in row * during the whole of the flight.`, '12A', '12I'],
+    ['Brauche ich für * ein Visum oder reicht der Pass?', 'Irland', 'Island'],
+    ['¿Necesito un visado para viajar a * en verano?', 'Gambia', 'Zambia'],
+    ['Mon code est * et je voudrais changer de vol', 'PLOUTA', 'PLOURA'],
+    ['Нужна ли мне виза для поездки в * этим летом?', 'Ирландию', 'Исландию'],
+    ['هل أحتاج إلى تأشيرة للسفر إلى * هذا الصيف', 'غامبيا', 'زامبيا'],
+    ['我今年夏天想去*旅行，需要办理签证吗？', '冈比亚', '赞比亚'],
+  ])('%s: %s, %s', (text, one, other) => {
+    const pair = [one, other].map((word) => text.replace('*', word));
+    expect(sameCluster(...pair)).toBe(false);
+    expect(sameCluster(...pair.map((said) => said.toLowerCase()))).toBe(false);
+  });
+
+  test.each([
+    ['Meine Bestellung ist noch nicht angekommen', 'Guten Tag, meine Bestelung ist noch nicht angekommen. Danke!'],
+    ['Где сейчас находится моя посылка?', 'Здравствуйте! Где сейчас находтся моя посулка?'],
+    ['我的包裹还在仓库里，什么时候可以发货给我？', '你好，我的包裹还仓库里，什么时候可以发货给我？谢谢'],
+  ])('but a slip in another word is one, in any language: %s', (a, b) => expect(sameCluster(a, b)).toBe(true));
+});
+
+describe('a contact line', () => {
+  const ASKED = 'Where is my replacement card?';
+
+  test.each([
+    ' You can reach me at EMAIL_REDACTED or PHONE_REDACTED.',
+    '\n\nKind regards,\nNAME_REDACTED\nAcme Freight | PHONE_REDACTED',
+    ' Call me on +1 415 555 0132 if needed.',
+    ' Email: jo.brandt@example.org',
+    ' Rückfragen gerne per Telefon unter PHONE_REDACTED.',
+    ' 我的邮箱是EMAIL_REDACTED。',
+  ])('leaves a copy a copy: %s', (line) => expect(sameCluster(ASKED, ASKED + line)).toBe(true));
+
+  test('also without full stops, at the start, and in place of another', () => {
+    expect(sameCluster(ASKED, 'where is my replacement card my email is EMAIL_REDACTED')).toBe(true);
+    expect(sameCluster(`Hi, this is NAME_REDACTED. ${ASKED}`, `${ASKED} Tel: PHONE_REDACTED`)).toBe(true);
+  });
+
+  test.each([
+    [ASKED, `${ASKED} Change my email to EMAIL_REDACTED.`],
+    [ASKED, `${ASKED} Do not call me on PHONE_REDACTED.`],
+    [ASKED, `${ASKED} Bitte meine E-Mail ändern auf EMAIL_REDACTED.`],
+    [`${ASKED} My number is 40517731.`, `${ASKED} My number is 40517732.`],
+    ['could you please verify my email EMAIL_REDACTED', 'could you please verify my phone PHONE_REDACTED'],
+    [[ASKED], [ASKED, 'My email is EMAIL_REDACTED']],
+  ])('is not a request or an answer: %s / %s', (a, b) => expect(sameCluster(a, b)).toBe(false));
+});
+
 test('any text matches itself retyped, and never itself with an amount added', () => {
   const word = fc.stringMatching(/^[a-z]{1,9}$/);
   fc.assert(

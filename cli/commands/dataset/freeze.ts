@@ -61,6 +61,9 @@ export function defineFreeze(command: Command): void {
         unchanged ? `Nothing has changed since ${describeVersion(version)}` : `Froze ${describeVersion(version)}`,
         !unchanged && describeChangelog(version.changelog),
         !corpus && 'No corpus was given, so the cases were not checked for leaks.',
+        !model.unchecked &&
+          !version.paraphrases_checked &&
+          'The model could not read every case, so some rewordings went unchecked.',
         manifest && `Commit ${manifest} with the case files.`,
       ),
     );

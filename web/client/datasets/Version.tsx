@@ -39,7 +39,7 @@ function Details({ version, all }: { version: Output<'version'>; all: Props['all
     Job: job === 'rolling' ? 'rolling: it reports, and never gates' : job,
     'Not checked': [
       !version.corpus_version && 'leaks (no corpus is configured)',
-      !version.paraphrases_checked && 'reworded duplicates and leaks (no model was loaded)',
+      !version.paraphrases_checked && 'reworded duplicates and leaks (no model could read every case)',
     ]
       .filter(Boolean)
       .join('; '),

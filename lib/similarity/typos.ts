@@ -1,0 +1,116 @@
+// Whether two words that are spelt almost alike can be one word. A name, a place or a code is never a typo.
+import { FIXED, MINOR, type Print, type PrintedWord, sizeOf, wordsBetween } from './print.ts';
+import {
+  isCountryOrMonth,
+  isEnglish,
+  isFirstName,
+  isInDictionary,
+  isListedName,
+  isPlace,
+  isProperNoun,
+} from './proper-nouns.ts';
+import { type Slip, slipBetween } from './spelling.ts';
+import { hashesOf } from './words.ts';
+
+const GERMAN = new Set(
+  hashesOf(`der das und ist ich nicht ein eine einen mein meine meinen meiner mit für auf von zu den dem wie kann ich sie
+    wir habe wurde nach bei noch mir mich im`),
+);
+
+/** What a text's language changes in the reading of its words. */
+export interface Language {
+  /** A word that no English dictionary has is then a typo, a name or a code. */
+  readonly isEnglish: boolean;
+  /** Every noun then has a capital. */
+  readonly isGerman: boolean;
+  /** Otherwise a word in Latin letters is read as English. */
+  readonly isLatin: boolean;
+}
+
+const WORDS_TO_TELL = 40;
+
+export function languageOf(print: Print): Language {
+  let [english, german, latin, words] = [0, 0, 0, 0];
+  for (const word of wordsBetween(print, 0, Math.min(sizeOf(print), WORDS_TO_TELL))) {
+    if (word.length === 0) continue;
+    words++;
+    if (word.isLatin) latin++;
+    if (GERMAN.has(word.hash) && word.role !== MINOR) german++;
+    else if (word.role === MINOR || isKnown(word) || word.hasCapital) english++;
+  }
+  const isGerman = german > words / 12;
+  return { isEnglish: !isGerman && english > 0.7 * words, isGerman, isLatin: latin > words / 2 };
+}
+
+/** A number in words has the hash of its figure, which no dictionary has. */
+const isKnown = ({ hash, role, isCode }: PrintedWord): boolean => (role === FIXED && !isCode) || isInDictionary(hash);
+
+/** By how it is written or by where it stands. */
+function isMarked({ isCode, hasCapital }: PrintedWord, language: Language): boolean {
+  return isCode || (hasCapital && !language.isGerman);
+}
+
+const isTown = ({ hash }: PrintedWord): boolean => isPlace(hash) && !isEnglish(hash);
+
+/** Nothing but a place or a month, as far as we know. */
+function isOnlyAPlace(word: PrintedWord, language: Language): boolean {
+  return isCountryOrMonth(word.hash) || (language.isEnglish && isTown(word));
+}
+
+/** Both are names, even if they are everyday words too. */
+const areNames = (...pair: PrintedWord[]): boolean => pair.every(({ hash }) => isFirstName(hash) || isPlace(hash));
+
+/** A request with this word is another than without it. */
+export function isSurelyAName(word: PrintedWord, language: Language): boolean {
+  const isUnknown = language.isEnglish && !isEnglish(word.hash);
+  return (
+    isMarked(word, language) ||
+    isOnlyAPlace(word, language) ||
+    (isUnknown && (word.mayBeCode || isProperNoun(word.hash) || isListedName(word.hash)))
+  );
+}
+
+/** Up to this length, two unknown words in English text are more often names or codes than jargon and its typo. */
+const LONGEST_CODE = 6;
+
+function canBeOneWord(a: PrintedWord, b: PrintedWord, slip: Slip, language: Language): boolean {
+  const pair = [a, b];
+  if (pair.some((word) => isMarked(word, language))) return false;
+  if (slip !== 'swapped' && pair.some(isTown)) return false;
+  if (slip === 'replaced' && pair.some(({ hash }) => isCountryOrMonth(hash))) return false;
+  const readsAsEnglish = language.isEnglish || (a.isLatin && !language.isLatin);
+  // The long list of names holds many everyday words of other languages.
+  const isNamed = ({ hash }: PrintedWord): boolean =>
+    isCountryOrMonth(hash) || isProperNoun(hash) || (readsAsEnglish && isListedName(hash));
+  const named = pair.filter(isNamed);
+  const everyday = pair.filter(({ hash }) => readsAsEnglish && isEnglish(hash));
+  if (named.length === 2 && (everyday.length === 0 || areNames(a, b))) return false;
+  if (everyday.length > 0 && pair.some((word) => isOnlyAPlace(word, language))) return false;
+  if (readsAsEnglish && pair.some(isKnown)) return true;
+  if (a.mayBeCode && b.mayBeCode) return false;
+  if (slip === 'swapped') return true;
+  // Fingers slip inside a word. Names differ at its ends: Gambia and Zambia, Samir and Samira.
+  if (a.ends !== b.ends) return false;
+  return !readsAsEnglish || slip === 'added' || a.length > LONGEST_CODE || named.length === 1;
+}
+
+/** `doubtful` is as likely another word: four letters of which one differs, with no dictionary to tell. */
+export function typoBetween(a: PrintedWord, b: PrintedWord, language: Language): 'typo' | 'doubtful' | undefined {
+  const slip = slipBetween(a, b);
+  if (!slip || !canBeOneWord(a, b, slip, language)) return undefined;
+  const isMisspelt = language.isEnglish && isKnown(a) !== isKnown(b);
+  return slip === 'replaced' && a.length === 4 && !isMisspelt ? 'doubtful' : 'typo';
+}
+
+/** Only everyday words can stand in for each other. Any other may be a name. */
+export function canBeSynonyms(a: PrintedWord, b: PrintedWord, language: Language): boolean {
+  const isEveryday = (word: PrintedWord): boolean =>
+    (isEnglish(word.hash) || (isInDictionary(word.hash) && !isProperNoun(word.hash))) &&
+    !isMarked(word, language) &&
+    !isCountryOrMonth(word.hash);
+  // Two slips in one word leave little but its ends.
+  const isGarbled = (word: PrintedWord): boolean =>
+    a.ends === b.ends && !isMarked(word, language) && !isProperNoun(word.hash);
+  const fits = [a, b].some(isEveryday) && [a, b].every((word) => isEveryday(word) || isGarbled(word));
+  return language.isEnglish && fits && !areNames(a, b);
+}

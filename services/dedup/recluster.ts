@@ -1,0 +1,29 @@
+import type { Config } from '../../lib/config/schema.ts';
+import { createPrivacyFilter } from '../../lib/privacy/filter.ts';
+import { moveToClusters, requestPages } from '../../lib/store/clusters.ts';
+import type { Store } from '../../lib/store/open.ts';
+import { configForStore } from '../../lib/store/policy.ts';
+import { deleteOutdatedSignatures, hasOutdatedSignatures } from '../../lib/store/signatures.ts';
+import { assignClusters } from './stage.ts';
+
+/**
+ * Clusters every stored candidate again, in order of arrival, under today's rules.
+ * The earlier signatures go last, so after a kill it is still due, and gives the same clusters.
+ */
+export function recluster(store: Store, config: Config): Promise<void> {
+  const { database, keys } = store;
+  return database.exclusive('recluster', async () => {
+    if (!(await hasOutdatedSignatures(database))) return;
+    const filter = createPrivacyFilter((await configForStore(store, config)).privacy, keys.pseudonym);
+    const moves = new Map<string, string>();
+    for await (const page of requestPages(database)) {
+      const ids = await assignClusters({ database, blind: (text) => filter.blind(text) }, page);
+      page.forEach(({ trace_key, cluster_id }, i) => {
+        const id = ids[i];
+        if (id && id !== cluster_id) moves.set(trace_key, id);
+      });
+    }
+    await moveToClusters(database, moves);
+    await deleteOutdatedSignatures(database);
+  });
+}
