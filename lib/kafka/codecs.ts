@@ -1,7 +1,7 @@
 // Kafka's compression formats. A few megabytes can unpack to gigabytes, so each is read a piece at a time.
 import { createGunzip } from 'node:zlib';
 import { Decompress as ZstdStream } from 'fzstd';
-import { compressFrame, uncompress as uncompressLz4 } from 'lz4-napi';
+import { compressFrame, decompressFrame } from 'lz4-napi';
 import { uncompressSync as uncompressSnappy } from 'snappy';
 import { MEGABYTE } from '../model/limits.ts';
 
@@ -34,19 +34,25 @@ function* snappy(bytes: Buffer): Generator<Buffer> {
 }
 
 const LZ4_FLAGS = { contentSize: 0x08, blockChecksums: 0x10 };
-const LZ4_STORED_PLAIN = 0x8000_0000;
+const LZ4_BLOCK_SIZE_BITS = 0x7fff_ffff;
+const LZ4_END = Buffer.alloc(4);
 
-/** A broker takes only frames whose blocks stand alone, and those hold at most 4 MB. */
+/** Of frames without checksums, whose blocks hold at most 64 kB, 256 kB, 1 MB or 4 MB. */
+const LZ4_HEADERS = ['4082', '50fb', '6051', '7073'].map((end) => Buffer.from(`04224d1860${end}`, 'hex'));
+
+/** The library takes whole frames, so this cuts one into frames of up to 4 MB. A broker takes only blocks that stand alone. */
 async function* lz4(bytes: Buffer): AsyncGenerator<Buffer> {
   const flags = bytes.readUInt8(4);
-  const blockLimit = Buffer.alloc(4);
-  blockLimit.writeUInt32LE(256 << (2 * ((bytes.readUInt8(5) >> 4) & 7)));
+  const sizeClass = (bytes.readUInt8(5) >> 4) & 3;
+  const blocks: Buffer[] = [];
+  const unpackBlocks = (): Promise<Buffer> =>
+    decompressFrame(Buffer.concat([LZ4_HEADERS[sizeClass] as Buffer, ...blocks.splice(0), LZ4_END]));
   for (let start = flags & LZ4_FLAGS.contentSize ? 15 : 7; bytes.readUInt32LE(start) !== 0; ) {
-    const header = bytes.readUInt32LE(start);
-    const block = bytes.subarray(start + 4, start + 4 + (header % LZ4_STORED_PLAIN));
-    yield header >= LZ4_STORED_PLAIN ? block : await uncompressLz4(Buffer.concat([blockLimit, block]));
-    start += 4 + block.length + (flags & LZ4_FLAGS.blockChecksums ? 4 : 0);
+    const end = start + 4 + (bytes.readUInt32LE(start) & LZ4_BLOCK_SIZE_BITS);
+    if (blocks.push(bytes.subarray(start, end)) === 4 ** (3 - sizeClass)) yield await unpackBlocks();
+    start = end + (flags & LZ4_FLAGS.blockChecksums ? 4 : 0);
   }
+  if (blocks.length > 0) yield await unpackBlocks();
 }
 
 /** Four bytes can stand for 128 kB, so this much gives at most 32 MB. */
