@@ -54,6 +54,7 @@ const WORKBENCH: { [N in Name]: (earlier: Answers) => Input<N> } = {
     value: phraseOf(`${earlier.candidate.trace.messages[0]?.content}`),
     category: 'name',
   }),
+  'privacy/count': ({ candidate }) => ({ trace: candidate.trace_id }),
   'privacy/erase': ({ candidate }) => ({ trace: candidate.trace_id }),
   'privacy/bars': nothing,
   'privacy/lift': () => ({ id: 'nobody' }),

@@ -105,7 +105,7 @@ test('a reader is offered no change, and an admin erases a person', async () => 
   await click(admin, 'Count first');
   await admin.getByLabel('cannot be undone').check();
   await click(admin, 'Erase for good');
-  await admin.getByRole('heading', { name: 'Erased' }).waitFor();
+  await admin.getByRole('heading', { name: 'Erased', exact: true }).waitFor();
   await reader.reload();
   await sees(reader, 'No candidate has that id');
 });
@@ -124,7 +124,7 @@ test('an erasure whose mentions reach far waits for a choice, and its bar can be
   await admin.getByLabel('Traces that only mention').selectOption('erase');
   await admin.getByLabel('cannot be undone').check();
   await click(admin, 'Erase for good');
-  await admin.getByRole('heading', { name: 'Erased' }).waitFor();
+  await admin.getByRole('heading', { name: 'Erased', exact: true }).waitFor();
 
   await ingest(asking('n-3'));
   await admin.reload();

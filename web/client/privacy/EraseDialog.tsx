@@ -45,7 +45,7 @@ function Erased({ matched, counts, case_ids, amended_versions, copies, in_kafka 
 
 interface ConfirmProps {
   subject: Subject;
-  found: Output<'privacy/erase'>;
+  found: Output<'privacy/count'>;
   onClose(): void;
 }
 
@@ -97,13 +97,13 @@ function Confirm({ subject, found, onClose }: ConfirmProps): ReactNode {
 
 export function EraseDialog({ onClose }: { onClose(): void }): ReactNode {
   const [subject, setSubject] = useState<Subject>();
-  const counting = useChange('privacy/erase');
+  const counting = useChange('privacy/count');
   if (subject && counting.data) return <Confirm subject={subject} found={counting.data} onClose={onClose} />;
 
   function count(field: (name: string) => string): void {
     const wanted = field('subject') === 'user' ? { user: field('id') } : { trace: field('id') };
     setSubject(wanted);
-    counting.mutate({ ...wanted, dryRun: true });
+    counting.mutate(wanted);
   }
   return (
     <FormDialog title="Erase everywhere" verb="Count first" change={counting} onSubmit={count} onClose={onClose}>

@@ -11,7 +11,10 @@ import { listBars } from '../../../lib/store/tombstones.ts';
 import { name, nothing } from '../inputs.ts';
 import { change, query } from '../route.ts';
 
-const dryRun = z.boolean().optional();
+const subject = z.union(
+  [z.strictObject({ user: name, mentions: z.enum(MENTION_CHOICES).optional() }), z.strictObject({ trace: name })],
+  'must name a user or a trace',
+);
 
 export const PRIVACY_ROUTES = {
   'privacy/coverage': query(nothing, ({ coverage }) => coverage.recent()),
@@ -48,17 +51,13 @@ export const PRIVACY_ROUTES = {
     ({ store, config }, { id, ...flag }) => flagMissedValue(store, config, id, flag),
   ),
 
-  'privacy/erase': change(
-    'admin',
-    z.union(
-      [
-        z.strictObject({ user: name, mentions: z.enum(MENTION_CHOICES).optional(), dryRun }),
-        z.strictObject({ trace: name, dryRun }),
-      ],
-      'must name a user or a trace',
-    ),
-    async ({ store }, input) => ({ ...(await forget(store, input, input)), in_kafka: usesKafka() }),
-  ),
+  /** It changes nothing, but an identifier must not stand in a URL. */
+  'privacy/count': change('admin', subject, ({ store }, input) => forget(store, input, { dryRun: true })),
+
+  'privacy/erase': change('admin', subject, async ({ store }, input) => ({
+    ...(await forget(store, input, 'user' in input ? input : {})),
+    in_kafka: usesKafka(),
+  })),
 
   'privacy/bars': query(nothing, ({ database }) => listBars(database)),
 
