@@ -1,10 +1,11 @@
 // Each stage works off the backlog that the one before it left, and a bare relay copies that same topic.
+
+import { packagePath } from '../lib/domain/package.ts';
 import { createClient, PARTITIONER } from '../lib/kafka/client.ts';
 import { CHECKED, DEDUPED, FILTERED } from '../lib/kafka/topics/filtered.ts';
 import { RAW } from '../lib/kafka/topics/raw.ts';
 import { SAMPLED } from '../lib/kafka/topics/sampled.ts';
 import { SPANS } from '../lib/kafka/topics/spans.ts';
-import { packagePath } from '../lib/package.ts';
 import { type Cluster, SERVERS, withCluster } from './kafka/cluster.ts';
 import { makeRequests } from './otlp/requests.ts';
 import type { Benchmark } from './support/benchmark.ts';

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { Argument, Command } from 'commander';
 import { z } from 'zod';
 import { parsedBy } from '../cli/options.ts';
-import { messageOf } from '../lib/errors.ts';
+import { messageOf } from '../lib/domain/errors.ts';
 import type { Bench, Benchmark, Result } from './support/benchmark.ts';
 import { printSummary } from './support/report.ts';
 

@@ -1,8 +1,8 @@
-import { privacyConfig } from '../lib/config/privacy.ts';
-import type { TraceRecord } from '../lib/model/trace.ts';
+import { percent } from '../lib/domain/text.ts';
+import type { TraceRecord } from '../lib/domain/trace.ts';
+import { privacyConfig } from '../lib/privacy/config.ts';
 import { createPrivacyFilter } from '../lib/privacy/filter.ts';
 import { disjoint, splice } from '../lib/privacy/text/spans.ts';
-import { percent } from '../lib/text.ts';
 import { presidio, scan } from './privacy/scanners.ts';
 import type { Benchmark } from './support/benchmark.ts';
 import { readRows, readTraces, sharedPath, spaced } from './support/data.ts';

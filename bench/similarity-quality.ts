@@ -1,6 +1,6 @@
 import { loadParaphraseModel } from '../evals/contamination/paraphrases.ts';
 import { contaminationConfig } from '../lib/config/similarity.ts';
-import { percent } from '../lib/text.ts';
+import { percent } from '../lib/domain/text.ts';
 import { datasketch } from './similarity/datasketch.ts';
 import { clusterInMemory, messagesIn, plantAll, scoreClusters } from './similarity/duplicates.ts';
 import { LANGUAGES } from './similarity/languages.ts';

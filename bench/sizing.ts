@@ -1,6 +1,6 @@
 // The whole pipeline runs at once, and each process's own CPU counter is read before and after a load.
 import pMap from 'p-map';
-import { count } from '../lib/text.ts';
+import { count } from '../lib/domain/text.ts';
 import { SERVERS, withCluster } from './kafka/cluster.ts';
 import { makeRequests } from './otlp/requests.ts';
 import type { Benchmark } from './support/benchmark.ts';

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { z } from 'zod';
-import { count } from '../lib/text.ts';
+import { count } from '../lib/domain/text.ts';
 import { applyLoad, deliver, type Load } from './stress/clients.ts';
 import { type Balance, Ledger } from './stress/ledger.ts';
 import { Server } from './stress/server.ts';

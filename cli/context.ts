@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import type { Config } from '../lib/config/schema.ts';
-import { UsageError } from '../lib/errors.ts';
+import { UsageError } from '../lib/domain/errors.ts';
 import type { Store } from '../lib/store/open.ts';
 import { EXIT, type ExitStatus } from './failure.ts';
 import { printable } from './text.ts';
@@ -64,7 +64,7 @@ export function handle<Options = object, Arguments extends unknown[] = []>(
 
     /** Only a folder that was named can be mistyped. The default one, and an empty one, are a store not yet used. */
     async function requireStore(mayBeNew: boolean): Promise<void> {
-      const { hasStore, isEmptyFolder } = await import('../lib/store/data-folder.ts');
+      const { hasStore, isEmptyFolder } = await import('../lib/store/connection/data-folder.ts');
       if (hasStore(data)) return;
       const isNamed = command.getOptionValueSourceWithGlobals('data') !== 'default';
       if (isNamed && !(existsSync(data) ? await isEmptyFolder(data) : mayBeNew)) {

@@ -2,9 +2,9 @@
 import type { Command } from 'commander';
 import { type CaseProblem, describeProblems } from '../evals/cases/files.ts';
 import type { Curator } from '../evals/cases/save.ts';
-import { accountName } from '../lib/account.ts';
-import { SEVERITIES, severity } from '../lib/model/case.ts';
-import { hasStore } from '../lib/store/data-folder.ts';
+import { accountName } from '../lib/domain/account.ts';
+import { SEVERITIES, severity } from '../lib/domain/case.ts';
+import { hasStore } from '../lib/store/connection/data-folder.ts';
 import type { Store } from '../lib/store/open.ts';
 import type { Context } from './context.ts';
 import { collect, parsedBy } from './options.ts';

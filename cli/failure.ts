@@ -1,5 +1,5 @@
 import { CommanderError } from 'commander';
-import { codeOf, messageOf, OutageError, UsageError } from '../lib/errors.ts';
+import { codeOf, messageOf, OutageError, UsageError } from '../lib/domain/errors.ts';
 
 export const EXIT = { fine: 0, checkFailed: 1, refused: 2, outage: 3 } as const;
 export type ExitStatus = (typeof EXIT)[keyof typeof EXIT];

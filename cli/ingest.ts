@@ -1,11 +1,11 @@
 import type { Config } from '../lib/config/schema.ts';
-import type { Source } from '../lib/input/sources.ts';
-import type { DropReason } from '../lib/model/reasons.ts';
+import type { DropReason } from '../lib/domain/reasons.ts';
+import type { Source } from '../lib/formats/files/sources.ts';
 import type { Corpus } from '../lib/similarity/corpus.ts';
-import { createIngestTally, type IngestSummary } from '../lib/store/ingest-summary.ts';
 import type { Store } from '../lib/store/open.ts';
-import { startAssembling } from './assembling.ts';
-import { type PipelineReport, startPipeline } from './pipeline.ts';
+import { createIngestTally, type IngestSummary } from '../lib/store/traces/ingest-summary.ts';
+import { startAssembling } from '../pipeline/embedded/assembling.ts';
+import { type PipelineReport, startPipeline } from '../pipeline/embedded/pipeline.ts';
 import { startReading } from './reading.ts';
 
 export interface IngestResult extends IngestSummary {

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
-import { VERSION } from '../lib/package.ts';
+import { VERSION } from '../lib/domain/package.ts';
 import { COMMANDS } from './commands.ts';
 import { reportFailure } from './failure.ts';
 

@@ -1,4 +1,4 @@
-import { UsageError } from '../lib/errors.ts';
+import { UsageError } from '../lib/domain/errors.ts';
 import type { Context } from './context.ts';
 
 /** The file that an export goes to, or undefined for standard output where that can take it. */

@@ -1,10 +1,10 @@
 import { Semaphore } from 'async-mutex';
 import { pMapIterable } from 'p-map';
-import { type InputBatch, readBatches } from '../lib/input/batches.ts';
-import { createDropList } from '../lib/input/drop-list.ts';
-import type { Source } from '../lib/input/sources.ts';
-import { MEGABYTE } from '../lib/model/limits.ts';
-import type { Rejection } from '../lib/model/reasons.ts';
+import { MEGABYTE } from '../lib/domain/limits.ts';
+import type { Rejection } from '../lib/domain/reasons.ts';
+import { type InputBatch, readBatches } from '../lib/formats/files/batches.ts';
+import { createDropList } from '../lib/formats/files/drop-list.ts';
+import type { Source } from '../lib/formats/files/sources.ts';
 import { sumOf } from '../lib/statistics/sum.ts';
 import { showProgress } from './progress.ts';
 import { count, printable } from './text.ts';

@@ -1,13 +1,13 @@
-import type { DropList } from '../lib/input/drop-list.ts';
-import { readKeptPayload } from '../lib/input/kept-payload.ts';
+import { isRejection, reject } from '../lib/domain/reasons.ts';
+import type { DropList } from '../lib/formats/files/drop-list.ts';
+import { readKeptPayload } from '../lib/formats/files/kept-payload.ts';
 import { followPointers, type Pointer, readPointer } from '../lib/kafka/pointer.ts';
 import { type Envelope, RAW, RAW_ENVELOPES } from '../lib/kafka/topics/raw.ts';
 import { TOPICS } from '../lib/kafka/topics.ts';
 import { openWire, subjectOf, type Wire } from '../lib/kafka/wire.ts';
-import { isRejection, reject } from '../lib/model/reasons.ts';
-import { deleteRejected } from '../lib/store/archive-scan.ts';
+import { deleteRejected } from '../lib/store/archive/archive-scan.ts';
+import { type RejectedFilter, type RejectedRow, rejectedPages, removeRejected } from '../lib/store/archive/rejected.ts';
 import type { Store } from '../lib/store/open.ts';
-import { type RejectedFilter, type RejectedRow, rejectedPages, removeRejected } from '../lib/store/rejected.ts';
 import type { SamplerInlet } from './to-sampler.ts';
 
 /** The archive holds the trace itself, so the sampler is asked to decide on it again. */

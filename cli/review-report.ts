@@ -2,7 +2,7 @@ import { describeRate } from '../evals/health/checks.ts';
 import type { DrawState } from '../evals/health/report.ts';
 import type { LabelState, ReviewItem } from '../evals/review/candidate.ts';
 import type { Queue } from '../evals/review/queue.ts';
-import type { QueueEntry } from '../lib/model/review.ts';
+import type { QueueEntry } from '../lib/domain/review.ts';
 import { traceText } from './privacy/reports.ts';
 import { count, lines, percent, table } from './text.ts';
 

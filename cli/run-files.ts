@@ -3,11 +3,11 @@ import { dirname } from 'node:path';
 import type { Command } from 'commander';
 import { markdownReport } from '../evals/runner/reports/markdown.ts';
 import { findStoredRun, readRunFile } from '../evals/runner/stored.ts';
-import { UsageError } from '../lib/errors.ts';
-import { writeOutput } from '../lib/export/write.ts';
-import type { Run } from '../lib/model/run.ts';
-import { recordCopies } from '../lib/store/copies.ts';
-import { readRun } from '../lib/store/results.ts';
+import { UsageError } from '../lib/domain/errors.ts';
+import type { Run } from '../lib/domain/run.ts';
+import { writeOutput } from '../lib/formats/export/write.ts';
+import { recordCopies } from '../lib/store/curation/copies.ts';
+import { readRun } from '../lib/store/curation/results.ts';
 import type { Context } from './context.ts';
 import { storeIfAny } from './curation.ts';
 

@@ -3,7 +3,7 @@ import { type Choices, judgeOf, readPrompt, targetOf } from '../evals/runner/cho
 import type { RunPlan } from '../evals/runner/plan.ts';
 import { type Suite, suiteOfFolder, suiteOfVersion } from '../evals/runner/suite.ts';
 import { runConfig } from '../lib/config/run.ts';
-import { UsageError } from '../lib/errors.ts';
+import { UsageError } from '../lib/domain/errors.ts';
 import type { Context } from './context.ts';
 import { parsedBy } from './options.ts';
 

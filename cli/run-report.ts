@@ -10,7 +10,7 @@ import {
   trialTally,
   versionsOf,
 } from '../evals/runner/reports/explain.ts';
-import type { CaseResult, Run, RunSummary, Status, TrialResult } from '../lib/model/run.ts';
+import type { CaseResult, Run, RunSummary, Status, TrialResult } from '../lib/domain/run.ts';
 import { colours } from './colours.ts';
 import { EXIT, type ExitStatus } from './failure.ts';
 import { count, table } from './text.ts';

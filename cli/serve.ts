@@ -1,24 +1,24 @@
 import { once } from 'node:events';
 import type { FastifyInstance } from 'fastify';
 import type { Config } from '../lib/config/schema.ts';
-import { OutageError } from '../lib/errors.ts';
+import { OutageError } from '../lib/domain/errors.ts';
 import { listen } from '../lib/http/server.ts';
-import { watchOpenTraces, watchOrphanFeedback } from '../lib/observability/late-signals.ts';
 import type { Logger } from '../lib/observability/logger.ts';
 import type { Metrics } from '../lib/observability/metrics.ts';
+import { watchOutages } from '../lib/observability/outages.ts';
 import { addOperationsRoutes } from '../lib/observability/routes.ts';
-import { createStageObserver } from '../lib/observability/stage-observer.ts';
-import type { Inlet } from '../lib/runtime/in-process.ts';
-import { watchOutages } from '../lib/runtime/outages.ts';
-import { keepHouse, probeStore } from '../lib/runtime/store-watch.ts';
 import type { Store } from '../lib/store/open.ts';
 import { configForStore } from '../lib/store/policy.ts';
+import { startAssembling } from '../pipeline/embedded/assembling.ts';
+import type { Inlet } from '../pipeline/embedded/connect.ts';
+import { startPipeline } from '../pipeline/embedded/pipeline.ts';
+import { watchOpenTraces, watchOrphanFeedback } from '../pipeline/late-signals.ts';
+import { createStageObserver } from '../pipeline/stage-observer.ts';
+import { keepHouse, probeStore } from '../pipeline/store-watch.ts';
 import { watchCorpus } from '../services/contamination/watch.ts';
 import { addGateway } from '../services/gateway/gateway.ts';
 import { addWorkbench } from '../web/server/workbench.ts';
 import { openWorkroom, warmUp } from '../web/server/workroom.ts';
-import { startAssembling } from './assembling.ts';
-import { startPipeline } from './pipeline.ts';
 
 export interface ServeOptions {
   readonly app: FastifyInstance;

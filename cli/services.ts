@@ -1,14 +1,14 @@
-import type { Service } from '../lib/runtime/service.ts';
+import type { Service } from '../pipeline/cluster/service.ts';
 
 /** What `goldpan service` can run, in the order that a trace passes. */
 export const SERVICES: Readonly<Record<string, () => Promise<{ service: Service }>>> = {
-  gateway: () => import('../services/gateway/service.ts'),
-  assembler: () => import('../services/assembler/service.ts'),
-  sampler: () => import('../services/sampler/service.ts'),
-  privacy: () => import('../services/privacy/service.ts'),
-  dedup: () => import('../services/dedup/service.ts'),
-  contamination: () => import('../services/contamination/service.ts'),
-  sink: () => import('../services/sink/service.ts'),
-  results: () => import('../services/results/service.ts'),
-  web: () => import('../web/server/service.ts'),
+  gateway: () => import('../pipeline/cluster/services/gateway.ts'),
+  assembler: () => import('../pipeline/cluster/services/assembler.ts'),
+  sampler: () => import('../pipeline/cluster/services/sampler.ts'),
+  privacy: () => import('../pipeline/cluster/services/privacy.ts'),
+  dedup: () => import('../pipeline/cluster/services/dedup.ts'),
+  contamination: () => import('../pipeline/cluster/services/contamination.ts'),
+  sink: () => import('../pipeline/cluster/services/sink.ts'),
+  results: () => import('../pipeline/cluster/services/results.ts'),
+  web: () => import('./web-service.ts'),
 };

@@ -1,4 +1,4 @@
-export { count, percent, spaced } from '../lib/text.ts';
+export { count, percent, spaced } from '../lib/domain/text.ts';
 
 /** What a report may leave out. */
 type Optional = string | false | null | undefined;

@@ -1,13 +1,13 @@
 import { usesKafka } from '../lib/config/environment.ts';
+import type { Part, Revisit } from '../lib/domain/flow.ts';
 import { type Bus, openBus } from '../lib/kafka/bus.ts';
 import { RAW } from '../lib/kafka/topics/raw.ts';
 import { REVISITS } from '../lib/kafka/topics/revisits.ts';
 import { SPANS } from '../lib/kafka/topics/spans.ts';
-import type { Part, Revisit } from '../lib/model/flow.ts';
 import { loadCorpus } from '../lib/similarity/corpus.ts';
-import { startAssembling } from './assembling.ts';
+import { startAssembling } from '../pipeline/embedded/assembling.ts';
+import { startPipeline } from '../pipeline/embedded/pipeline.ts';
 import type { Context } from './context.ts';
-import { startPipeline } from './pipeline.ts';
 
 /** The way to the sampler for a command that works both embedded and in a cluster. */
 export interface SamplerInlet {

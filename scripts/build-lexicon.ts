@@ -5,7 +5,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
-import { packagePath } from '../lib/package.ts';
+import { packagePath } from '../lib/domain/package.ts';
 import { LEXICON_FILE, LEXICON_SLOTS, slotOf, TRAIT_BITS, Trait } from '../lib/privacy/lexicon.ts';
 import { hashOfPhrase, Words } from '../lib/privacy/text/words.ts';
 

@@ -3,7 +3,12 @@ import { readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 import { globSync } from 'tinyglobby';
 
-const LAYERS: Record<string, number> = { cli: 3, web: 3, services: 2, evals: 2, lib: 1 };
+/** A folder may import those after it, and itself. The two faces come first, and the command line starts the web server. */
+const LAYERS = ['cli', 'web', 'pipeline', 'services', 'insights', 'evals', 'governance'];
+const LIB = 'http kafka store observability config similarity inference privacy signals formats statistics domain';
+const ORDER = [...LAYERS, ...LIB.split(' ').map((name) => `lib/${name}`)];
+
+const placeOf = (file: string): string => file.split('/', file.startsWith('lib/') ? 2 : 1).join('/');
 
 /** A package, and the only place that may import it. */
 const FENCED_PACKAGES: Record<string, string> = {
@@ -22,14 +27,14 @@ function importProblem(file: string, specifier: string): string | undefined {
     const fence = Object.entries(FENCED_PACKAGES).find(([name]) => `${specifier}/`.startsWith(`${name}/`));
     return fence && !file.startsWith(fence[1]) ? `only ${fence[1]} may import ${fence[0]}` : undefined;
   }
-  const [layer = '', service] = file.split('/');
-  const [targetLayer = '', targetService] = posix.join(posix.dirname(file), specifier).split('/');
-  if (layer === 'services' && targetLayer === 'services' && service !== targetService) {
-    return `imports the service ${targetService}; move what both need to lib`;
+  const target = posix.join(posix.dirname(file), specifier);
+  const [from, to] = [placeOf(file), placeOf(target)];
+  const [service, otherService] = [file, target].map((path) => path.split('/')[1]);
+  if (from === 'services' && to === 'services' && service !== otherService) {
+    return `imports the service ${otherService}; move what both need to lib`;
   }
-  // The command line starts the web server; nothing else crosses within a layer.
-  if (layer === targetLayer || (layer === 'cli' && targetLayer === 'web')) return undefined;
-  return (LAYERS[targetLayer] ?? 4) < (LAYERS[layer] ?? 0) ? undefined : `${layer} may not import ${targetLayer}`;
+  const isAllowed = ORDER.includes(from) && ORDER.indexOf(from) <= ORDER.indexOf(to);
+  return isAllowed ? undefined : `${from} may not import ${target}`;
 }
 
 function problemsOf(file: string): string[] {
@@ -42,7 +47,7 @@ function problemsOf(file: string): string[] {
   return problems.map((problem) => `${file}: ${problem}`);
 }
 
-const files = globSync(Object.keys(LAYERS).map((layer) => `${layer}/**/*.{ts,tsx}`));
+const files = globSync([...LAYERS, 'lib'].map((layer) => `${layer}/**/*.{ts,tsx}`));
 const problems = files.flatMap(problemsOf);
 console.log(problems.join('\n') || `Import rules hold in ${files.length} files.`);
 process.exitCode = problems.length > 0 ? 1 : 0;

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { globSync } from 'tinyglobby';
-import { packagePath } from '../lib/package.ts';
+import { packagePath } from '../lib/domain/package.ts';
 import { FINGERPRINT_FILE } from '../lib/privacy/version.ts';
 
 const fingerprint = createHash('sha256');

@@ -3,8 +3,8 @@ import { writeFileSync } from 'node:fs';
 import { z } from 'zod';
 import { ASSERTION_KINDS } from '../evals/assertions/kinds.ts';
 import { FAILURE_MODES } from '../evals/cases/taxonomy.ts';
-import { caseSchema } from '../lib/model/case.ts';
-import { packagePath } from '../lib/package.ts';
+import { caseSchema } from '../lib/domain/case.ts';
+import { packagePath } from '../lib/domain/package.ts';
 
 type Schema = z.core.JSONSchema.JSONSchema;
 

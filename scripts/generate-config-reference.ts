@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { z } from 'zod';
 import { configSchema } from '../lib/config/schema.ts';
-import { packagePath } from '../lib/package.ts';
+import { packagePath } from '../lib/domain/package.ts';
 
 type Schema = z.core.JSONSchema.JSONSchema;
 

@@ -2,7 +2,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
-import { privacyConfig } from '../../lib/config/privacy.ts';
+import { privacyConfig } from '../../lib/privacy/config.ts';
 import { createPrivacyFilter } from '../../lib/privacy/filter.ts';
 import { pageTraces } from '../pages/traces.ts';
 import { readTexts } from '../support/data.ts';

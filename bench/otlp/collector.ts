@@ -1,6 +1,6 @@
 import { createReadStream, mkdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { packagePath } from '../../lib/package.ts';
+import { packagePath } from '../../lib/domain/package.ts';
 import { execute } from '../support/commands.ts';
 import { installed } from '../support/peers.ts';
 import { send } from '../support/send.ts';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { packagePath } from '../../lib/package.ts';
+import { packagePath } from '../../lib/domain/package.ts';
 import { pythonWith } from '../support/peers.ts';
 import { send } from '../support/send.ts';
 import { type Program, whileRunning } from '../support/servers.ts';

@@ -1,6 +1,6 @@
 // The benchmark's traces as OTLP protobuf, in the GenAI conventions.
 import { hash } from 'node:crypto';
-import { messageType } from '../../lib/telemetry/protobuf.ts';
+import { messageType } from '../../lib/formats/spans/protobuf.ts';
 import { inRequests, type Traffic } from '../support/send.ts';
 import { type BenchMessage, type BenchTrace, benchTraces } from '../support/traces.ts';
 

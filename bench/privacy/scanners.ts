@@ -1,4 +1,4 @@
-import { packagePath } from '../../lib/package.ts';
+import { packagePath } from '../../lib/domain/package.ts';
 import type { Span } from '../../lib/privacy/types.ts';
 import { execute, goldpan } from '../support/commands.ts';
 import { parseLines } from '../support/data.ts';

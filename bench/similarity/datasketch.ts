@@ -1,4 +1,4 @@
-import { packagePath } from '../../lib/package.ts';
+import { packagePath } from '../../lib/domain/package.ts';
 import { execute } from '../support/commands.ts';
 import { pythonWith } from '../support/peers.ts';
 import type { Timed } from '../support/timing.ts';

@@ -1,7 +1,7 @@
-import type { FilteredTrace } from '../../lib/model/flow.ts';
+import type { FilteredTrace } from '../../lib/domain/flow.ts';
 import { Clusters } from '../../lib/similarity/clusters.ts';
 import { signatureOf } from '../../lib/similarity/signature.ts';
-import type { Database } from '../../lib/store/database.ts';
+import type { Database } from '../../lib/store/connection/database.ts';
 import { createDedup } from '../../services/dedup/stage.ts';
 import { readRows } from '../support/data.ts';
 import { pick, seeded } from '../support/random.ts';

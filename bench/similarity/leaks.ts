@@ -1,6 +1,6 @@
 import { findLeaks } from '../../evals/contamination/leaks.ts';
 import type { ParaphraseModel } from '../../evals/contamination/paraphrases.ts';
-import { caseSchema } from '../../lib/model/case.ts';
+import { caseSchema } from '../../lib/domain/case.ts';
 import { corpusOf } from '../../lib/similarity/corpus.ts';
 import { unescaped } from '../../lib/similarity/sources.ts';
 import { readRows, readTexts } from '../support/data.ts';

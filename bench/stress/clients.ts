@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { type ClientRequest, request } from 'node:http';
 import { connect, type Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { MEGABYTE } from '../../lib/model/limits.ts';
+import { MEGABYTE } from '../../lib/domain/limits.ts';
 import type { Ledger } from './ledger.ts';
 import type { Server } from './server.ts';
 import { type Delivery, records, STORIES } from './traffic.ts';

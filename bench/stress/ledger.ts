@@ -1,4 +1,4 @@
-import { STRATA, type Stratum } from '../../lib/model/strata.ts';
+import { STRATA, type Stratum } from '../../lib/domain/strata.ts';
 import type { Delivery } from './traffic.ts';
 
 export interface Balance {

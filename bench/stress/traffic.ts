@@ -1,8 +1,8 @@
 // Requests of every kind, each with the stratum that it promises for each of its traces.
 import { hash } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
-import type { Stratum } from '../../lib/model/strata.ts';
-import { messageType } from '../../lib/telemetry/protobuf.ts';
+import type { Stratum } from '../../lib/domain/strata.ts';
+import { messageType } from '../../lib/formats/spans/protobuf.ts';
 
 export interface Delivery {
   readonly kind: string;

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { backUp } from '../../evals/backup/backup.ts';
-import { NOT_INCLUDED } from '../../evals/backup/format.ts';
-import { UsageError } from '../../lib/errors.ts';
+import { backUp } from '../../governance/backup/backup.ts';
+import { NOT_INCLUDED } from '../../governance/backup/format.ts';
+import { UsageError } from '../../lib/domain/errors.ts';
 import { handle } from '../context.ts';
 import { table } from '../text.ts';
 

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { z } from 'zod';
-import { type ClusterRow, largestClusters } from '../../lib/store/clusters.ts';
+import { type ClusterRow, largestClusters } from '../../lib/store/traces/clusters.ts';
 import { handle } from '../context.ts';
 import { collect, parsedBy, parseStratum } from '../options.ts';
 import { table } from '../text.ts';

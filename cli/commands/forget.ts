@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { type Command, Option } from 'commander';
-import { type Erasure, type ForgetOptions, forget, liftBar, MENTION_CHOICES } from '../../evals/erasure/forget.ts';
+import { type Erasure, type ForgetOptions, forget, liftBar, MENTION_CHOICES } from '../../governance/erasure/forget.ts';
 import { usesKafka } from '../../lib/config/environment.ts';
-import { UsageError } from '../../lib/errors.ts';
-import { DAY_MS } from '../../lib/model/time.ts';
-import type { Copy } from '../../lib/store/copies.ts';
-import { listBars } from '../../lib/store/tombstones.ts';
+import { UsageError } from '../../lib/domain/errors.ts';
+import { DAY_MS } from '../../lib/domain/time.ts';
+import type { Copy } from '../../lib/store/curation/copies.ts';
+import { listBars } from '../../lib/store/erasure/tombstones.ts';
 import { type Context, handle } from '../context.ts';
 import { EXIT, type ExitStatus } from '../failure.ts';
 import { count, lines, paragraphs, spaced, table } from '../text.ts';

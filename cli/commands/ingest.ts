@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { usesKafka } from '../../lib/config/environment.ts';
-import { UsageError } from '../../lib/errors.ts';
-import { findSources, type Source } from '../../lib/input/sources.ts';
-import { fraction } from '../../lib/model/fields.ts';
+import { UsageError } from '../../lib/domain/errors.ts';
+import { fraction } from '../../lib/domain/fields.ts';
+import { findSources, type Source } from '../../lib/formats/files/sources.ts';
 import { recheckCandidates } from '../../services/contamination/recheck.ts';
 import { type Context, handle } from '../context.ts';
 import { readCorpus } from '../corpus.ts';

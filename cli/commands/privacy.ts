@@ -5,9 +5,9 @@ import {
   DEFAULT_RECENT_DAYS,
   DEFAULT_SAMPLE_SIZE,
   VERDICTS,
-} from '../../evals/audit/defaults.ts';
-import { accountName } from '../../lib/account.ts';
-import { choice } from '../../lib/model/fields.ts';
+} from '../../governance/audit/defaults.ts';
+import { accountName } from '../../lib/domain/account.ts';
+import { choice } from '../../lib/domain/fields.ts';
 import { CATEGORIES } from '../../lib/privacy/categories.ts';
 import { handle } from '../context.ts';
 import { EXIT } from '../failure.ts';
@@ -31,7 +31,7 @@ function defineCoverage(command: Command): void {
     .option('--days <n>', 'a field is new for this many days', positive, DEFAULT_RECENT_DAYS)
     .option('--all', 'also list fields that never had a hit');
   handle<{ days: number; all?: boolean }>(command, async ({ context, options }) => {
-    const { privacyCoverage } = await import('../../evals/audit/coverage.ts');
+    const { privacyCoverage } = await import('../../governance/audit/coverage.ts');
     const coverage = await privacyCoverage((await context.existingStore()).database, options.days);
     context.print(coverage, () => coverageText(coverage, options.all === true));
   });
@@ -45,7 +45,7 @@ function defineAudit(command: Command): void {
     .option('--model-words <n>', 'how many words the model reads', positive, DEFAULT_MODEL_WORDS)
     .option('--sample-size <n>', 'candidates in a new sample for a person to read', positive, DEFAULT_SAMPLE_SIZE);
   handle<{ model: string | false; modelWords: number; sampleSize: number }>(command, async ({ context, options }) => {
-    const { auditStore } = await import('../../evals/audit/audit.ts');
+    const { auditStore } = await import('../../governance/audit/audit.ts');
     const store = await context.existingStore();
     // An allow list that the store only remembers does not silence the audit.
     const { allow, allow_patterns } = (await context.config()).privacy;
@@ -61,8 +61,8 @@ function defineSample(command: Command): void {
     .description('print the random sample that a person should read, drawing one if it is due')
     .option('--sample-size <n>', 'candidates in a new sample', positive, DEFAULT_SAMPLE_SIZE);
   handle<{ sampleSize: number }>(command, async ({ context, options }) => {
-    const { currentSample, sampleTraces } = await import('../../evals/audit/review.ts');
-    const { filterOf } = await import('../../lib/privacy/store-filter.ts');
+    const { currentSample, sampleTraces } = await import('../../governance/audit/review.ts');
+    const { filterOf } = await import('../../lib/store/privacy/filter.ts');
     const store = await context.existingStore();
     const { version } = await filterOf((await context.configFor(store)).privacy, store)();
     const { due, sample } = await currentSample(store.database, version, options.sampleSize);
@@ -79,7 +79,7 @@ function defineVerdict(command: Command): void {
     .argument('[trace-id...]', 'default: every candidate of the sample that has no verdict yet')
     .option('--reviewer <name>', 'who read it (default: your login name)');
   handle<{ reviewer?: string }, [(typeof VERDICTS)[number], string[]]>(command, async ({ context, options, args }) => {
-    const { recordVerdict } = await import('../../evals/audit/review.ts');
+    const { recordVerdict } = await import('../../governance/audit/review.ts');
     const [verdict, traces] = args;
     const reviewer = options.reviewer ?? accountName();
     const recorded = await recordVerdict((await context.existingStore()).database, { verdict, reviewer, traces });
@@ -94,7 +94,7 @@ function defineFlag(command: Command): void {
     .argument('<value>', 'as it stands there')
     .option('--category <name>', CATEGORIES.join(', '), parsedBy(choice(CATEGORIES)), 'name');
   handle<{ category: string }, [string, string]>(command, async ({ context, options, args: [trace, value] }) => {
-    const { flagMissedValue } = await import('../../evals/audit/flag.ts');
+    const { flagMissedValue } = await import('../../evals/cases/flag.ts');
     const flag = { value, category: options.category };
     const store = await context.existingStore();
     const result = await flagMissedValue(store, await context.configFor(store), trace, flag);
@@ -106,8 +106,8 @@ function defineFlag(command: Command): void {
 function defineRefilter(command: Command): void {
   command.description('filter stored traces again after the detectors or the policy have changed');
   handle(command, async ({ context }) => {
-    const { refilter } = await import('../../evals/audit/refilter.ts');
-    const { repeatFlags } = await import('../../evals/audit/flag.ts');
+    const { refilter } = await import('../../governance/audit/refilter.ts');
+    const { repeatFlags } = await import('../../evals/cases/flag.ts');
     const { adoptPolicy } = await import('../../lib/store/policy.ts');
     const store = await context.existingStore();
     await adoptPolicy(store, await context.config(), console.error);

@@ -1,9 +1,9 @@
 import { type Command, Option } from 'commander';
-import { UsageError } from '../../lib/errors.ts';
-import { wholeNumber } from '../../lib/model/fields.ts';
-import { REJECT_REASONS } from '../../lib/model/reasons.ts';
+import { UsageError } from '../../lib/domain/errors.ts';
+import { wholeNumber } from '../../lib/domain/fields.ts';
+import { REJECT_REASONS } from '../../lib/domain/reasons.ts';
 import { sumOf } from '../../lib/statistics/sum.ts';
-import { countRejected, latestRejected, type RejectedFilter } from '../../lib/store/rejected.ts';
+import { countRejected, latestRejected, type RejectedFilter } from '../../lib/store/archive/rejected.ts';
 import { type Context, handle } from '../context.ts';
 import { EXIT, type ExitStatus } from '../failure.ts';
 import { parsedBy } from '../options.ts';
@@ -46,7 +46,7 @@ async function retry(context: Context, filter: RejectedFilter): Promise<ExitStat
   if (unknown) throw new UsageError(`No rejected record has the id ${unknown}.`);
 
   const [{ createDropList }, { retryRejected }, { withSampler }] = await Promise.all([
-    import('../../lib/input/drop-list.ts'),
+    import('../../lib/formats/files/drop-list.ts'),
     import('../retry-rejected.ts'),
     import('../to-sampler.ts'),
   ]);

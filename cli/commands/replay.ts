@@ -2,21 +2,25 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Command } from 'commander';
 import { usesKafka } from '../../lib/config/environment.ts';
 import { type Config, policyOf } from '../../lib/config/schema.ts';
-import { UsageError } from '../../lib/errors.ts';
-import { fraction, time } from '../../lib/model/fields.ts';
-import { filterOf } from '../../lib/privacy/store-filter.ts';
-import { countOrphanFeedback, countOutdated, findDecisions, latestArrival } from '../../lib/store/arrivals.ts';
-import { activateConfiguration, currentConfiguration, isActiveConfiguration } from '../../lib/store/configurations.ts';
+import { UsageError } from '../../lib/domain/errors.ts';
+import { fraction, time } from '../../lib/domain/fields.ts';
+import { countOrphanFeedback, countOutdated, findDecisions, latestArrival } from '../../lib/store/archive/arrivals.ts';
+import { readReplayMark, writeReplayMark } from '../../lib/store/archive/replay-mark.ts';
 import type { Store } from '../../lib/store/open.ts';
 import { adoptPolicy, configForStore } from '../../lib/store/policy.ts';
-import { readReplayMark, writeReplayMark } from '../../lib/store/replay-mark.ts';
-import { dropOldRevisions } from '../../lib/store/stored-traces.ts';
+import { filterOf } from '../../lib/store/privacy/filter.ts';
+import {
+  activateConfiguration,
+  currentConfiguration,
+  isActiveConfiguration,
+} from '../../lib/store/traces/configurations.ts';
+import { dropOldRevisions } from '../../lib/store/traces/stored-traces.ts';
+import { type ReplayCounts, type ReplayScope, replay } from '../../pipeline/replay.ts';
 import { revisionSettings } from '../../services/sampler/settings.ts';
 import { createSampler } from '../../services/sampler/stage.ts';
 import { type Context, handle } from '../context.ts';
 import { EXIT } from '../failure.ts';
 import { parsedBy } from '../options.ts';
-import { type ReplayCounts, type ReplayScope, replay } from '../replay.ts';
 import { count, lines } from '../text.ts';
 import { withSampler } from '../to-sampler.ts';
 

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { readHeader } from '../../evals/backup/format.ts';
-import { requireKeysOf, restore } from '../../evals/backup/restore.ts';
-import { keysFolder } from '../../lib/store/data-folder.ts';
+import { readHeader } from '../../governance/backup/format.ts';
+import { requireKeysOf, restore } from '../../governance/backup/restore.ts';
+import { keysFolder } from '../../lib/store/connection/data-folder.ts';
 import { handle } from '../context.ts';
 import { reclusterIfDue } from '../recluster.ts';
 import { count, table } from '../text.ts';

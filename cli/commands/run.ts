@@ -3,7 +3,7 @@ import { outcomeOf } from '../../evals/runner/gate.ts';
 import type { RunPlan } from '../../evals/runner/plan.ts';
 import { jsonReport } from '../../evals/runner/reports/json.ts';
 import { runGate } from '../../evals/runner/run.ts';
-import type { Run } from '../../lib/model/run.ts';
+import type { Run } from '../../lib/domain/run.ts';
 import { type Context, handle } from '../context.ts';
 import { type Progress, showProgress } from '../progress.ts';
 import { addReportOptions, checkReportPaths, type ReportFiles, writeReports } from '../run-files.ts';

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { caseTally, datasetLabel, inert, labelOf } from '../../evals/runner/reports/explain.ts';
 import { jsonReport } from '../../evals/runner/reports/json.ts';
-import { UsageError } from '../../lib/errors.ts';
-import type { RunSummary } from '../../lib/model/run.ts';
-import { listRuns } from '../../lib/store/results.ts';
+import { UsageError } from '../../lib/domain/errors.ts';
+import type { RunSummary } from '../../lib/domain/run.ts';
+import { listRuns } from '../../lib/store/curation/results.ts';
 import { handle } from '../context.ts';
 import { addReportOptions, loadRun, type ReportFiles, writeReports } from '../run-files.ts';
 import { describeCase, describeRun, describeVersions } from '../run-report.ts';

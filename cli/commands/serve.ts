@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import { usesKafka } from '../../lib/config/environment.ts';
-import { UsageError } from '../../lib/errors.ts';
+import { UsageError } from '../../lib/domain/errors.ts';
+import { fraction } from '../../lib/domain/fields.ts';
 import { createServer } from '../../lib/http/server.ts';
-import { fraction } from '../../lib/model/fields.ts';
 import { createLogger } from '../../lib/observability/logger.ts';
 import { createMetrics } from '../../lib/observability/metrics.ts';
-import { measureInserts } from '../../lib/store/measured.ts';
+import { measureInserts } from '../../lib/store/connection/measured.ts';
 import { openStore } from '../../lib/store/open.ts';
 import { OTLP_PORT } from '../../services/gateway/gateway.ts';
 import { type Context, handle } from '../context.ts';

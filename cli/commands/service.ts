@@ -1,10 +1,10 @@
 import { Argument, type Command } from 'commander';
 import type { Config } from '../../lib/config/schema.ts';
-import { OutageError, UsageError } from '../../lib/errors.ts';
+import { OutageError, UsageError } from '../../lib/domain/errors.ts';
+import { fraction } from '../../lib/domain/fields.ts';
 import { createServer } from '../../lib/http/server.ts';
-import { fraction } from '../../lib/model/fields.ts';
 import { createLogger, loggable } from '../../lib/observability/logger.ts';
-import { runService } from '../../lib/runtime/service-process.ts';
+import { runService } from '../../pipeline/cluster/service-process.ts';
 import { handle } from '../context.ts';
 import { EXIT } from '../failure.ts';
 import { collect, parsedBy, port } from '../options.ts';

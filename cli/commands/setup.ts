@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { usesClickHouseServer, usesKafka } from '../../lib/config/environment.ts';
-import { UsageError } from '../../lib/errors.ts';
+import { UsageError } from '../../lib/domain/errors.ts';
+import { wholeNumber } from '../../lib/domain/fields.ts';
 import { setUpKafka } from '../../lib/kafka/setup.ts';
-import { wholeNumber } from '../../lib/model/fields.ts';
-import { keysFolder, makePrivateFolder } from '../../lib/store/data-folder.ts';
+import { keysFolder, makePrivateFolder } from '../../lib/store/connection/data-folder.ts';
 import { openStore } from '../../lib/store/open.ts';
 import { adoptPolicy } from '../../lib/store/policy.ts';
 import { handle } from '../context.ts';

@@ -1,9 +1,9 @@
 import { text } from 'node:stream/consumers';
 import type { Command } from 'commander';
-import { UsageError } from '../../lib/errors.ts';
-import { withoutFormulas } from '../../lib/export/formulas.ts';
-import { writeOutput } from '../../lib/export/write.ts';
-import { prepareUserQuery } from '../../lib/store/user-query.ts';
+import { UsageError } from '../../lib/domain/errors.ts';
+import { withoutFormulas } from '../../lib/formats/export/formulas.ts';
+import { writeOutput } from '../../lib/formats/export/write.ts';
+import { prepareUserQuery } from '../../lib/store/connection/user-query.ts';
 import { handle } from '../context.ts';
 import { printable } from '../text.ts';
 

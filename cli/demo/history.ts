@@ -1,16 +1,17 @@
 // A few weeks of a team's work, so that every page of the workbench has something to show.
-import { auditStore } from '../../evals/audit/audit.ts';
+
 import { editCase, retireCase } from '../../evals/cases/edit.ts';
 import type { Curator } from '../../evals/cases/save.ts';
 import { freeze } from '../../evals/datasets/freeze.ts';
 import { createDesk } from '../../evals/review/desk.ts';
 import { runGate } from '../../evals/runner/run.ts';
 import { suiteOfVersion } from '../../evals/runner/suite.ts';
+import { auditStore } from '../../governance/audit/audit.ts';
 import type { Config } from '../../lib/config/schema.ts';
-import { packagePath } from '../../lib/package.ts';
+import { packagePath } from '../../lib/domain/package.ts';
 import { type Corpus, loadCorpus } from '../../lib/similarity/corpus.ts';
+import { findVersion } from '../../lib/store/curation/versions.ts';
 import type { Store } from '../../lib/store/open.ts';
-import { findVersion } from '../../lib/store/versions.ts';
 import { ingest } from '../ingest.ts';
 import { demoSource, REVIEWED_TRACES } from './records.ts';
 import { cutCases, labelADraw } from './review.ts';

@@ -1,10 +1,10 @@
 import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { Readable } from 'node:stream';
-import type { Source } from '../../lib/input/sources.ts';
-import type { JsonObject } from '../../lib/model/json.ts';
-import { DAY_MS } from '../../lib/model/time.ts';
-import { packagePath } from '../../lib/package.ts';
+import type { JsonObject } from '../../lib/domain/json.ts';
+import { packagePath } from '../../lib/domain/package.ts';
+import { DAY_MS } from '../../lib/domain/time.ts';
+import type { Source } from '../../lib/formats/files/sources.ts';
 import type { Props, Scene } from './scene.ts';
 import { SCENES } from './scenes.ts';
 

@@ -1,5 +1,5 @@
 // The parts of which the demo's conversations are made. Every customer is fictional.
-import type { JsonObject } from '../../lib/model/json.ts';
+import type { JsonObject } from '../../lib/domain/json.ts';
 
 export interface Customer {
   readonly id: string;

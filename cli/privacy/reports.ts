@@ -1,12 +1,12 @@
-import type { AuditReport } from '../../evals/audit/audit.ts';
-import type { Coverage } from '../../evals/audit/coverage.ts';
-import { REVIEW_DAYS } from '../../evals/audit/defaults.ts';
-import type { FlagResult } from '../../evals/audit/flag.ts';
-import type { RefilterResult } from '../../evals/audit/refilter.ts';
-import { asText } from '../../lib/model/json.ts';
-import type { TraceRecord } from '../../lib/model/trace.ts';
-import { STAND_IN } from '../../lib/privacy/stand-in.ts';
-import type { SampledCandidate } from '../../lib/store/privacy-reviews.ts';
+import type { FlagResult } from '../../evals/cases/flag.ts';
+import type { AuditReport } from '../../governance/audit/audit.ts';
+import type { Coverage } from '../../governance/audit/coverage.ts';
+import { REVIEW_DAYS } from '../../governance/audit/defaults.ts';
+import type { RefilterResult } from '../../governance/audit/refilter.ts';
+import { asText } from '../../lib/domain/json.ts';
+import { STAND_IN } from '../../lib/domain/pseudonym.ts';
+import type { TraceRecord } from '../../lib/domain/trace.ts';
+import type { SampledCandidate } from '../../lib/store/privacy/privacy-reviews.ts';
 import { colours } from '../colours.ts';
 import { count, paragraphs, table } from '../text.ts';
 

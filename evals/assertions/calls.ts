@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { choice, label } from '../../lib/model/fields.ts';
-import { isObject } from '../../lib/model/json.ts';
-import { LongInteger } from '../../lib/model/long-integers.ts';
+import { choice, label } from '../../lib/domain/fields.ts';
+import { isObject } from '../../lib/domain/json.ts';
+import { LongInteger } from '../../lib/domain/long-integers.ts';
 import type { ObservedCall } from './kind.ts';
 
 /** `loose` is `subset`, with a number equal to its digits as text. */

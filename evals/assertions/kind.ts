@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { Case } from '../../lib/model/case.ts';
-import { label } from '../../lib/model/fields.ts';
+import type { Case } from '../../lib/domain/case.ts';
+import { label } from '../../lib/domain/fields.ts';
 
 export interface ObservedCall {
   readonly name: string;

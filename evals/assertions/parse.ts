@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Case, CaseAssertion } from '../../lib/model/case.ts';
+import type { Case, CaseAssertion } from '../../lib/domain/case.ts';
 import type { AssertionKind, Behaviour } from './kind.ts';
 import { ASSERTION_KINDS } from './kinds.ts';
 

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { plain } from '../../lib/answers/plain.ts';
-import { type Readings, readingsOf } from '../../lib/answers/readings.ts';
-import { namesReasoning } from '../../lib/answers/reasoning.ts';
-import { flag, listOf } from '../../lib/model/fields.ts';
+import { flag, listOf } from '../../lib/domain/fields.ts';
+import { plain } from '../../lib/formats/answers/plain.ts';
+import { type Readings, readingsOf } from '../../lib/formats/answers/readings.ts';
+import { namesReasoning } from '../../lib/formats/answers/reasoning.ts';
 import type { Observed } from './kind.ts';
 
 /** YAML reads an unquoted order number as a number. */

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import pMap from 'p-map';
 import type { Config } from '../../lib/config/schema.ts';
-import type { Case } from '../../lib/model/case.ts';
+import type { Case } from '../../lib/domain/case.ts';
 import type { Store } from '../../lib/store/open.ts';
 import { parseAssertions } from '../assertions/parse.ts';
 import { type Entry, type Finding, type Located, locate } from './finding.ts';

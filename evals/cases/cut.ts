@@ -1,9 +1,9 @@
 import type { CurationConfig } from '../../lib/config/curation.ts';
-import { UsageError } from '../../lib/errors.ts';
-import type { Case } from '../../lib/model/case.ts';
-import { textOf } from '../../lib/model/conversation.ts';
-import type { Message, TraceRecord } from '../../lib/model/trace.ts';
-import { findCandidate } from '../../lib/store/case-sources.ts';
+import type { Case } from '../../lib/domain/case.ts';
+import { textOf } from '../../lib/domain/conversation.ts';
+import { UsageError } from '../../lib/domain/errors.ts';
+import type { Message, TraceRecord } from '../../lib/domain/trace.ts';
+import { findCandidate } from '../../lib/store/curation/case-sources.ts';
 import type { Store } from '../../lib/store/open.ts';
 import { type Labels, labelledCase, type Parts } from './labels.ts';
 import { mocksOf } from './mocks.ts';

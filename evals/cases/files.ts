@@ -4,12 +4,12 @@ import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import pMap from 'p-map';
 import { glob } from 'tinyglobby';
-import { codeOf, UsageError } from '../../lib/errors.ts';
-import { textIn } from '../../lib/input/file.ts';
-import { type Problem, parseYaml, problemsOf, type YamlFile } from '../../lib/input/yaml.ts';
-import { type Case, caseHash, caseSchema, contentHash } from '../../lib/model/case.ts';
-import { isObject } from '../../lib/model/json.ts';
-import { MAX_RECORD_BYTES, MEGABYTE } from '../../lib/model/limits.ts';
+import { type Case, caseHash, caseSchema, contentHash } from '../../lib/domain/case.ts';
+import { codeOf, UsageError } from '../../lib/domain/errors.ts';
+import { isObject } from '../../lib/domain/json.ts';
+import { MAX_RECORD_BYTES, MEGABYTE } from '../../lib/domain/limits.ts';
+import { textIn } from '../../lib/formats/files/file.ts';
+import { type Problem, parseYaml, problemsOf, type YamlFile } from '../../lib/formats/files/yaml.ts';
 
 export interface CaseProblem extends Problem {
   readonly file: string;

@@ -1,4 +1,4 @@
-import type { Case } from '../../lib/model/case.ts';
+import type { Case } from '../../lib/domain/case.ts';
 import type { CaseFile, CaseProblem } from './files.ts';
 
 export type Path = readonly PropertyKey[];

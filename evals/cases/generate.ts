@@ -1,9 +1,9 @@
 import pMap from 'p-map';
 import { z } from 'zod';
+import { boundedGroups } from '../../lib/domain/bounded-groups.ts';
+import type { Case } from '../../lib/domain/case.ts';
 import { CallError } from '../../lib/http/call-error.ts';
-import { boundedGroups } from '../../lib/model/bounded-groups.ts';
-import type { Case } from '../../lib/model/case.ts';
-import { type ChatClient, jsonReply } from '../../lib/openai/chat.ts';
+import { type ChatClient, jsonReply } from '../../lib/http/openai/chat.ts';
 import type { Source } from '../../lib/similarity/sources.ts';
 import { type Labels, labelledCase, newCaseId } from './labels.ts';
 import { createTextFilter, questionParts } from './question.ts';

@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
 import { z } from 'zod';
-import { UsageError } from '../../lib/errors.ts';
-import { readSheets, type Sheet } from '../../lib/input/spreadsheet.ts';
-import type { Case } from '../../lib/model/case.ts';
-import { canonicalJson } from '../../lib/model/json.ts';
+import type { Case } from '../../lib/domain/case.ts';
+import { UsageError } from '../../lib/domain/errors.ts';
+import { canonicalJson } from '../../lib/domain/json.ts';
+import { readSheets, type Sheet } from '../../lib/formats/files/spreadsheet.ts';
 import type { CaseProblem } from './files.ts';
 import { type Labels, labelledCase, newCaseId } from './labels.ts';
 import { createTextFilter, questionParts } from './question.ts';

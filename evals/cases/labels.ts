@@ -1,6 +1,6 @@
 import { hash, randomBytes } from 'node:crypto';
 import type { CurationConfig } from '../../lib/config/curation.ts';
-import type { Case } from '../../lib/model/case.ts';
+import type { Case } from '../../lib/domain/case.ts';
 import { policyOf } from './policy.ts';
 import { caseOf } from './render.ts';
 

@@ -1,4 +1,4 @@
-import { type Case, caseShape, contextShape, expectedShape, originShape } from '../../lib/model/case.ts';
+import { type Case, caseShape, contextShape, expectedShape, originShape } from '../../lib/domain/case.ts';
 import type { Finding, Path } from './finding.ts';
 
 /** Whether dropping at most one letter from each makes them equal: a letter added, lost, changed or swapped. */

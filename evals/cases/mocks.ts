@@ -1,9 +1,9 @@
-import { parseJson } from '../../lib/input/json.ts';
-import type { ToolMock } from '../../lib/model/case.ts';
-import { textOf } from '../../lib/model/conversation.ts';
-import { canonicalJson, isObject, type JsonObject, tryJson } from '../../lib/model/json.ts';
-import { MAY_HOLD_LONG_INTEGER } from '../../lib/model/long-integers.ts';
-import type { Message } from '../../lib/model/trace.ts';
+import type { ToolMock } from '../../lib/domain/case.ts';
+import { textOf } from '../../lib/domain/conversation.ts';
+import { canonicalJson, isObject, type JsonObject, tryJson } from '../../lib/domain/json.ts';
+import { MAY_HOLD_LONG_INTEGER } from '../../lib/domain/long-integers.ts';
+import type { Message } from '../../lib/domain/trace.ts';
+import { parseJson } from '../../lib/formats/files/json.ts';
 
 interface Call {
   readonly id: string | undefined;

@@ -1,10 +1,10 @@
 // An expected answer that the system wrote measures only whether the system agrees with itself. A case file holds
 // the hashes of the system's sentences and not the sentences, so there is nothing in it to copy.
 import { hash } from 'node:crypto';
-import type { Case } from '../../lib/model/case.ts';
-import { textOf } from '../../lib/model/conversation.ts';
-import { normalised } from '../../lib/model/coverage.ts';
-import type { Embedder } from '../../lib/models/embedder.ts';
+import type { Case } from '../../lib/domain/case.ts';
+import { textOf } from '../../lib/domain/conversation.ts';
+import { normalised } from '../../lib/domain/coverage.ts';
+import type { Embedder } from '../../lib/inference/embedder.ts';
 import { type Probe, probeOf } from '../../lib/similarity/probe.ts';
 import { isRearranged, isRewording } from '../../lib/similarity/rewording.ts';
 import type { Finding, Path } from './finding.ts';

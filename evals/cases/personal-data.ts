@@ -1,13 +1,14 @@
 // A case holds personal data wherever the pipeline's own filter would change it.
-import type { PrivacyConfig } from '../../lib/config/privacy.ts';
-import type { Case } from '../../lib/model/case.ts';
-import { asText } from '../../lib/model/json.ts';
-import type { TraceRecord } from '../../lib/model/trace.ts';
+
+import type { Case } from '../../lib/domain/case.ts';
+import { asText } from '../../lib/domain/json.ts';
+import { STAND_IN } from '../../lib/domain/pseudonym.ts';
+import type { TraceRecord } from '../../lib/domain/trace.ts';
+import type { PrivacyConfig } from '../../lib/privacy/config.ts';
 import { createPrivacyFilter } from '../../lib/privacy/filter.ts';
-import { STAND_IN } from '../../lib/privacy/stand-in.ts';
 import type { PrivacyFilter } from '../../lib/privacy/types.ts';
 import type { Store } from '../../lib/store/open.ts';
-import { readFlags } from '../../lib/store/privacy-flags.ts';
+import { readFlags } from '../../lib/store/privacy/privacy-flags.ts';
 import type { Finding, Path } from './finding.ts';
 
 /** Only whether a value changes matters here, so any key will do. */

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import type { CurationConfig } from '../../lib/config/curation.ts';
-import type { Case } from '../../lib/model/case.ts';
-import { canonicalJson } from '../../lib/model/json.ts';
+import type { Case } from '../../lib/domain/case.ts';
+import { canonicalJson } from '../../lib/domain/json.ts';
 import type { Finding } from './finding.ts';
 
 export type Policies = CurationConfig['policies'];

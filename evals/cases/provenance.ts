@@ -1,12 +1,13 @@
 // Ties cases to what the store knows of them and of their traces.
-import { mentionedKeys } from '../../lib/archive/screen.ts';
-import type { Identity } from '../../lib/keys/identity.ts';
-import type { Case } from '../../lib/model/case.ts';
-import { inputKey } from '../../lib/model/coverage.ts';
-import { findSourceTraces, findTraceTimes } from '../../lib/store/case-sources.ts';
-import { type CaseRevision, erasedCaseIds, findCases } from '../../lib/store/cases.ts';
+
+import type { Case } from '../../lib/domain/case.ts';
+import { inputKey } from '../../lib/domain/coverage.ts';
+import type { Identity } from '../../lib/domain/identity.ts';
+import { mentionedKeys } from '../../lib/store/archive/screen.ts';
+import { findSourceTraces, findTraceTimes } from '../../lib/store/curation/case-sources.ts';
+import { type CaseRevision, erasedCaseIds, findCases } from '../../lib/store/curation/cases.ts';
+import { barredAmong, findErased } from '../../lib/store/erasure/tombstones.ts';
 import type { Store } from '../../lib/store/open.ts';
-import { barredAmong, findErased } from '../../lib/store/tombstones.ts';
 import type { Finding } from './finding.ts';
 
 export interface Provenance {

@@ -1,7 +1,7 @@
 // Cases that are a question and its answer, as imports and generated drafts are.
-import type { Case } from '../../lib/model/case.ts';
+import type { Case } from '../../lib/domain/case.ts';
 import { createPrivacyFilter } from '../../lib/privacy/filter.ts';
-import { erasedCaseIds, findCases } from '../../lib/store/cases.ts';
+import { erasedCaseIds, findCases } from '../../lib/store/curation/cases.ts';
 import { allowing, withFlags } from './personal-data.ts';
 import type { Curator } from './save.ts';
 import { filesById } from './transfer.ts';

@@ -1,5 +1,5 @@
 import { Document, isMap, isScalar, visit } from 'yaml';
-import { type Case, caseHash, caseSchema } from '../../lib/model/case.ts';
+import { type Case, caseHash, caseSchema } from '../../lib/domain/case.ts';
 import { type CaseFile, describeProblems, lineFinder, parseCase } from './files.ts';
 
 /**

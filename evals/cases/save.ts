@@ -1,9 +1,9 @@
 // The store's side of a case. Every write holds the `curation` lock, since ClickHouse has no compare-and-set.
 import type { Config } from '../../lib/config/schema.ts';
-import { UsageError } from '../../lib/errors.ts';
-import { type Case, caseHash } from '../../lib/model/case.ts';
-import { type CaseRevision, type CaseStatus, findCases, insertRevisions } from '../../lib/store/cases.ts';
-import { recordCopies } from '../../lib/store/copies.ts';
+import { type Case, caseHash } from '../../lib/domain/case.ts';
+import { UsageError } from '../../lib/domain/errors.ts';
+import { type CaseRevision, type CaseStatus, findCases, insertRevisions } from '../../lib/store/curation/cases.ts';
+import { recordCopies } from '../../lib/store/curation/copies.ts';
 import type { Store } from '../../lib/store/open.ts';
 import { type Checked, checkCases, findingsAt } from './check.ts';
 import { describeProblems } from './files.ts';

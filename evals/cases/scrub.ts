@@ -1,9 +1,9 @@
 // Takes flagged values out of what has passed the filter before, and changes nothing else.
 import { parseDocument, visit } from 'yaml';
-import type { PrivacyConfig } from '../../lib/config/privacy.ts';
-import { type Case, caseHash, caseShape, contextShape, expectedShape, originShape } from '../../lib/model/case.ts';
-import { isObject } from '../../lib/model/json.ts';
-import { messageShape } from '../../lib/model/trace.ts';
+import { type Case, caseHash, caseShape, contextShape, expectedShape, originShape } from '../../lib/domain/case.ts';
+import { isObject } from '../../lib/domain/json.ts';
+import { messageShape } from '../../lib/domain/trace.ts';
+import type { PrivacyConfig } from '../../lib/privacy/config.ts';
 import { createPrivacyFilter } from '../../lib/privacy/filter.ts';
 import { decodeText } from '../../lib/privacy/text/decode.ts';
 import { essence } from '../../lib/privacy/text/words.ts';

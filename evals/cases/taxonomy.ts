@@ -1,5 +1,5 @@
 import type { CurationConfig } from '../../lib/config/curation.ts';
-import type { Case } from '../../lib/model/case.ts';
+import type { Case } from '../../lib/domain/case.ts';
 import type { Finding } from './finding.ts';
 
 export const FAILURE_MODES: Readonly<Record<string, string>> = {

@@ -2,11 +2,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import pMap from 'p-map';
-import { UsageError } from '../../lib/errors.ts';
-import { writeOutput } from '../../lib/export/write.ts';
-import type { Case } from '../../lib/model/case.ts';
-import { currentCases, insertRevisions, knownCaseHashes } from '../../lib/store/cases.ts';
-import { recordCopies } from '../../lib/store/copies.ts';
+import type { Case } from '../../lib/domain/case.ts';
+import { UsageError } from '../../lib/domain/errors.ts';
+import { writeOutput } from '../../lib/formats/export/write.ts';
+import { currentCases, insertRevisions, knownCaseHashes } from '../../lib/store/curation/cases.ts';
+import { recordCopies } from '../../lib/store/curation/copies.ts';
 import { type CaseFile, loadCases } from './files.ts';
 import { newFile, renderCase } from './render.ts';
 import { ConflictError, type Curator, type Saved, saveEntries } from './save.ts';

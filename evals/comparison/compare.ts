@@ -1,5 +1,5 @@
-import { UsageError } from '../../lib/errors.ts';
-import type { CaseResult, Run, RunSummary, Status } from '../../lib/model/run.ts';
+import { UsageError } from '../../lib/domain/errors.ts';
+import type { CaseResult, Run, RunSummary, Status } from '../../lib/domain/run.ts';
 import { passAllOfK } from '../../lib/statistics/pass-k.ts';
 import { sumOf } from '../../lib/statistics/sum.ts';
 import { datasetLabel, inert, NOT_THE_PRODUCTION_RATE } from '../runner/reports/explain.ts';

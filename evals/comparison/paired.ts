@@ -1,4 +1,4 @@
-import type { CaseVerdict } from '../../lib/model/run.ts';
+import type { CaseVerdict } from '../../lib/domain/run.ts';
 import type { Interval } from '../../lib/statistics/intervals.ts';
 import { exactPairedTest, type PairedCounts, pairedDifferenceInterval } from '../../lib/statistics/paired.ts';
 

@@ -1,4 +1,4 @@
-import { percent } from '../../lib/text.ts';
+import { percent } from '../../lib/domain/text.ts';
 import { caseSection, versionLine } from '../runner/reports/markdown.ts';
 import { code, markdownPage } from '../runner/reports/markup.ts';
 import { type Comparison, describeLeftOut, type Side } from './compare.ts';

@@ -1,7 +1,7 @@
-import type { Case } from '../../lib/model/case.ts';
-import { userTurns } from '../../lib/model/conversation.ts';
-import { canonicalJson } from '../../lib/model/json.ts';
-import { STAND_IN } from '../../lib/privacy/stand-in.ts';
+import type { Case } from '../../lib/domain/case.ts';
+import { userTurns } from '../../lib/domain/conversation.ts';
+import { canonicalJson } from '../../lib/domain/json.ts';
+import { STAND_IN } from '../../lib/domain/pseudonym.ts';
 import { type Duplicate, findDuplicates } from '../../lib/similarity/duplicates.ts';
 import type { ParaphraseModel } from './paraphrases.ts';
 

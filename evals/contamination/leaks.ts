@@ -1,6 +1,6 @@
-import type { Case } from '../../lib/model/case.ts';
-import { textOf } from '../../lib/model/conversation.ts';
-import { withDiskCache } from '../../lib/models/embedding-cache.ts';
+import type { Case } from '../../lib/domain/case.ts';
+import { textOf } from '../../lib/domain/conversation.ts';
+import { withDiskCache } from '../../lib/inference/embedding-cache.ts';
 import type { Corpus } from '../../lib/similarity/corpus.ts';
 import { MATCH_KINDS, type Match, type MatchKind } from '../../lib/similarity/match.ts';
 import { findOverlaps } from '../../lib/similarity/overlap.ts';

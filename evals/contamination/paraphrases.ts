@@ -1,7 +1,7 @@
-import type { Case } from '../../lib/model/case.ts';
-import { userTurns } from '../../lib/model/conversation.ts';
-import { type Embedder, loadEmbedder } from '../../lib/models/embedder.ts';
-import { ModelUnavailableError } from '../../lib/models/model.ts';
+import type { Case } from '../../lib/domain/case.ts';
+import { userTurns } from '../../lib/domain/conversation.ts';
+import { type Embedder, loadEmbedder } from '../../lib/inference/embedder.ts';
+import { ModelUnavailableError } from '../../lib/inference/model.ts';
 
 /** The model that finds rewordings, or why they must go unchecked. */
 export type ParaphraseModel =

@@ -1,6 +1,6 @@
-import type { Case } from '../../lib/model/case.ts';
-import type { Changelog, FrozenVersion } from '../../lib/model/dataset.ts';
-import { canonicalJson, isObject } from '../../lib/model/json.ts';
+import type { Case } from '../../lib/domain/case.ts';
+import type { Changelog, FrozenVersion } from '../../lib/domain/dataset.ts';
+import { canonicalJson, isObject } from '../../lib/domain/json.ts';
 
 /** A case as one side of a comparison has it. A manifest, or an erasure, leaves only the hash. */
 export interface Side {

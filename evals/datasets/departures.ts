@@ -1,6 +1,6 @@
-import { caseHash, type Retirement } from '../../lib/model/case.ts';
-import { erasedCaseIds, findCases, insertRevisions } from '../../lib/store/cases.ts';
-import { casesOfOtherDatasets } from '../../lib/store/versions.ts';
+import { caseHash, type Retirement } from '../../lib/domain/case.ts';
+import { erasedCaseIds, findCases, insertRevisions } from '../../lib/store/curation/cases.ts';
+import { casesOfOtherDatasets } from '../../lib/store/curation/versions.ts';
 import { retirement } from '../cases/edit.ts';
 import type { Entry } from '../cases/finding.ts';
 import type { Curator } from '../cases/save.ts';

@@ -1,6 +1,6 @@
-import type { Changelog, FrozenVersion } from '../../lib/model/dataset.ts';
-import type { Database } from '../../lib/store/database.ts';
-import { findVersion } from '../../lib/store/versions.ts';
+import type { Changelog, FrozenVersion } from '../../lib/domain/dataset.ts';
+import type { Database } from '../../lib/store/connection/database.ts';
+import { findVersion } from '../../lib/store/curation/versions.ts';
 import type { CaseFolder } from '../cases/files.ts';
 import { changelogOf, type Departure, type Sides, sidesOf } from './changelog.ts';
 

@@ -1,10 +1,10 @@
-import { UsageError } from '../../lib/errors.ts';
-import { contentHash, type Retirement, safeName } from '../../lib/model/case.ts';
-import type { DatasetVersion, Job } from '../../lib/model/dataset.ts';
-import { compareText } from '../../lib/model/json.ts';
+import { contentHash, type Retirement, safeName } from '../../lib/domain/case.ts';
+import type { DatasetVersion, Job } from '../../lib/domain/dataset.ts';
+import { UsageError } from '../../lib/domain/errors.ts';
+import { compareText } from '../../lib/domain/json.ts';
 import type { Corpus } from '../../lib/similarity/corpus.ts';
-import { currentCases, labellingTimes } from '../../lib/store/cases.ts';
-import { findVersion, insertVersion } from '../../lib/store/versions.ts';
+import { currentCases, labellingTimes } from '../../lib/store/curation/cases.ts';
+import { findVersion, insertVersion } from '../../lib/store/curation/versions.ts';
 import { checkCases, findingsAt } from '../cases/check.ts';
 import type { CaseFolder } from '../cases/files.ts';
 import type { Entry, Located } from '../cases/finding.ts';

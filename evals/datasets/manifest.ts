@@ -4,11 +4,11 @@ import { stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { glob } from 'tinyglobby';
 import { z } from 'zod';
-import { UsageError } from '../../lib/errors.ts';
-import { writeOutput } from '../../lib/export/write.ts';
-import { readTextFile } from '../../lib/input/file.ts';
-import { type DatasetVersion, gates, JOBS } from '../../lib/model/dataset.ts';
-import { tryJson } from '../../lib/model/json.ts';
+import { type DatasetVersion, gates, JOBS } from '../../lib/domain/dataset.ts';
+import { UsageError } from '../../lib/domain/errors.ts';
+import { tryJson } from '../../lib/domain/json.ts';
+import { writeOutput } from '../../lib/formats/export/write.ts';
+import { readTextFile } from '../../lib/formats/files/file.ts';
 import type { Sides } from './changelog.ts';
 
 const ENDING = '.manifest.json';

@@ -1,6 +1,6 @@
-import type { DatasetVersion, Job } from '../../lib/model/dataset.ts';
-import type { Database } from '../../lib/store/database.ts';
-import { findVersion } from '../../lib/store/versions.ts';
+import type { DatasetVersion, Job } from '../../lib/domain/dataset.ts';
+import type { Database } from '../../lib/store/connection/database.ts';
+import { findVersion } from '../../lib/store/curation/versions.ts';
 import { type Sides, sidesOf } from './changelog.ts';
 import { readManifests, sidesOfManifest } from './manifest.ts';
 import { loadVersion } from './versions.ts';

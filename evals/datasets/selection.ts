@@ -1,6 +1,6 @@
-import type { Case } from '../../lib/model/case.ts';
-import type { Job } from '../../lib/model/dataset.ts';
-import { DAY_MS, parseTime } from '../../lib/model/time.ts';
+import type { Case } from '../../lib/domain/case.ts';
+import type { Job } from '../../lib/domain/dataset.ts';
+import { DAY_MS, parseTime } from '../../lib/domain/time.ts';
 
 export interface Selection {
   readonly job: Job;

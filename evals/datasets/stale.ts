@@ -1,5 +1,5 @@
 import type { CurationConfig } from '../../lib/config/curation.ts';
-import type { Case } from '../../lib/model/case.ts';
+import type { Case } from '../../lib/domain/case.ts';
 import { policyOf } from '../cases/policy.ts';
 
 export interface Staleness {

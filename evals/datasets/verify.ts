@@ -1,5 +1,5 @@
-import { caseHash, contentHash } from '../../lib/model/case.ts';
-import type { FrozenVersion } from '../../lib/model/dataset.ts';
+import { caseHash, contentHash } from '../../lib/domain/case.ts';
+import type { FrozenVersion } from '../../lib/domain/dataset.ts';
 import type { CaseFolder } from '../cases/files.ts';
 import { type Sides, sidesOf } from './changelog.ts';
 import { diffFolder } from './diff.ts';

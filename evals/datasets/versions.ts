@@ -1,8 +1,8 @@
-import { UsageError } from '../../lib/errors.ts';
-import type { DatasetVersion, FrozenVersion } from '../../lib/model/dataset.ts';
-import { casesOfVersion } from '../../lib/store/cases.ts';
-import type { Database } from '../../lib/store/database.ts';
-import { findVersion } from '../../lib/store/versions.ts';
+import type { DatasetVersion, FrozenVersion } from '../../lib/domain/dataset.ts';
+import { UsageError } from '../../lib/domain/errors.ts';
+import type { Database } from '../../lib/store/connection/database.ts';
+import { casesOfVersion } from '../../lib/store/curation/cases.ts';
+import { findVersion } from '../../lib/store/curation/versions.ts';
 
 export const nameOf = ({ dataset, version }: Pick<DatasetVersion, 'dataset' | 'version'>): string =>
   `${dataset}@${version}`;

@@ -1,6 +1,6 @@
 import type { CurationConfig } from '../../lib/config/curation.ts';
-import { DAY_MS } from '../../lib/model/time.ts';
-import type { CaseFacts } from '../../lib/store/health.ts';
+import { DAY_MS } from '../../lib/domain/time.ts';
+import type { CaseFacts } from '../../lib/store/traces/health.ts';
 import { staleCases } from '../datasets/stale.ts';
 import type { CaseHealth } from './report.ts';
 

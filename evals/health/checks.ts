@@ -1,7 +1,7 @@
 import type { Config } from '../../lib/config/schema.ts';
-import { gates } from '../../lib/model/dataset.ts';
+import { gates } from '../../lib/domain/dataset.ts';
+import { count, percent } from '../../lib/domain/text.ts';
 import { exactInterval } from '../../lib/statistics/intervals.ts';
-import { count, percent } from '../../lib/text.ts';
 import { daysSince } from './cases.ts';
 import { CHECKS, type Check, type FailureRate, type HealthReport, type Status } from './report.ts';
 

@@ -1,11 +1,14 @@
-import { STRATA } from '../../lib/model/strata.ts';
-import { HOUR_MS } from '../../lib/model/time.ts';
+import { privacyCoverage } from '../../governance/audit/coverage.ts';
+import { reviewState } from '../../governance/audit/review.ts';
+import { STRATA } from '../../lib/domain/strata.ts';
+import { HOUR_MS } from '../../lib/domain/time.ts';
 import { binomialTest } from '../../lib/statistics/binomial.ts';
 import { sumOf } from '../../lib/statistics/sum.ts';
-import { lastAudit } from '../../lib/store/audits.ts';
 import { changesOf } from '../../lib/store/changes.ts';
+import { listVersions, type VersionSummary } from '../../lib/store/curation/versions.ts';
 import { type Derived, derived } from '../../lib/store/derived.ts';
-import { type FunnelCounts, filterDays, funnelCounts, readyCaseFacts } from '../../lib/store/health.ts';
+import { lastAudit } from '../../lib/store/privacy/audits.ts';
+import { type FunnelCounts, filterDays, funnelCounts, readyCaseFacts } from '../../lib/store/traces/health.ts';
 import {
   intendedMix,
   type RuleCounts,
@@ -13,10 +16,7 @@ import {
   ruleCounts,
   versionAgents,
   versionMix,
-} from '../../lib/store/production.ts';
-import { listVersions, type VersionSummary } from '../../lib/store/versions.ts';
-import { privacyCoverage } from '../audit/coverage.ts';
-import { reviewState } from '../audit/review.ts';
+} from '../../lib/store/traces/production.ts';
 import type { Desk } from '../review/desk.ts';
 import { drawStatus } from '../review/draw.ts';
 import { caseHealth } from './cases.ts';

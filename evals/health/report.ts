@@ -1,7 +1,7 @@
-import type { Job } from '../../lib/model/dataset.ts';
-import type { AuditRecord } from '../../lib/store/audits.ts';
-import type { FilterDay } from '../../lib/store/health.ts';
-import type { RuleCounts } from '../../lib/store/production.ts';
+import type { Job } from '../../lib/domain/dataset.ts';
+import type { AuditRecord } from '../../lib/store/privacy/audits.ts';
+import type { FilterDay } from '../../lib/store/traces/health.ts';
+import type { RuleCounts } from '../../lib/store/traces/production.ts';
 
 export const CHECKS = [
   'sampling',

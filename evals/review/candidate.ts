@@ -1,8 +1,13 @@
-import type { Draft, Label, LabelRevision, QueueEntry } from '../../lib/model/review.ts';
-import type { TraceRecord } from '../../lib/model/trace.ts';
-import { labelHistory } from '../../lib/store/labels.ts';
-import { readDraft } from '../../lib/store/review-drafts.ts';
-import { indexedKey, queueEntries, type StoredCandidate, storedCandidate } from '../../lib/store/review-queue.ts';
+import type { Draft, Label, LabelRevision, QueueEntry } from '../../lib/domain/review.ts';
+import type { TraceRecord } from '../../lib/domain/trace.ts';
+import { labelHistory } from '../../lib/store/review/labels.ts';
+import { readDraft } from '../../lib/store/review/review-drafts.ts';
+import {
+  indexedKey,
+  queueEntries,
+  type StoredCandidate,
+  storedCandidate,
+} from '../../lib/store/review/review-queue.ts';
 import { type Desk, NoSuchCandidateError } from './desk.ts';
 
 export interface LabelState {

@@ -1,7 +1,7 @@
 // A reviewer holds one cluster at a time, until they label it, take another, or go quiet for the length of the lease.
-import type { Claim, QueueEntry } from '../../lib/model/review.ts';
-import { claimOf, writeClaim } from '../../lib/store/review-claims.ts';
-import { queueEntries, queuePlaces } from '../../lib/store/review-queue.ts';
+import type { Claim, QueueEntry } from '../../lib/domain/review.ts';
+import { claimOf, writeClaim } from '../../lib/store/review/review-claims.ts';
+import { queueEntries, queuePlaces } from '../../lib/store/review/review-queue.ts';
 import { itemOf, type ReviewItem, requireEntry } from './candidate.ts';
 import { asOnlyWriter, ConflictError, type Desk, reviewerName } from './desk.ts';
 import { type QueueQuery, selectionOf } from './queue.ts';

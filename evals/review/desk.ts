@@ -1,12 +1,12 @@
 import type { Config } from '../../lib/config/schema.ts';
-import { UsageError } from '../../lib/errors.ts';
-import { label } from '../../lib/model/fields.ts';
-import { filterOf } from '../../lib/privacy/store-filter.ts';
+import { UsageError } from '../../lib/domain/errors.ts';
+import { label } from '../../lib/domain/fields.ts';
 import type { PrivacyFilter } from '../../lib/privacy/types.ts';
-import type { Database } from '../../lib/store/database.ts';
+import type { Database } from '../../lib/store/connection/database.ts';
 import { type Derived, derived } from '../../lib/store/derived.ts';
 import type { Store } from '../../lib/store/open.ts';
-import { buildIndex, type IndexSummary, indexChanges, indexIsEmpty } from '../../lib/store/review-index.ts';
+import { filterOf } from '../../lib/store/privacy/filter.ts';
+import { buildIndex, type IndexSummary, indexChanges, indexIsEmpty } from '../../lib/store/review/review-index.ts';
 
 /** What every review function takes. It holds the queue's index, so a process makes one and keeps it. */
 export interface Desk {

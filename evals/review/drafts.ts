@@ -1,6 +1,6 @@
-import { UsageError } from '../../lib/errors.ts';
-import type { Draft } from '../../lib/model/review.ts';
-import { readDraft, writeDraft } from '../../lib/store/review-drafts.ts';
+import { UsageError } from '../../lib/domain/errors.ts';
+import type { Draft } from '../../lib/domain/review.ts';
+import { readDraft, writeDraft } from '../../lib/store/review/review-drafts.ts';
 import { requireEntry } from './candidate.ts';
 import { asOnlyWriter, type Desk, reviewerName } from './desk.ts';
 

@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { UsageError } from '../../lib/errors.ts';
+import { UsageError } from '../../lib/domain/errors.ts';
 import { sumOf } from '../../lib/statistics/sum.ts';
-import type { Database } from '../../lib/store/database.ts';
-import { type Period, recentPeriod, ruleCounts } from '../../lib/store/production.ts';
+import type { Database } from '../../lib/store/connection/database.ts';
 import {
   drawPools,
   drawTallies,
@@ -11,7 +10,8 @@ import {
   recentDraws,
   type StoredDraw,
   type Tally,
-} from '../../lib/store/review-draws.ts';
+} from '../../lib/store/review/review-draws.ts';
+import { type Period, recentPeriod, ruleCounts } from '../../lib/store/traces/production.ts';
 import type { DrawState, FailureRate } from '../health/report.ts';
 import { asOnlyWriter, type Desk, reviewerName } from './desk.ts';
 import { CONFIDENCE, decides, type Plan, planDraw, rateFrom } from './plan.ts';

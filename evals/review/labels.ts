@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { UsageError } from '../../lib/errors.ts';
-import { safeName } from '../../lib/model/case.ts';
-import { choice, label } from '../../lib/model/fields.ts';
-import { type LabelRevision, type QueueEntry, VERDICTS } from '../../lib/model/review.ts';
-import { insertLabel, labelHistory } from '../../lib/store/labels.ts';
+import { safeName } from '../../lib/domain/case.ts';
+import { UsageError } from '../../lib/domain/errors.ts';
+import { choice, label } from '../../lib/domain/fields.ts';
+import { type LabelRevision, type QueueEntry, VERDICTS } from '../../lib/domain/review.ts';
+import { insertLabel, labelHistory } from '../../lib/store/review/labels.ts';
 import { type LabelState, requireEntry, requireStored, stateOf } from './candidate.ts';
 import { letGo, refuseIfTaken } from './claims.ts';
 import { asOnlyWriter, ConflictError, type Desk, reviewerName } from './desk.ts';

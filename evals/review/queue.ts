@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { UsageError } from '../../lib/errors.ts';
-import { choice, flag, label, listOf, wholeNumber } from '../../lib/model/fields.ts';
-import { MEGABYTE } from '../../lib/model/limits.ts';
-import type { QueueEntry } from '../../lib/model/review.ts';
-import { STRATA } from '../../lib/model/strata.ts';
-import { recentDraws } from '../../lib/store/review-draws.ts';
-import type { IndexSummary } from '../../lib/store/review-index.ts';
-import { type QueueSelection, queueEntries, queuePlaces } from '../../lib/store/review-queue.ts';
+import { UsageError } from '../../lib/domain/errors.ts';
+import { choice, flag, label, listOf, wholeNumber } from '../../lib/domain/fields.ts';
+import { MEGABYTE } from '../../lib/domain/limits.ts';
+import type { QueueEntry } from '../../lib/domain/review.ts';
+import { STRATA } from '../../lib/domain/strata.ts';
+import { recentDraws } from '../../lib/store/review/review-draws.ts';
+import type { IndexSummary } from '../../lib/store/review/review-index.ts';
+import { type QueueSelection, queueEntries, queuePlaces } from '../../lib/store/review/review-queue.ts';
 import type { Desk } from './desk.ts';
 
 const MAX_PAGE = 1000;

@@ -1,5 +1,5 @@
-import { tryExactJson } from '../../lib/input/json.ts';
-import { asExactText } from '../../lib/model/long-integers.ts';
+import { asExactText } from '../../lib/domain/long-integers.ts';
+import { tryExactJson } from '../../lib/formats/files/json.ts';
 import type { Observed, ObservedCall } from '../assertions/kind.ts';
 import { createMocks } from './mocks.ts';
 import type { Scenario } from './scenario.ts';

@@ -1,7 +1,7 @@
 import { usesKafka } from '../../lib/config/environment.ts';
-import type { ResultRecord } from '../../lib/model/run.ts';
-import type { Database } from '../../lib/store/database.ts';
-import { insertResults } from '../../lib/store/results.ts';
+import type { ResultRecord } from '../../lib/domain/run.ts';
+import type { Database } from '../../lib/store/connection/database.ts';
+import { insertResults } from '../../lib/store/curation/results.ts';
 
 export interface Destination {
   /** Resolves once the records are durable. */

@@ -1,10 +1,10 @@
 // A parsed case holds an integer past 2^53 as text, and its hash depends on that. An agent must get the number.
 import { parse } from 'yaml';
-import { withNewlines } from '../../lib/input/file.ts';
-import type { Case, ToolMock } from '../../lib/model/case.ts';
-import { tidy } from '../../lib/model/fields.ts';
-import { isObject } from '../../lib/model/json.ts';
-import { LongInteger, MAY_HOLD_LONG_INTEGER, parseWithLongIntegers } from '../../lib/model/long-integers.ts';
+import type { Case, ToolMock } from '../../lib/domain/case.ts';
+import { tidy } from '../../lib/domain/fields.ts';
+import { isObject } from '../../lib/domain/json.ts';
+import { LongInteger, MAY_HOLD_LONG_INTEGER, parseWithLongIntegers } from '../../lib/domain/long-integers.ts';
+import { withNewlines } from '../../lib/formats/files/file.ts';
 
 type Mocks = Record<string, ToolMock>;
 

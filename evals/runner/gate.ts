@@ -1,5 +1,5 @@
 import type { KnownFailure } from '../../lib/config/run.ts';
-import type { CaseVerdict, RunSummary, Status, TrialResult } from '../../lib/model/run.ts';
+import type { CaseVerdict, RunSummary, Status, TrialResult } from '../../lib/domain/run.ts';
 
 export type Decision = Pick<
   CaseVerdict,

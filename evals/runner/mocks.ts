@@ -1,4 +1,4 @@
-import type { ToolMock } from '../../lib/model/case.ts';
+import type { ToolMock } from '../../lib/domain/case.ts';
 import { type Match, valuesMatch } from '../assertions/calls.ts';
 
 type MockCall = NonNullable<ToolMock['calls']>[number];

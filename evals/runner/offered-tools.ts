@@ -1,5 +1,5 @@
-import { isObject, type JsonObject } from '../../lib/model/json.ts';
-import type { ChatTool } from '../../lib/openai/wire.ts';
+import { isObject, type JsonObject } from '../../lib/domain/json.ts';
+import type { ChatTool } from '../../lib/http/openai/wire.ts';
 import type { GateCase } from './suite.ts';
 
 function recordedTool(given: unknown): ChatTool | undefined {

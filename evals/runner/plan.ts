@@ -1,9 +1,9 @@
 import { hash, randomBytes } from 'node:crypto';
-import { UsageError } from '../../lib/errors.ts';
-import { canonicalJson } from '../../lib/model/json.ts';
-import type { RunSummary } from '../../lib/model/run.ts';
-import type { Database } from '../../lib/store/database.ts';
-import { listRuns } from '../../lib/store/results.ts';
+import { UsageError } from '../../lib/domain/errors.ts';
+import { canonicalJson } from '../../lib/domain/json.ts';
+import type { RunSummary } from '../../lib/domain/run.ts';
+import type { Database } from '../../lib/store/connection/database.ts';
+import { listRuns } from '../../lib/store/curation/results.ts';
 import type { Selection } from './select.ts';
 import type { Session, SessionOptions } from './session.ts';
 import { findStoredRun } from './stored.ts';

@@ -1,5 +1,5 @@
-import type { ResultRecord } from '../../lib/model/run.ts';
-import { createRisingClock } from '../../lib/model/time.ts';
+import type { ResultRecord } from '../../lib/domain/run.ts';
+import { createRisingClock } from '../../lib/domain/time.ts';
 import type { Destination } from './destination.ts';
 
 /** Often enough that a kill loses little, and seldom enough that ClickHouse gets few parts. */

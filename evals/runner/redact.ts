@@ -1,10 +1,10 @@
 // The one way from what an agent said to what is stored or shown.
-import type { Case } from '../../lib/model/case.ts';
-import { textOf, userTurns } from '../../lib/model/conversation.ts';
-import { asText } from '../../lib/model/json.ts';
-import { asExactText } from '../../lib/model/long-integers.ts';
-import type { Step, TrialResult } from '../../lib/model/run.ts';
-import type { Message } from '../../lib/model/trace.ts';
+import type { Case } from '../../lib/domain/case.ts';
+import { textOf, userTurns } from '../../lib/domain/conversation.ts';
+import { asText } from '../../lib/domain/json.ts';
+import { asExactText } from '../../lib/domain/long-integers.ts';
+import type { Step, TrialResult } from '../../lib/domain/run.ts';
+import type { Message } from '../../lib/domain/trace.ts';
 import type { PrivacyFilter } from '../../lib/privacy/types.ts';
 import type { Attempt } from './attempt.ts';
 import { createSecretScrubber } from './credentials.ts';

@@ -1,9 +1,9 @@
 import pMap from 'p-map';
-import type { PrivacyConfig } from '../../lib/config/privacy.ts';
-import type { CaseResult, Provenance, Run, RunSummary, TrialResult } from '../../lib/model/run.ts';
-import { filterOf } from '../../lib/privacy/store-filter.ts';
+import type { CaseResult, Provenance, Run, RunSummary, TrialResult } from '../../lib/domain/run.ts';
+import type { PrivacyConfig } from '../../lib/privacy/config.ts';
+import { readTrials } from '../../lib/store/curation/results.ts';
 import type { Store } from '../../lib/store/open.ts';
-import { readTrials } from '../../lib/store/results.ts';
+import { filterOf } from '../../lib/store/privacy/filter.ts';
 import { openDestination } from './destination.ts';
 import { countCases } from './gate.ts';
 import { type RunPlan, runToResume, summaryOf } from './plan.ts';

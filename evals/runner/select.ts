@@ -1,5 +1,5 @@
 import { posix, resolve } from 'node:path';
-import { UsageError } from '../../lib/errors.ts';
+import { UsageError } from '../../lib/domain/errors.ts';
 import { toolsOf } from './offered-tools.ts';
 import type { GateCase } from './suite.ts';
 

@@ -1,10 +1,10 @@
-import { UsageError } from '../../lib/errors.ts';
-import { readTextFile } from '../../lib/input/file.ts';
-import { tryJson } from '../../lib/model/json.ts';
-import { MEGABYTE } from '../../lib/model/limits.ts';
-import { type Run, type RunSummary, runSchema } from '../../lib/model/run.ts';
-import type { Database } from '../../lib/store/database.ts';
-import { listRuns } from '../../lib/store/results.ts';
+import { UsageError } from '../../lib/domain/errors.ts';
+import { tryJson } from '../../lib/domain/json.ts';
+import { MEGABYTE } from '../../lib/domain/limits.ts';
+import { type Run, type RunSummary, runSchema } from '../../lib/domain/run.ts';
+import { readTextFile } from '../../lib/formats/files/file.ts';
+import type { Database } from '../../lib/store/connection/database.ts';
+import { listRuns } from '../../lib/store/curation/results.ts';
 
 /** Just under the longest text that Node.js can hold. */
 const MAX_RUN_BYTES = 500 * MEGABYTE;

@@ -1,10 +1,10 @@
-import { UsageError } from '../../lib/errors.ts';
-import { problemsOf } from '../../lib/input/yaml.ts';
-import type { Case, ToolMock } from '../../lib/model/case.ts';
-import { gates } from '../../lib/model/dataset.ts';
-import type { RunSummary } from '../../lib/model/run.ts';
-import { casesOfVersion } from '../../lib/store/cases.ts';
-import type { Database } from '../../lib/store/database.ts';
+import type { Case, ToolMock } from '../../lib/domain/case.ts';
+import { gates } from '../../lib/domain/dataset.ts';
+import { UsageError } from '../../lib/domain/errors.ts';
+import type { RunSummary } from '../../lib/domain/run.ts';
+import { problemsOf } from '../../lib/formats/files/yaml.ts';
+import type { Database } from '../../lib/store/connection/database.ts';
+import { casesOfVersion } from '../../lib/store/curation/cases.ts';
 import { type Assertion, parseAssertions } from '../assertions/parse.ts';
 import { type CaseFile, type CaseProblem, describeProblems, loadCases } from '../cases/files.ts';
 import { locate } from '../cases/finding.ts';

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
-import { canonicalJson } from '../../lib/model/json.ts';
-import { exactJson } from '../../lib/model/long-integers.ts';
+import { canonicalJson } from '../../lib/domain/json.ts';
+import { exactJson } from '../../lib/domain/long-integers.ts';
 import type { GateCase } from './suite.ts';
 
 /**

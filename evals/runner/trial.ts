@@ -1,7 +1,7 @@
-import { splitReasoning } from '../../lib/answers/reasoning.ts';
+import type { Judgement, Status } from '../../lib/domain/run.ts';
+import { splitReasoning } from '../../lib/formats/answers/reasoning.ts';
 import { CallError, unfilteredAccount } from '../../lib/http/call-error.ts';
 import { withRetries } from '../../lib/http/retry.ts';
-import type { Judgement, Status } from '../../lib/model/run.ts';
 import { callMatches } from '../assertions/calls.ts';
 import type { Observed, ObservedCall, Surroundings } from '../assertions/kind.ts';
 import type { Assertion } from '../assertions/parse.ts';

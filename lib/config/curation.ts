@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { fraction, label, listOf } from '../model/fields.ts';
+import { fraction, label, listOf } from '../domain/fields.ts';
 
 export const curationConfig = z.strictObject({
   cases: z

@@ -1,6 +1,6 @@
 import { unescape as percentDecode } from 'node:querystring';
 import { z } from 'zod';
-import { UsageError } from '../errors.ts';
+import { UsageError } from '../domain/errors.ts';
 
 /** An HTTP address with its credentials taken out, so that messages can name it. */
 export const serverUrl = z

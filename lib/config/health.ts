@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { fraction } from '../model/fields.ts';
+import { fraction } from '../domain/fields.ts';
 
 export const reviewConfig = z.strictObject({
   claim_minutes: z

@@ -1,9 +1,9 @@
 import { access } from 'node:fs/promises';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import type { z } from 'zod';
-import { codeOf, UsageError } from '../errors.ts';
-import type { Problem } from '../input/yaml.ts';
-import { isObject, tryJson } from '../model/json.ts';
+import { codeOf, UsageError } from '../domain/errors.ts';
+import { isObject, tryJson } from '../domain/json.ts';
+import type { Problem } from '../formats/files/yaml.ts';
 import { type Config, configSchema, toConfig } from './schema.ts';
 
 const DEFAULT_FILE = 'goldpan.yaml';
@@ -24,7 +24,7 @@ function unquote(config: unknown, issue: z.core.$ZodIssue): void {
 }
 
 async function parseConfig(path: string, text: string): Promise<Config> {
-  const { parseYaml, problemsOf } = await import('../input/yaml.ts');
+  const { parseYaml, problemsOf } = await import('../formats/files/yaml.ts');
   const refuse = (problems: readonly Problem[]): never => {
     throw new UsageError(problems.map(({ line, cause }) => `${path}:${line}: ${cause}`).join('\n'));
   };
@@ -52,7 +52,7 @@ export async function loadConfig(named?: string): Promise<Config> {
   const path = named ?? DEFAULT_FILE;
   try {
     await access(path);
-    const { readTextFile } = await import('../input/file.ts');
+    const { readTextFile } = await import('../formats/files/file.ts');
     return await parseConfig(path, await readTextFile(path));
   } catch (error) {
     const code = codeOf(error);

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { number } from '../model/fields.ts';
+import { number } from '../domain/fields.ts';
 
 export const DEFAULT_RETENTION = { archive_days: 7, candidate_days: 90, result_days: 180 };
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { fraction, label, wholeNumber } from '../model/fields.ts';
+import { fraction, label, wholeNumber } from '../domain/fields.ts';
 
 const parameters = z.record(z.string(), z.unknown()).default({});
 

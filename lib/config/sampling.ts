@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { choice, fraction, label, listOf } from '../model/fields.ts';
-import { STRATA } from '../model/strata.ts';
+import { choice, fraction, label, listOf } from '../domain/fields.ts';
+import { STRATA } from '../domain/strata.ts';
 
 const rule = z.strictObject({
   name: label.describe('Recorded on every trace that the rule decides.'),

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { listOf } from '../model/fields.ts';
+import { listOf } from '../domain/fields.ts';
 
 export const contaminationConfig = z.strictObject({
   corpus: listOf(z.string().min(1))

@@ -1,4 +1,4 @@
-import { messageOf, OutageError } from '../errors.ts';
+import { messageOf, OutageError } from '../domain/errors.ts';
 
 interface Details {
   readonly retryable?: boolean;

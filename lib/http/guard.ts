@@ -1,6 +1,6 @@
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { accountName } from '../account.ts';
 import type { ServerConfig } from '../config/server.ts';
+import { accountName } from '../domain/account.ts';
 import { PROBE_PATHS } from '../observability/routes.ts';
 import { HttpError } from './errors.ts';
 import { isLoopback } from './loopback.ts';

@@ -1,8 +1,8 @@
 import { EventEmitter } from 'node:events';
 import { Agent, type Dispatcher, EnvHttpProxyAgent } from 'undici';
-import { codeOf, messageOf, UsageError } from '../errors.ts';
-import { MAX_RECORD_BYTES, MEGABYTE } from '../model/limits.ts';
-import { exactJson } from '../model/long-integers.ts';
+import { codeOf, messageOf, UsageError } from '../domain/errors.ts';
+import { MAX_RECORD_BYTES, MEGABYTE } from '../domain/limits.ts';
+import { exactJson } from '../domain/long-integers.ts';
 import { CallError } from './call-error.ts';
 import { isLoopback } from './loopback.ts';
 

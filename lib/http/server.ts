@@ -1,7 +1,7 @@
 import type { AddressInfo } from 'node:net';
 import { type FastifyInstance, type FastifyReply, fastify } from 'fastify';
 import type { ServerConfig } from '../config/server.ts';
-import { codeOf, OutageError, UsageError } from '../errors.ts';
+import { codeOf, OutageError, UsageError } from '../domain/errors.ts';
 import type { Logger } from '../observability/logger.ts';
 import { HttpError } from './errors.ts';
 import { createGuard } from './guard.ts';

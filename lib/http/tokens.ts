@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { UsageError } from '../errors.ts';
+import { UsageError } from '../domain/errors.ts';
 
 export const ROLES = ['ingest', 'read', 'curate', 'admin'] as const;
 export type Role = (typeof ROLES)[number];

@@ -1,6 +1,6 @@
 import pRetry from 'p-retry';
-import { OutageError } from '../errors.ts';
-import { HOUR_MS } from '../model/time.ts';
+import { OutageError } from '../domain/errors.ts';
+import { HOUR_MS } from '../domain/time.ts';
 import { type Admin, type Kafka, kafkaError, RETRY, TOPIC_RESOURCE } from './client.ts';
 import { MAX_WIRE_RECORD_BYTES } from './record-batch.ts';
 

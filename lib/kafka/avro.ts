@@ -1,8 +1,8 @@
 // Avro as strangers write it: any schema, and bytes that may not fit the schema.
 import { readFileSync } from 'node:fs';
 import avro from 'avsc';
-import { MAX_VALUES } from '../model/limits.ts';
-import { packagePath } from '../package.ts';
+import { MAX_VALUES } from '../domain/limits.ts';
+import { packagePath } from '../domain/package.ts';
 
 export type AvroType = avro.Type;
 

@@ -1,4 +1,4 @@
-import { UsageError } from '../errors.ts';
+import { UsageError } from '../domain/errors.ts';
 import type { Logger } from '../observability/logger.ts';
 import { type Administrator, createAdministrator } from './admin.ts';
 import { createBatchFinder, createClient } from './client.ts';

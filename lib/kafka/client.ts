@@ -1,7 +1,7 @@
 // The one module that imports kafkajs. It is no longer maintained, so its version is pinned and its faults are mended here.
 import { createRequire } from 'node:module';
 import kafkajs, { type Cluster, type EachBatchPayload, type Kafka, type SASLOptions } from 'kafkajs';
-import { messageOf, OutageError, UsageError } from '../errors.ts';
+import { messageOf, OutageError, UsageError } from '../domain/errors.ts';
 import type { Logger } from '../observability/logger.ts';
 import { LZ4_WRITER } from './codecs.ts';
 import { type AbortedTransaction, type PackedBatch, splitBatches, voidBatches } from './record-batch.ts';

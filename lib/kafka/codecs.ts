@@ -3,7 +3,7 @@ import { createGunzip } from 'node:zlib';
 import { Decompress as ZstdStream } from 'fzstd';
 import { compressFrame, decompressFrame } from 'lz4-napi';
 import { uncompressSync as uncompressSnappy } from 'snappy';
-import { MEGABYTE } from '../model/limits.ts';
+import { MEGABYTE } from '../domain/limits.ts';
 
 type Pieces = Iterable<Buffer> | AsyncIterable<Buffer>;
 

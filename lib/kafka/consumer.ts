@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Mutex } from 'async-mutex';
-import { MEGABYTE } from '../model/limits.ts';
+import { MEGABYTE } from '../domain/limits.ts';
 import { type EachBatchPayload, type Kafka, kafkaError, RETRY } from './client.ts';
 import { createFetchHandler, type IncomingMessage } from './fetched.ts';
 

@@ -1,6 +1,6 @@
 // From what one fetch brought to committed offsets.
 import { pMapIterable } from 'p-map';
-import { MEGABYTE } from '../model/limits.ts';
+import { MEGABYTE } from '../domain/limits.ts';
 import { batchesOf, type EachBatchPayload } from './client.ts';
 import { type KafkaRecord, recordsIn } from './record-batch.ts';
 

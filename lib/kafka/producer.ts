@@ -1,5 +1,5 @@
-import { boundedGroups } from '../model/bounded-groups.ts';
-import { MEGABYTE } from '../model/limits.ts';
+import { boundedGroups } from '../domain/bounded-groups.ts';
+import { MEGABYTE } from '../domain/limits.ts';
 import { COMPRESSION, type Kafka, kafkaError, PARTITIONER, type Producer, RETRY } from './client.ts';
 
 export interface OutgoingMessage {

@@ -1,8 +1,9 @@
 // Kafka's record batches, version 2: https://kafka.apache.org/documentation/#recordbatch
 // A fetch is limited by its size on the wire. So its batches stay packed, and each is unpacked as its records are used.
-import { TOO_LARGE } from '../input/json.ts';
-import { MAX_RECORD_BYTES, MEGABYTE } from '../model/limits.ts';
-import { type Rejection, reject } from '../model/reasons.ts';
+
+import { MAX_RECORD_BYTES, MEGABYTE } from '../domain/limits.ts';
+import { type Rejection, reject } from '../domain/reasons.ts';
+import { TOO_LARGE } from '../formats/files/json.ts';
 import { BlockTooLargeError, MAX_SNAPPY_BLOCK_BYTES, UNPACKERS } from './codecs.ts';
 
 /** Stand-ins can be longer than the values that they replace, so a filtered trace needs room to grow. */

@@ -1,5 +1,5 @@
 import { COMPATIBILITY, SchemaRegistry, SchemaType } from '@kafkajs/confluent-schema-registry';
-import { messageOf, OutageError, UsageError } from '../errors.ts';
+import { messageOf, OutageError, UsageError } from '../domain/errors.ts';
 import { type AvroType, WRITER_OPTIONS } from './avro.ts';
 import type { KafkaSettings } from './settings.ts';
 

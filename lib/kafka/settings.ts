@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import type { ConnectionOptions } from 'node:tls';
 import { z } from 'zod';
 import { readEnvironment, serverUrl } from '../config/environment.ts';
-import { codeOf, UsageError } from '../errors.ts';
-import { choice, flag } from '../model/fields.ts';
+import { codeOf, UsageError } from '../domain/errors.ts';
+import { choice, flag } from '../domain/fields.ts';
 
 const pemFile = z.string().transform((path, context) => {
   try {

@@ -1,5 +1,5 @@
-import type { Identity } from '../keys/identity.ts';
-import type { Rejection } from '../model/reasons.ts';
+import type { Identity } from '../domain/identity.ts';
+import type { Rejection } from '../domain/reasons.ts';
 
 /** How values of one kind travel. `Sent` is for a topic whose writers need less than its readers get. */
 export interface Topic<Value, Sent = Value> {

@@ -1,10 +1,10 @@
 // The Confluent wire format: a zero, the schema's id in four bytes, then Avro.
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { OutageError } from '../errors.ts';
-import { TOO_MANY_VALUES } from '../input/json.ts';
-import { boundedGroups } from '../model/bounded-groups.ts';
-import { MEGABYTE } from '../model/limits.ts';
-import { type Rejection, reject } from '../model/reasons.ts';
+import { boundedGroups } from '../domain/bounded-groups.ts';
+import { OutageError } from '../domain/errors.ts';
+import { MEGABYTE } from '../domain/limits.ts';
+import { type Rejection, reject } from '../domain/reasons.ts';
+import { TOO_MANY_VALUES } from '../formats/files/json.ts';
 import { type AvroType, readSchema, TooManyItemsError, typeOfSchema } from './avro.ts';
 import type { Registry } from './registry.ts';
 import type { Topic } from './topic.ts';

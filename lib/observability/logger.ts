@@ -1,5 +1,5 @@
 import { type Logger, pino } from 'pino';
-import { UsageError } from '../errors.ts';
+import { UsageError } from '../domain/errors.ts';
 
 export type { Logger };
 

@@ -1,4 +1,4 @@
-import type { PrivacyConfig } from '../config/privacy.ts';
+import type { PrivacyConfig } from './config.ts';
 import { eachMatch } from './detectors/detector.ts';
 import { Phrases, phraseOf } from './text/phrases.ts';
 import type { FlaggedValue, Span } from './types.ts';

@@ -1,6 +1,7 @@
 // The tree of places at which values stand. A place is made once and shared by all traces.
-import type { PrivacyConfig } from '../config/privacy.ts';
+
 import type { Action } from './categories.ts';
+import type { PrivacyConfig } from './config.ts';
 import { describingKey, type KeyRule, namesGoods, rulesForKey } from './key-rules.ts';
 import { detached } from './text/memo.ts';
 

@@ -1,9 +1,8 @@
-import type { Identity } from '../keys/identity.ts';
-import { calledTools } from '../model/conversation.ts';
-import type { Facts, FilteredTrace, Revision, SampledTrace } from '../model/flow.ts';
-import { canonicalJson } from '../model/json.ts';
-import type { TraceRecord } from '../model/trace.ts';
-import type { StoredTrace } from '../store/stored-traces.ts';
+import { calledTools } from '../domain/conversation.ts';
+import type { Facts, FilteredTrace, Revision, SampledTrace, StoredTrace } from '../domain/flow.ts';
+import type { Identity } from '../domain/identity.ts';
+import { canonicalJson } from '../domain/json.ts';
+import type { TraceRecord } from '../domain/trace.ts';
 import { digitsOf } from './checksums.ts';
 import { sumHits } from './tally.ts';
 import { memoise } from './text/memo.ts';

@@ -1,5 +1,6 @@
-import type { PrivacyConfig } from '../config/privacy.ts';
+import { STAND_IN } from '../domain/pseudonym.ts';
 import { createAllowList } from './allow-list.ts';
+import type { PrivacyConfig } from './config.ts';
 import { customDetectors } from './detectors/custom.ts';
 import type { Detector } from './detectors/detector.ts';
 import { DETECTORS } from './detectors/index.ts';
@@ -9,7 +10,6 @@ import { type Later, Pass } from './pass.ts';
 import { createReader } from './reader.ts';
 import { createReplacer, synthesises } from './replace.ts';
 import { Search } from './search.ts';
-import { STAND_IN } from './stand-in.ts';
 import { isSynthetic, markSynthetic, maskSynthetic } from './synthesis/synthesise.ts';
 import { sumHits } from './tally.ts';
 import { addTrace } from './trace-pass.ts';

@@ -1,6 +1,6 @@
 // What is known about a word. The file is a hash table that is used as it lies, so loading it costs one read.
 import { readFileSync } from 'node:fs';
-import { packagePath } from '../package.ts';
+import { packagePath } from '../domain/package.ts';
 import { hashOfPhrase } from './text/words.ts';
 
 export const Trait = {

@@ -1,5 +1,5 @@
 // One pass of the filter over a value: examine every string, number and key, then build the filtered copy.
-import { isObject, type JsonObject } from '../model/json.ts';
+import { isObject, type JsonObject } from '../domain/json.ts';
 import { examine, type Source, type Tools } from './examine.ts';
 import { asPersonName, type Field, marksPerson } from './fields.ts';
 import { NAMING_KEYS } from './passages.ts';

@@ -1,10 +1,11 @@
 // Runs the detectors on one passage. What it finds depends on that passage alone, so results are remembered.
+
+import { STAND_IN } from '../domain/pseudonym.ts';
 import { findAnswers } from './detectors/answer.ts';
 import { isLargeAttachment } from './detectors/attachment.ts';
 import type { Detector, Finding } from './detectors/detector.ts';
 import { underKey } from './detectors/labelled.ts';
 import { type KeyRule, NO_RULES } from './key-rules.ts';
-import { STAND_IN } from './stand-in.ts';
 import { decodeText } from './text/decode.ts';
 import { memoise } from './text/memo.ts';
 import { readingOf } from './text/reading.ts';

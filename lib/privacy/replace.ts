@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
-import type { PrivacyConfig } from '../config/privacy.ts';
+import { standIn, TAG_ALPHABET, TAG_LENGTH } from '../domain/pseudonym.ts';
+import type { PrivacyConfig } from './config.ts';
 import type { Field } from './fields.ts';
-import { standIn, TAG_ALPHABET, TAG_LENGTH } from './stand-in.ts';
 import { synthesise } from './synthesis/synthesise.ts';
 import { memoise } from './text/memo.ts';
 import { essence } from './text/words.ts';

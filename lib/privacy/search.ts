@@ -1,9 +1,10 @@
 // One search over strings that belong together: first each is read alone, then each is searched for what all revealed.
+
+import { standIn } from '../domain/pseudonym.ts';
 import { type Examined, piecesOf, type Tools } from './examine.ts';
 import type { Field } from './fields.ts';
 import { KnownValues } from './known-values.ts';
 import { offsetIn, type Passage } from './passages.ts';
-import { standIn } from './stand-in.ts';
 import { disjoint, splice } from './text/spans.ts';
 import type { Span } from './types.ts';
 

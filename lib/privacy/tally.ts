@@ -1,4 +1,4 @@
-import type { PrivacyHit } from '../model/flow.ts';
+import type { PrivacyHit } from '../domain/flow.ts';
 import { type Field, fieldName } from './fields.ts';
 
 /** Further fields of one trace are counted under their label. */

@@ -1,5 +1,5 @@
 // Every field of the trace schema, and what the filter does with it. A field that is not here is filtered as free text.
-import type { traceShape } from '../model/trace.ts';
+import type { traceShape } from '../domain/trace.ts';
 
 export type Declaration =
   /** `label` is for names of software, which are searched like all else but never guessed to be a person's. */

@@ -1,6 +1,6 @@
 // Leads a pass through a trace record, so that the record keeps its schema and each value is read in its setting.
-import { isObject, type JsonObject } from '../model/json.ts';
-import type { TraceRecord } from '../model/trace.ts';
+import { isObject, type JsonObject } from '../domain/json.ts';
+import type { TraceRecord } from '../domain/trace.ts';
 import type { Field } from './fields.ts';
 import { type Entry, type Later, list, object, type Pass } from './pass.ts';
 import { type Declaration, TRACE_FIELDS } from './trace-fields.ts';

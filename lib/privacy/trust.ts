@@ -1,4 +1,4 @@
-import type { FilteredTrace } from '../model/flow.ts';
+import type { FilteredTrace } from '../domain/flow.ts';
 
 export type Unbranded = Pick<FilteredTrace, Extract<keyof FilteredTrace, string>>;
 

@@ -1,5 +1,5 @@
-import type { PrivacyHit } from '../model/flow.ts';
-import type { TraceRecord } from '../model/trace.ts';
+import type { PrivacyHit } from '../domain/flow.ts';
+import type { TraceRecord } from '../domain/trace.ts';
 
 /** Personal data in a text, in UTF-16 offsets. */
 export interface Span {

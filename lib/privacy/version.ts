@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import type { PrivacyConfig } from '../config/privacy.ts';
-import { canonicalJson } from '../model/json.ts';
-import { packagePath } from '../package.ts';
+import { canonicalJson } from '../domain/json.ts';
+import { packagePath } from '../domain/package.ts';
+import type { PrivacyConfig } from './config.ts';
 import type { Detector } from './detectors/detector.ts';
 
 /** A hash of the filter's source and lexicon, which `npm run generate` keeps current. */

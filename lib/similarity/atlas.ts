@@ -1,6 +1,6 @@
 // A rewording may share no rare word with its original. Prompts are short, so the smallest sources of a corpus are
 // embedded whole, and searched by meaning alone.
-import { cosine, type Embedder } from '../models/embedder.ts';
+import { cosine, type Embedder } from '../inference/embedder.ts';
 import type { Corpus } from './corpus.ts';
 import type { Passage } from './passages.ts';
 import { probeOf, readable } from './probe.ts';

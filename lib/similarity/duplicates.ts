@@ -1,5 +1,5 @@
-import type { Embedder } from '../models/embedder.ts';
-import { STAND_IN } from '../privacy/stand-in.ts';
+import { STAND_IN } from '../domain/pseudonym.ts';
+import type { Embedder } from '../inference/embedder.ts';
 import { Clusters } from './clusters.ts';
 import { editDistance } from './edits.ts';
 import type { MatchKind } from './match.ts';

@@ -1,5 +1,5 @@
 // Finds where a corpus says the same as a text in other words.
-import { cosine, type Embedder } from '../models/embedder.ts';
+import { cosine, type Embedder } from '../inference/embedder.ts';
 import { drawAtlas, passagesNear, textAt } from './atlas.ts';
 import type { Corpus } from './corpus.ts';
 import type { Match, Range } from './match.ts';

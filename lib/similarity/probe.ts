@@ -1,4 +1,4 @@
-import { STAND_IN } from '../privacy/stand-in.ts';
+import { STAND_IN } from '../domain/pseudonym.ts';
 import { unescaped } from './sources.ts';
 import { COMMON, CONTENT, LIGHT, STOCK } from './vocabulary.ts';
 import { type Word, wordsOf } from './words.ts';

@@ -1,5 +1,5 @@
 // Decides whether two texts ask the same in other words. A wrong yes refuses a good case, so every doubt is a no.
-import { cosine, type Embedder } from '../models/embedder.ts';
+import { cosine, type Embedder } from '../inference/embedder.ts';
 import { hashWord } from './hash.ts';
 import { holdsAnyBeyond, type Probe, readable } from './probe.ts';
 import { isCountryOrMonth, isEnglish } from './proper-nouns.ts';

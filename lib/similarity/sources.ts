@@ -3,8 +3,8 @@ import { readFile, stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { glob } from 'tinyglobby';
-import { codeOf, UsageError } from '../errors.ts';
-import { MEGABYTE } from '../model/limits.ts';
+import { codeOf, UsageError } from '../domain/errors.ts';
+import { MEGABYTE } from '../domain/limits.ts';
 
 const MAX_CORPUS_BYTES = 500 * MEGABYTE;
 

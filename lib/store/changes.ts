@@ -1,5 +1,5 @@
 import { sumOf } from '../statistics/sum.ts';
-import type { Database } from './database.ts';
+import type { Database } from './connection/database.ts';
 
 export interface Changes {
   /** Differs after any insert into these tables or any deletion from them. */

@@ -1,6 +1,6 @@
-import { UsageError } from '../errors.ts';
-import { createMissingKeys, fingerprint, KEY_NAMES, type Keys, readKeys } from '../keys/keys.ts';
-import type { Database } from './database.ts';
+import { UsageError } from '../domain/errors.ts';
+import type { Database } from './connection/database.ts';
+import { createMissingKeys, fingerprint, KEY_NAMES, type Keys, readKeys } from './keys.ts';
 import { readState, writeState } from './state.ts';
 
 /** The keys that this store was made with. `mayCreate` lets a store that has none yet make or adopt them. */

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { readdir, readFile } from 'node:fs/promises';
-import { UsageError } from '../errors.ts';
-import { packagePath } from '../package.ts';
-import { type Database, insertRows } from './database.ts';
+import { UsageError } from '../domain/errors.ts';
+import { packagePath } from '../domain/package.ts';
+import { type Database, insertRows } from './connection/database.ts';
 
 interface Step {
   readonly name: string;

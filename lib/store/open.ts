@@ -1,15 +1,15 @@
-import { type Archive, createArchive } from '../archive/archive.ts';
-import { withRecentSpans } from '../archive/recent-spans.ts';
 import { storeIsOnServer, usesKafka } from '../config/environment.ts';
 import type { RetentionConfig } from '../config/retention.ts';
-import { UsageError } from '../errors.ts';
-import { createIdentity, type Identity } from '../keys/identity.ts';
-import type { Keys } from '../keys/keys.ts';
-import { connectEmbedded, type EmbeddedOptions } from './connect-embedded.ts';
-import { keysFolder } from './data-folder.ts';
-import type { Database } from './database.ts';
-import { expire } from './expiry.ts';
+import { UsageError } from '../domain/errors.ts';
+import { createIdentity, type Identity } from '../domain/identity.ts';
+import { type Archive, createArchive } from './archive/archive.ts';
+import { withRecentSpans } from './archive/recent-spans.ts';
+import { connectEmbedded, type EmbeddedOptions } from './connection/connect-embedded.ts';
+import { keysFolder } from './connection/data-folder.ts';
+import type { Database } from './connection/database.ts';
+import { expire } from './erasure/expiry.ts';
 import { loadStoreKeys } from './fingerprints.ts';
+import type { Keys } from './keys.ts';
 import { migrate, pendingMigrations } from './migrate.ts';
 import { rememberSettings } from './state.ts';
 
@@ -61,7 +61,7 @@ async function checkStore(database: Database, dataFolder: string): Promise<Keys>
 export async function openStore(options: StoreOptions): Promise<Store> {
   const { dataFolder, retention = {}, holdoutRate, setUp = false, wrap, warn = console.error } = options;
   const onServer = storeIsOnServer();
-  const server = onServer ? (await import('./server.ts')).openServer() : undefined;
+  const server = onServer ? (await import('./connection/server.ts')).openServer() : undefined;
   const connection = server ?? (await connectEmbedded(options));
   const database = wrap?.(connection) ?? connection;
   try {

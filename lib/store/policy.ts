@@ -1,9 +1,10 @@
 // The policy that a store remembers. It is sealed, because a list of words to remove is personal data.
-import { sealAll, unseal } from '../archive/seal.ts';
+
 import { loosenings, POLICY_KEYS, POLICY_PARTS, type Policy, type PolicyPart } from '../config/policy.ts';
 import { type Config, DEFAULT_POLICY, toConfig, withPolicy } from '../config/schema.ts';
-import { UsageError } from '../errors.ts';
-import type { Database } from './database.ts';
+import { UsageError } from '../domain/errors.ts';
+import { sealAll, unseal } from './archive/seal.ts';
+import type { Database } from './connection/database.ts';
 import type { Store } from './open.ts';
 import { readState, writeState } from './state.ts';
 

@@ -1,4 +1,4 @@
-import { type Database, insertRows } from './database.ts';
+import { type Database, insertRows } from './connection/database.ts';
 
 export async function readState(database: Database): Promise<Map<string, string>> {
   const rows = await database.rows<{ name: string; value: string }>('SELECT name, value FROM goldpan.state FINAL');

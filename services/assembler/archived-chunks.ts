@@ -1,4 +1,4 @@
-import { withoutChunks } from '../../lib/telemetry/payload.ts';
+import { withoutChunks } from '../../lib/formats/spans/payload.ts';
 
 /** Far shorter than the archive's retention, so that a trace that is sent again later is archived whole again. */
 const REMEMBERED_MS = 3_600_000;

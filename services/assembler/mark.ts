@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { Mutex } from 'async-mutex';
-import { scanTraceKeys } from '../../lib/store/arrivals.ts';
-import { findAbandonedMarks, writeMarks } from '../../lib/store/assembler-marks.ts';
-import type { Database } from '../../lib/store/database.ts';
+import { scanTraceKeys } from '../../lib/store/archive/arrivals.ts';
+import { findAbandonedMarks, writeMarks } from '../../lib/store/archive/assembler-marks.ts';
+import type { Database } from '../../lib/store/connection/database.ts';
 
 const RENEW_MS = 5000;
 export const ABANDONED_AFTER_SECONDS = 15;

@@ -1,5 +1,5 @@
 import type { AssemblerConfig } from '../../lib/config/telemetry.ts';
-import { MEGABYTE } from '../../lib/model/limits.ts';
+import { MEGABYTE } from '../../lib/domain/limits.ts';
 
 /** Times are in epoch milliseconds. */
 export interface OpenTrace {

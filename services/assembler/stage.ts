@@ -1,9 +1,9 @@
 import type { AssemblerConfig } from '../../lib/config/telemetry.ts';
-import type { Revisit, SpansPart } from '../../lib/model/flow.ts';
-import { groupBy } from '../../lib/model/group.ts';
-import { ABSORB, drop, type Stage } from '../../lib/runtime/stage.ts';
-import type { ArchivedPart } from '../../lib/store/archive.ts';
-import { deleteArrivals } from '../../lib/store/arrivals.ts';
+import type { Revisit, SpansPart } from '../../lib/domain/flow.ts';
+import { groupBy } from '../../lib/domain/group.ts';
+import { ABSORB, drop, type Stage } from '../../lib/domain/stage.ts';
+import { deleteArrivals } from '../../lib/store/archive/arrivals.ts';
+import type { ArchivedPart } from '../../lib/store/archive/rows.ts';
 import type { Store } from '../../lib/store/open.ts';
 import { ArchivedChunks } from './archived-chunks.ts';
 import { ABANDONED_AFTER_SECONDS, adoptAbandoned, createMark } from './mark.ts';

@@ -1,6 +1,6 @@
 import type { Corpus } from '../../lib/similarity/corpus.ts';
-import { insertChecks, uncheckedCandidates } from '../../lib/store/contamination.ts';
-import type { Database } from '../../lib/store/database.ts';
+import type { Database } from '../../lib/store/connection/database.ts';
+import { insertChecks, uncheckedCandidates } from '../../lib/store/traces/contamination.ts';
 import { checkMessages } from './stage.ts';
 
 /**

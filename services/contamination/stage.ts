@@ -1,7 +1,7 @@
-import { userTurns } from '../../lib/model/conversation.ts';
-import type { ContaminationCheck, FilteredTrace } from '../../lib/model/flow.ts';
-import type { Message } from '../../lib/model/trace.ts';
-import { forward, type Stage } from '../../lib/runtime/stage.ts';
+import { userTurns } from '../../lib/domain/conversation.ts';
+import type { ContaminationCheck, FilteredTrace } from '../../lib/domain/flow.ts';
+import { forward, type Stage } from '../../lib/domain/stage.ts';
+import type { Message } from '../../lib/domain/trace.ts';
 import type { Corpus } from '../../lib/similarity/corpus.ts';
 import { contaminatedBy } from '../../lib/similarity/overlap.ts';
 

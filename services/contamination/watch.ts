@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
-import { messageOf, OutageError, UsageError } from '../../lib/errors.ts';
+import { messageOf, OutageError, UsageError } from '../../lib/domain/errors.ts';
 import type { Logger } from '../../lib/observability/logger.ts';
 import { type Corpus, loadCorpus } from '../../lib/similarity/corpus.ts';
 import { listFiles } from '../../lib/similarity/sources.ts';
-import type { Database } from '../../lib/store/database.ts';
+import type { Database } from '../../lib/store/connection/database.ts';
 import { recheckCandidates } from './recheck.ts';
 
 const POLL_MS = 1000;

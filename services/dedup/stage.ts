@@ -1,11 +1,11 @@
-import { userTurns } from '../../lib/model/conversation.ts';
-import type { FilteredTrace } from '../../lib/model/flow.ts';
-import { forward, type Stage } from '../../lib/runtime/stage.ts';
+import { userTurns } from '../../lib/domain/conversation.ts';
+import type { FilteredTrace } from '../../lib/domain/flow.ts';
+import { forward, type Stage } from '../../lib/domain/stage.ts';
 import { Clusters } from '../../lib/similarity/clusters.ts';
 import { clusterId, type Signature, signatureOf } from '../../lib/similarity/signature.ts';
-import type { Request } from '../../lib/store/clusters.ts';
-import type { Database } from '../../lib/store/database.ts';
-import { findFounders, findMembers, insertSignatures, type NewSignature } from '../../lib/store/signatures.ts';
+import type { Database } from '../../lib/store/connection/database.ts';
+import type { Request } from '../../lib/store/traces/clusters.ts';
+import { findFounders, findMembers, insertSignatures, type NewSignature } from '../../lib/store/traces/signatures.ts';
 
 export interface DedupDependencies {
   readonly database: Database;

@@ -1,8 +1,8 @@
 import { finished, PassThrough, type Readable, type Transform } from 'node:stream';
 import { createGunzip, createInflate } from 'node:zlib';
 import type { FastifyRequest } from 'fastify';
+import { MAX_RECORD_BYTES, MEGABYTE } from '../../lib/domain/limits.ts';
 import { HttpError } from '../../lib/http/errors.ts';
-import { MAX_RECORD_BYTES, MEGABYTE } from '../../lib/model/limits.ts';
 import { createRequestMemory, type Share } from './memory.ts';
 
 const chunkSize = MEGABYTE / 4;

@@ -1,6 +1,6 @@
-import type { DropList } from '../../lib/input/drop-list.ts';
-import type { Part } from '../../lib/model/flow.ts';
-import type { Rejection } from '../../lib/model/reasons.ts';
+import type { Part } from '../../lib/domain/flow.ts';
+import type { Rejection } from '../../lib/domain/reasons.ts';
+import type { DropList } from '../../lib/formats/files/drop-list.ts';
 import type { Body, BodyReader } from './body.ts';
 
 export interface Refused {

@@ -1,19 +1,19 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import type { Part } from '../../lib/domain/flow.ts';
+import { isObject, type JsonObject } from '../../lib/domain/json.ts';
+import { isRejection, type Rejection, reject } from '../../lib/domain/reasons.ts';
+import { classify } from '../../lib/formats/dialects/index.ts';
+import type { DropList } from '../../lib/formats/files/drop-list.ts';
+import { parseJson } from '../../lib/formats/files/json.ts';
+import { partsOfSpans } from '../../lib/formats/files/parts.ts';
+import { decodeProtobuf } from '../../lib/formats/otlp/decode.ts';
+import { isOtlpRequest, readOtlpRequest } from '../../lib/formats/otlp/request.ts';
+import { messageType } from '../../lib/formats/spans/protobuf.ts';
+import { invalidSpans } from '../../lib/formats/tools/otlp.ts';
 import { HttpError } from '../../lib/http/errors.ts';
 import { prepareFailure } from '../../lib/http/server.ts';
-import type { DropList } from '../../lib/input/drop-list.ts';
-import { invalidSpans } from '../../lib/input/formats/otlp.ts';
-import { parseJson } from '../../lib/input/json.ts';
-import { partsOfSpans } from '../../lib/input/parts.ts';
-import type { Part } from '../../lib/model/flow.ts';
-import { isObject, type JsonObject } from '../../lib/model/json.ts';
-import { isRejection, type Rejection, reject } from '../../lib/model/reasons.ts';
 import type { Logger } from '../../lib/observability/logger.ts';
 import type { Metrics } from '../../lib/observability/metrics.ts';
-import { classify } from '../../lib/telemetry/dialects/index.ts';
-import { decodeProtobuf } from '../../lib/telemetry/otlp/decode.ts';
-import { isOtlpRequest, readOtlpRequest } from '../../lib/telemetry/otlp/request.ts';
-import { messageType } from '../../lib/telemetry/protobuf.ts';
 import type { Intake } from './intake.ts';
 
 const SIGNALS = [

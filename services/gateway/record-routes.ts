@@ -1,12 +1,12 @@
 import type { FastifyInstance } from 'fastify';
+import type { Part } from '../../lib/domain/flow.ts';
+import { isObject } from '../../lib/domain/json.ts';
+import { MEGABYTE } from '../../lib/domain/limits.ts';
+import type { DropList } from '../../lib/formats/files/drop-list.ts';
+import type { Frame } from '../../lib/formats/files/framer.ts';
+import { Framer } from '../../lib/formats/files/framer.ts';
+import { MAX_BYTES_OF_PARTS, toParts } from '../../lib/formats/files/parts.ts';
 import { HttpError } from '../../lib/http/errors.ts';
-import type { DropList } from '../../lib/input/drop-list.ts';
-import type { Frame } from '../../lib/input/framer.ts';
-import { Framer } from '../../lib/input/framer.ts';
-import { MAX_BYTES_OF_PARTS, toParts } from '../../lib/input/parts.ts';
-import type { Part } from '../../lib/model/flow.ts';
-import { isObject } from '../../lib/model/json.ts';
-import { MEGABYTE } from '../../lib/model/limits.ts';
 import type { Intake, Refused } from './intake.ts';
 
 const ERRORS_LISTED = 100;

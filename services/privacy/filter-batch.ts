@@ -1,9 +1,9 @@
-import type { Identity } from '../../lib/keys/identity.ts';
-import type { FilteredTrace, SampledTrace } from '../../lib/model/flow.ts';
-import { reject } from '../../lib/model/reasons.ts';
+import type { FilteredTrace, SampledTrace } from '../../lib/domain/flow.ts';
+import type { Identity } from '../../lib/domain/identity.ts';
+import { reject } from '../../lib/domain/reasons.ts';
+import { forward, type Outcome } from '../../lib/domain/stage.ts';
 import { filterSampled } from '../../lib/privacy/filter-sampled.ts';
 import type { PrivacyFilter } from '../../lib/privacy/types.ts';
-import { forward, type Outcome } from '../../lib/runtime/stage.ts';
 
 /** The filter fails closed. An error's message could quote the text, so only its name is kept. */
 export function filterBatch(

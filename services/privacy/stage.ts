@@ -1,8 +1,8 @@
-import type { FilteredTrace, SampledTrace } from '../../lib/model/flow.ts';
-import { filterUnder, flagsOf } from '../../lib/privacy/store-filter.ts';
-import type { Stage } from '../../lib/runtime/stage.ts';
+import type { FilteredTrace, SampledTrace } from '../../lib/domain/flow.ts';
+import type { Stage } from '../../lib/domain/stage.ts';
 import type { Store } from '../../lib/store/open.ts';
 import type { CurrentPolicy } from '../../lib/store/policy.ts';
+import { filterUnder, flagsOf } from '../../lib/store/privacy/filter.ts';
 import { filterBatch } from './filter-batch.ts';
 import { createFilterThreads, THREADS } from './threads.ts';
 

@@ -1,8 +1,8 @@
 import { availableParallelism } from 'node:os';
 import type { Piscina } from 'piscina';
-import type { FilteredTrace } from '../../lib/model/flow.ts';
-import { packagePath } from '../../lib/package.ts';
-import type { Outcome } from '../../lib/runtime/stage.ts';
+import type { FilteredTrace } from '../../lib/domain/flow.ts';
+import { packagePath } from '../../lib/domain/package.ts';
+import type { Outcome } from '../../lib/domain/stage.ts';
 import type { Task, WorkerSetup } from './worker.ts';
 
 /** One core is left to the thread that reads and samples, and more than four filters would wait for it. */

@@ -1,10 +1,10 @@
 import { workerData } from 'piscina';
-import type { PrivacyConfig } from '../../lib/config/privacy.ts';
-import { createIdentity } from '../../lib/keys/identity.ts';
-import type { KeyName } from '../../lib/keys/keys.ts';
-import type { FilteredTrace, SampledTrace } from '../../lib/model/flow.ts';
-import { type Flags, filterUnder } from '../../lib/privacy/store-filter.ts';
-import type { Outcome } from '../../lib/runtime/stage.ts';
+import type { FilteredTrace, SampledTrace } from '../../lib/domain/flow.ts';
+import { createIdentity } from '../../lib/domain/identity.ts';
+import type { Outcome } from '../../lib/domain/stage.ts';
+import type { PrivacyConfig } from '../../lib/privacy/config.ts';
+import type { KeyName } from '../../lib/store/keys.ts';
+import { type Flags, filterUnder } from '../../lib/store/privacy/filter.ts';
 import { filterBatch } from './filter-batch.ts';
 
 export interface WorkerSetup {

@@ -1,7 +1,7 @@
-import type { ResultRecord } from '../../lib/model/run.ts';
-import { drop, forward, type Stage } from '../../lib/runtime/stage.ts';
-import type { Database } from '../../lib/store/database.ts';
-import { insertResults } from '../../lib/store/results.ts';
+import type { ResultRecord } from '../../lib/domain/run.ts';
+import { drop, forward, type Stage } from '../../lib/domain/stage.ts';
+import type { Database } from '../../lib/store/connection/database.ts';
+import { insertResults } from '../../lib/store/curation/results.ts';
 
 /** Stores what `goldpan run` has filtered and published. Revisions make a repeat or a reordering harmless. */
 export function createResultsStage(database: Database): Stage<ResultRecord, ResultRecord> {

@@ -1,14 +1,15 @@
 // Two traces can come under one id, as when two agents each count from 1. Merged, one would get the other's outcome.
-import { type Archive, type NewPart, partId } from '../../lib/archive/archive.ts';
-import { wholeTrace } from '../../lib/input/record.ts';
-import { userTurns } from '../../lib/model/conversation.ts';
-import type { RecordPart } from '../../lib/model/flow.ts';
-import { groupBy } from '../../lib/model/group.ts';
-import type { TraceHeader } from '../../lib/model/outline.ts';
-import { type Rejection, reject } from '../../lib/model/reasons.ts';
-import type { CurrentFilter } from '../../lib/privacy/store-filter.ts';
+
+import { userTurns } from '../../lib/domain/conversation.ts';
+import type { RecordPart } from '../../lib/domain/flow.ts';
+import { groupBy } from '../../lib/domain/group.ts';
+import type { TraceHeader } from '../../lib/domain/outline.ts';
+import { type Rejection, reject } from '../../lib/domain/reasons.ts';
+import { wholeTrace } from '../../lib/formats/files/record.ts';
 import type { PrivacyFilter } from '../../lib/privacy/types.ts';
-import type { StoredDecision } from '../../lib/store/arrivals.ts';
+import { type Archive, type NewPart, partId } from '../../lib/store/archive/archive.ts';
+import type { StoredDecision } from '../../lib/store/archive/arrivals.ts';
+import type { CurrentFilter } from '../../lib/store/privacy/filter.ts';
 import { readArchivedRecord } from './gather.ts';
 
 export type TracePart = Extract<RecordPart, { kind: 'trace' }>;

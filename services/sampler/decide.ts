@@ -1,12 +1,12 @@
 // From a trace's parts, and what the store holds of it already, to its next revision.
-import type { Identity } from '../../lib/keys/identity.ts';
-import type { SampledTrace } from '../../lib/model/flow.ts';
-import { markCut, type TraceRecord } from '../../lib/model/trace.ts';
-import { ABSORB, forward, type Outcome } from '../../lib/runtime/stage.ts';
-import type { StoredDecision } from '../../lib/store/arrivals.ts';
-import type { StoredTrace } from '../../lib/store/stored-traces.ts';
-import type { Mapping } from '../../lib/telemetry/mapping.ts';
-import { withoutUndefined } from '../../lib/telemetry/values.ts';
+
+import type { SampledTrace, StoredTrace } from '../../lib/domain/flow.ts';
+import type { Identity } from '../../lib/domain/identity.ts';
+import { ABSORB, forward, type Outcome } from '../../lib/domain/stage.ts';
+import { markCut, type TraceRecord } from '../../lib/domain/trace.ts';
+import type { Mapping } from '../../lib/formats/spans/mapping.ts';
+import { withoutUndefined } from '../../lib/formats/spans/values.ts';
+import type { StoredDecision } from '../../lib/store/archive/arrivals.ts';
 import type { Advisor } from './advice.ts';
 import { clashes, type TracePart } from './clash.ts';
 import { type Composed, compose } from './compose.ts';

@@ -1,5 +1,5 @@
-import type { Facts } from '../../lib/model/flow.ts';
-import type { Outline } from '../../lib/model/outline.ts';
+import type { Facts } from '../../lib/domain/flow.ts';
+import type { Outline } from '../../lib/domain/outline.ts';
 
 export function factsOf({ header, conversation }: Outline, arrivedAtMicroseconds: number): Facts {
   return {

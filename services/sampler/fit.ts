@@ -1,6 +1,6 @@
-import { textOf } from '../../lib/model/conversation.ts';
-import { MAX_MESSAGES, MAX_RECORD_BYTES, MEGABYTE } from '../../lib/model/limits.ts';
-import { type Message, markCut, type TraceRecord } from '../../lib/model/trace.ts';
+import { textOf } from '../../lib/domain/conversation.ts';
+import { MAX_MESSAGES, MAX_RECORD_BYTES, MEGABYTE } from '../../lib/domain/limits.ts';
+import { type Message, markCut, type TraceRecord } from '../../lib/domain/trace.ts';
 
 /** Each end of a cut conversation. Together they leave room for the other fields, and for what the filter adds. */
 const ONE_END = { bytes: MAX_RECORD_BYTES / 4, messages: MAX_MESSAGES / 2 };

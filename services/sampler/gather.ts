@@ -1,15 +1,15 @@
-import { type Archive, partId } from '../../lib/archive/archive.ts';
-import { readRecord } from '../../lib/input/record.ts';
-import { boundedGroups } from '../../lib/model/bounded-groups.ts';
-import type { RecordPart } from '../../lib/model/flow.ts';
-import { groupBy } from '../../lib/model/group.ts';
-import { MAX_RECORD_BYTES } from '../../lib/model/limits.ts';
+import { boundedGroups } from '../../lib/domain/bounded-groups.ts';
+import type { RecordPart } from '../../lib/domain/flow.ts';
+import { groupBy } from '../../lib/domain/group.ts';
+import { MAX_RECORD_BYTES } from '../../lib/domain/limits.ts';
+import { readRecord } from '../../lib/formats/files/record.ts';
+import { LONG_TEXT_BYTES, longTextsOf } from '../../lib/formats/spans/long-texts.ts';
+import { readSpans, toSpansParts } from '../../lib/formats/spans/payload.ts';
+import { scoresOf } from '../../lib/formats/spans/scores.ts';
+import type { Attributes, Span } from '../../lib/formats/spans/span.ts';
 import { sumOf } from '../../lib/statistics/sum.ts';
-import type { ArchivedPart } from '../../lib/store/archive.ts';
-import { LONG_TEXT_BYTES, longTextsOf } from '../../lib/telemetry/long-texts.ts';
-import { readSpans, toSpansParts } from '../../lib/telemetry/payload.ts';
-import { scoresOf } from '../../lib/telemetry/scores.ts';
-import type { Attributes, Span } from '../../lib/telemetry/span.ts';
+import { type Archive, partId } from '../../lib/store/archive/archive.ts';
+import type { ArchivedPart } from '../../lib/store/archive/rows.ts';
 
 /** What the archive holds of one trace, in order of arrival. */
 export interface Parts {

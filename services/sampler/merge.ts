@@ -1,5 +1,5 @@
-import { canonicalJson, compareText } from '../../lib/model/json.ts';
-import { type Feedback, OUTCOMES, type TraceRecord } from '../../lib/model/trace.ts';
+import { canonicalJson, compareText } from '../../lib/domain/json.ts';
+import { type Feedback, OUTCOMES, type TraceRecord } from '../../lib/domain/trace.ts';
 
 export type Piece =
   { readonly kind: 'trace'; readonly trace: TraceRecord } | { readonly kind: 'feedback'; readonly feedback: Feedback };

@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
 import type { SamplingConfig, SamplingRule } from '../../lib/config/sampling.ts';
-import type { Decision } from '../../lib/model/flow.ts';
-import type { TraceHeader } from '../../lib/model/outline.ts';
-import { STRATA, type Stratum } from '../../lib/model/strata.ts';
+import type { Decision } from '../../lib/domain/flow.ts';
+import type { TraceHeader } from '../../lib/domain/outline.ts';
+import { STRATA, type Stratum } from '../../lib/domain/strata.ts';
 
 type Verdict = Pick<Decision, 'stratum' | 'sampling_rule' | 'inclusion_probability'> & { sampled: boolean };
 

@@ -1,8 +1,8 @@
-import type { FilteredTrace } from '../../lib/model/flow.ts';
-import { drop, forward, type Stage } from '../../lib/runtime/stage.ts';
-import type { Database } from '../../lib/store/database.ts';
-import { addDropped, barredAmong, findErased } from '../../lib/store/tombstones.ts';
-import { insertTraces } from '../../lib/store/traces.ts';
+import type { FilteredTrace } from '../../lib/domain/flow.ts';
+import { drop, forward, type Stage } from '../../lib/domain/stage.ts';
+import type { Database } from '../../lib/store/connection/database.ts';
+import { addDropped, barredAmong, findErased } from '../../lib/store/erasure/tombstones.ts';
+import { insertTraces } from '../../lib/store/traces/traces.ts';
 
 /** Stores every revision that it is given; the table keeps the highest. What it forwards is on disk. */
 export function createSink(database: Database): Stage<FilteredTrace, FilteredTrace> {

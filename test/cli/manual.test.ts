@@ -6,7 +6,7 @@ import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { COMMANDS } from '../../cli/commands.ts';
 import { configSchema } from '../../lib/config/schema.ts';
-import { packagePath } from '../../lib/package.ts';
+import { packagePath } from '../../lib/domain/package.ts';
 import { codeBlocks, docText, PAGES } from '../support/docs.ts';
 
 const GLOBAL_OPTIONS = ['--data', '--config', '--json', '--help'];

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { packagePath } from '../../lib/package.ts';
+import { packagePath } from '../../lib/domain/package.ts';
 import { expectTheConversation, withServers } from './support.ts';
 
 /** Made by `.ci/install-clients`. */

@@ -1,7 +1,7 @@
 // Against a real OpenAI-compatible server, such as `llama-server --jinja -m MODEL.gguf`, at TEST_MODEL_URL.
 // A small model's answers are anyone's guess, so this checks that the server takes what is sent, and is understood.
 import { expect, test } from 'vitest';
-import { aCase, JUDGED, runCase } from '../runner/support.ts';
+import { aCase, JUDGED, runCase } from '../evals/runner/support.ts';
 
 const endpoint = { baseUrl: process.env.TEST_MODEL_URL, model: process.env.TEST_MODEL ?? 'local' };
 const settings = {

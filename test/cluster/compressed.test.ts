@@ -1,8 +1,8 @@
 // Batches that are small on the wire and very large unpacked, from librdkafka through the real broker.
 import { existsSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { MEGABYTE } from '../../lib/domain/limits.ts';
 import { RAW } from '../../lib/kafka/topics/raw.ts';
-import { MEGABYTE } from '../../lib/model/limits.ts';
 import { trace } from '../support/traces.ts';
 import { eventually, installation, sumOf } from './support.ts';
 import { tool } from './tools.ts';

@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { parse, parseAllDocuments } from 'yaml';
 import { SERVICES } from '../../cli/services.ts';
 import { loadConfig } from '../../lib/config/load.ts';
-import { packagePath } from '../../lib/package.ts';
+import { packagePath } from '../../lib/domain/package.ts';
 import { scratchFolder } from '../support/cli.ts';
 import { emptyClickHouse } from './support.ts';
 import { tool } from './tools.ts';

@@ -3,11 +3,11 @@ import { createHook } from 'node:async_hooks';
 import { randomBytes, randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, expect, inject, test } from 'vitest';
-import { OutageError } from '../../lib/errors.ts';
+import { OutageError } from '../../lib/domain/errors.ts';
+import { MEGABYTE } from '../../lib/domain/limits.ts';
 import { openBus } from '../../lib/kafka/bus.ts';
 import { createClient, RecordsLostError, TOPIC_RESOURCE } from '../../lib/kafka/client.ts';
 import { readKafkaSettings } from '../../lib/kafka/settings.ts';
-import { MEGABYTE } from '../../lib/model/limits.ts';
 import { freePort } from './servers/process.ts';
 import { atEnd, eventually } from './support.ts';
 

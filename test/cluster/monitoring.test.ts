@@ -4,7 +4,7 @@ import { globSync } from 'tinyglobby';
 import { beforeAll, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { SERVICES } from '../../cli/services.ts';
-import { packagePath } from '../../lib/package.ts';
+import { packagePath } from '../../lib/domain/package.ts';
 import { toLines } from '../support/cli.ts';
 import { docText } from '../support/docs.ts';
 import { freePort, startServer } from './servers/process.ts';

@@ -2,11 +2,11 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { beforeAll, expect, test } from 'vitest';
+import { MEGABYTE } from '../../lib/domain/limits.ts';
+import { packagePath } from '../../lib/domain/package.ts';
 import { readSchema } from '../../lib/kafka/avro.ts';
 import { TOPIC_RESOURCE } from '../../lib/kafka/client.ts';
 import { RAW } from '../../lib/kafka/topics/raw.ts';
-import { MEGABYTE } from '../../lib/model/limits.ts';
-import { packagePath } from '../../lib/package.ts';
 import { toLines } from '../support/cli.ts';
 import { codeBlocks } from '../support/docs.ts';
 import { agentRun, protobufRequest, traceId } from '../support/otlp.ts';

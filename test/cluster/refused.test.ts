@@ -1,10 +1,10 @@
 // What the gateway, `ingest` or a service refuses stays refused, is listed as it is embedded, and can be retried.
 import { beforeAll, expect, test, vi } from 'vitest';
+import { MEGABYTE } from '../../lib/domain/limits.ts';
 import { readSchema } from '../../lib/kafka/avro.ts';
 import { RAW } from '../../lib/kafka/topics/raw.ts';
-import { MEGABYTE } from '../../lib/model/limits.ts';
+import { latestRejected } from '../../lib/store/archive/rejected.ts';
 import { openStore } from '../../lib/store/open.ts';
-import { latestRejected } from '../../lib/store/rejected.ts';
 import { project } from '../support/cli.ts';
 import { send, serve } from '../support/serve.ts';
 import { feedback, trace } from '../support/traces.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { aCase, askedIn, SAYS_OK, says, serve, status, writeCases } from '../runner/support.ts';
+import { aCase, askedIn, SAYS_OK, says, serve, status, writeCases } from '../evals/runner/support.ts';
 import { eventually, installation } from './support.ts';
 
 test('guarantees 2, 3 and 9: results reach the store through their topic, filtered, and a retry replaces its row', async () => {

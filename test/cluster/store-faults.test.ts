@@ -1,7 +1,7 @@
 // A ClickHouse server that refuses: for want of a grant, over its limit on drops, or with a full disk.
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { openServer } from '../../lib/store/server.ts';
+import { openServer } from '../../lib/store/connection/server.ts';
 import { filesHolding, project, scratchFolder, toLines } from '../support/cli.ts';
 import { CAN_MAKE_DISKS, smallDisk } from '../support/small-disk.ts';
 import { trace, traces } from '../support/traces.ts';

@@ -6,7 +6,7 @@ import { afterAll, expect, inject, vi } from 'vitest';
 import { openBus } from '../../lib/kafka/bus.ts';
 import { createClient } from '../../lib/kafka/client.ts';
 import { readKafkaSettings } from '../../lib/kafka/settings.ts';
-import { openServer } from '../../lib/store/server.ts';
+import { openServer } from '../../lib/store/connection/server.ts';
 import { fromLines, MAIN, project, scratchFolder } from '../support/cli.ts';
 import { startClickHouse } from './servers/clickhouse.ts';
 import { end, freePort, launch } from './servers/process.ts';

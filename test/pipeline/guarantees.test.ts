@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { insertRows } from '../../lib/store/database.ts';
-import { expire } from '../../lib/store/expiry.ts';
+import { insertRows } from '../../lib/store/connection/database.ts';
+import { expire } from '../../lib/store/erasure/expiry.ts';
 import { filterBatch } from '../../services/privacy/filter-batch.ts';
 import { filesHolding, scratchFolder } from '../support/cli.ts';
 import { closeStore, freshStore, pipelineOn } from '../support/store.ts';

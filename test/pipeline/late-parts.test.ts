@@ -1,6 +1,6 @@
 import { cpSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { insertRows } from '../../lib/store/database.ts';
+import { insertRows } from '../../lib/store/connection/database.ts';
 import { project } from '../support/cli.ts';
 import { freshStore, pipelineOn } from '../support/store.ts';
 import { feedback, trace, traces } from '../support/traces.ts';

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { insertRows } from '../../lib/store/database.ts';
+import { insertRows } from '../../lib/store/connection/database.ts';
 import { filesHolding, project, scratchFolder } from '../support/cli.ts';
 import { soon } from '../support/serve.ts';
 import { closeStore, freshStore, pipelineOn } from '../support/store.ts';

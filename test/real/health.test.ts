@@ -5,7 +5,7 @@ import { healthReport } from '../../evals/health/health.ts';
 import { drawForReview } from '../../evals/review/draw.ts';
 import { labelCandidate } from '../../evals/review/labels.ts';
 import { reviewQueue } from '../../evals/review/queue.ts';
-import { deskWith, freezeCases } from '../review/support.ts';
+import { deskWith, freezeCases } from '../evals/review/support.ts';
 import { fromLines, SHARED } from '../support/cli.ts';
 
 test('on real traces, failures as cases show no drift, and a draw gives the known failure rate', async () => {

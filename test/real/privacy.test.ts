@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { filterWith } from '../privacy/support.ts';
+import { filterWith } from '../lib/privacy/support.ts';
 import { fromLines, project, SHARED } from '../support/cli.ts';
 
 const read = (name) => fromLines(readFileSync(`${SHARED}/data/${name}.jsonl`, 'utf8'));

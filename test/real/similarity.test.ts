@@ -17,7 +17,7 @@ import { findLeaks } from '../../evals/contamination/leaks.ts';
 import { loadParaphraseModel, unreadCases } from '../../evals/contamination/paraphrases.ts';
 import { freeze } from '../../evals/datasets/freeze.ts';
 import { contaminationConfig } from '../../lib/config/similarity.ts';
-import { cacheFolder } from '../../lib/models/files.ts';
+import { cacheFolder } from '../../lib/inference/files.ts';
 import { corpusOf } from '../../lib/similarity/corpus.ts';
 import { findDuplicates } from '../../lib/similarity/duplicates.ts';
 import { aCase, caseText, curatorOn, labelled } from '../support/cases.ts';

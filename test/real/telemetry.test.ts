@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { beforeAll, expect, test } from 'vitest';
-import { calledTools, textOf } from '../../lib/model/conversation.ts';
+import { calledTools, textOf } from '../../lib/domain/conversation.ts';
 import { project, SHARED } from '../support/cli.ts';
 
 const FOLDER = join(SHARED, 'data/telemetry');

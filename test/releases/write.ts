@@ -6,7 +6,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync }
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parse, stringify } from 'yaml';
-import { packagePath, VERSION } from '../../lib/package.ts';
+import { packagePath, VERSION } from '../../lib/domain/package.ts';
 import { TABLES } from '../../lib/store/tables.ts';
 import { API_PREFIX } from '../../web/server/paths.ts';
 import { caseText, fieldsOf, OFFLINE } from '../support/cases.ts';

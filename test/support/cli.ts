@@ -12,7 +12,7 @@ import {
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterAll } from 'vitest';
-import { packagePath } from '../../lib/package.ts';
+import { packagePath } from '../../lib/domain/package.ts';
 
 export const MAIN = packagePath('dist/cli/main.js');
 export const SHARED = packagePath('../shared');

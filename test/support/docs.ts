@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { packagePath } from '../../lib/package.ts';
+import { packagePath } from '../../lib/domain/package.ts';
 
 export const PAGES = ['../README.md', ...readdirSync(packagePath('docs')).filter((name) => name.endsWith('.md'))];
 

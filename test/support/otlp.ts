@@ -1,6 +1,6 @@
 // OTLP requests in the JSON encoding, written by hand.
 import { hash } from 'node:crypto';
-import { messageType } from '../../lib/telemetry/protobuf.ts';
+import { messageType } from '../../lib/formats/spans/protobuf.ts';
 import { words } from './traces.ts';
 
 export const traceId = (name) => hash('md5', `trace ${name}`);

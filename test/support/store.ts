@@ -1,8 +1,8 @@
 import { afterEach } from 'vitest';
-import { startPipeline } from '../../cli/pipeline.ts';
 import { toConfig } from '../../lib/config/schema.ts';
-import { readRecord } from '../../lib/input/record.ts';
+import { readRecord } from '../../lib/formats/files/record.ts';
 import { openStore } from '../../lib/store/open.ts';
+import { startPipeline } from '../../pipeline/embedded/pipeline.ts';
 import { scratchFolder } from './cli.ts';
 
 let current;

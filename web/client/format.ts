@@ -1,6 +1,6 @@
-import { spaced } from '../../lib/text.ts';
+import { spaced } from '../../lib/domain/text.ts';
 
-export { count, spaced } from '../../lib/text.ts';
+export { count, spaced } from '../../lib/domain/text.ts';
 
 const WHOLE = new Intl.NumberFormat('en');
 const PERCENT = new Intl.NumberFormat('en', { style: 'percent', maximumFractionDigits: 1 });

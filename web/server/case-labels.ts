@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { userFunction } from '../../evals/assertions/kinds/user-function.ts';
 import { kindNamed } from '../../evals/assertions/parse.ts';
-import { UsageError } from '../../lib/errors.ts';
-import { type CaseAssertion, SEVERITIES } from '../../lib/model/case.ts';
-import { canonicalJson } from '../../lib/model/json.ts';
+import { type CaseAssertion, SEVERITIES } from '../../lib/domain/case.ts';
+import { UsageError } from '../../lib/domain/errors.ts';
+import { canonicalJson } from '../../lib/domain/json.ts';
 import { name, prose } from './inputs.ts';
 
 const MAX_ITEMS = 1000;

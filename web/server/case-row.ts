@@ -1,5 +1,5 @@
-import { userTurns } from '../../lib/model/conversation.ts';
-import type { CaseOutline } from '../../lib/store/cases.ts';
+import { userTurns } from '../../lib/domain/conversation.ts';
+import type { CaseOutline } from '../../lib/store/curation/cases.ts';
 
 const GLIMPSE_LENGTH = 160;
 

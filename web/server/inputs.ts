@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { MAX_ID_LENGTH } from '../../lib/model/limits.ts';
+import { MAX_ID_LENGTH } from '../../lib/domain/limits.ts';
 
 const MAX_PROSE = 10_000;
 

@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import fastifyStatic from '@fastify/static';
 import type { FastifyInstance, FastifyReply } from 'fastify';
+import { packagePath } from '../../lib/domain/package.ts';
 import { HttpError } from '../../lib/http/errors.ts';
-import { packagePath } from '../../lib/package.ts';
 import { SECTIONS } from './paths.ts';
 
 const ROOT = packagePath('dist/web/client');

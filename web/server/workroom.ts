@@ -1,12 +1,12 @@
-import { type Coverage, privacyCoverage } from '../../evals/audit/coverage.ts';
 import { createHealth } from '../../evals/health/health.ts';
 import { addHealthMetrics } from '../../evals/health/metrics.ts';
 import type { HealthReport } from '../../evals/health/report.ts';
 import { createDesk, type Desk } from '../../evals/review/desk.ts';
+import { type Coverage, privacyCoverage } from '../../governance/audit/coverage.ts';
 import type { Config } from '../../lib/config/schema.ts';
 import type { Metrics } from '../../lib/observability/metrics.ts';
 import { changesOf } from '../../lib/store/changes.ts';
-import type { Database } from '../../lib/store/database.ts';
+import type { Database } from '../../lib/store/connection/database.ts';
 import { type Derived, derived } from '../../lib/store/derived.ts';
 import type { Store } from '../../lib/store/open.ts';
 

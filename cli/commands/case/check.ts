@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { checkCases, findingsAt } from '../../../evals/cases/check.ts';
 import { describeProblems, readCaseFolder } from '../../../evals/cases/files.ts';
-import { UsageError } from '../../../lib/errors.ts';
+import { UsageError } from '../../../lib/domain/errors.ts';
 import { handle } from '../../context.ts';
 import { type FolderOption, folderOf, printWarnings, storeIfAny, withFolder } from '../../curation.ts';
 import { EXIT } from '../../failure.ts';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { retireCase, signOff, type Target } from '../../../evals/cases/edit.ts';
 import { filesById } from '../../../evals/cases/transfer.ts';
-import { RETIREMENT_REASONS, type Retirement, retirementReason } from '../../../lib/model/case.ts';
+import { RETIREMENT_REASONS, type Retirement, retirementReason } from '../../../lib/domain/case.ts';
 import { type Context, handle } from '../../context.ts';
 import { curatorOf, type FolderOption, folderOf, withFolder } from '../../curation.ts';
 import { parsedBy } from '../../options.ts';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { renderCase } from '../../../evals/cases/render.ts';
-import { UsageError } from '../../../lib/errors.ts';
-import { caseHistory, currentCases } from '../../../lib/store/cases.ts';
+import { UsageError } from '../../../lib/domain/errors.ts';
+import { caseHistory, currentCases } from '../../../lib/store/curation/cases.ts';
 import { handle } from '../../context.ts';
 import { positive } from '../../options.ts';
 import { table } from '../../text.ts';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { DATASET_FORMATS, exportVersion } from '../../../evals/datasets/export/formats.ts';
 import { loadVersion, nameOf } from '../../../evals/datasets/versions.ts';
-import { chooseFormat } from '../../../lib/export/formats.ts';
+import { chooseFormat } from '../../../lib/formats/export/formats.ts';
 import { handle } from '../../context.ts';
 import { outputFile } from '../../output-file.ts';
 import { count } from '../../text.ts';

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { loadCases } from '../../../evals/cases/files.ts';
 import { staleCases } from '../../../evals/datasets/stale.ts';
 import { loadVersion } from '../../../evals/datasets/versions.ts';
-import { UsageError } from '../../../lib/errors.ts';
+import { UsageError } from '../../../lib/domain/errors.ts';
 import { handle } from '../../context.ts';
 import { type FolderOption, folderOf, withFolder } from '../../curation.ts';
 import { EXIT } from '../../failure.ts';

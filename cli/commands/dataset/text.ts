@@ -1,5 +1,5 @@
 import { nameOf } from '../../../evals/datasets/versions.ts';
-import { type Changelog, type DatasetVersion, gates } from '../../../lib/model/dataset.ts';
+import { type Changelog, type DatasetVersion, gates } from '../../../lib/domain/dataset.ts';
 import { count } from '../../text.ts';
 
 const LINES_SHOWN = 50;

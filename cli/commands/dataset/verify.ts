@@ -3,7 +3,7 @@ import { loadCases } from '../../../evals/cases/files.ts';
 import { readManifests } from '../../../evals/datasets/manifest.ts';
 import { verifyManifest, verifyVersion } from '../../../evals/datasets/verify.ts';
 import { loadVersion, nameOf } from '../../../evals/datasets/versions.ts';
-import { UsageError } from '../../../lib/errors.ts';
+import { UsageError } from '../../../lib/domain/errors.ts';
 import type { Store } from '../../../lib/store/open.ts';
 import { handle } from '../../context.ts';
 import { type FolderOption, folderOf, storeIfAny, withFolder } from '../../curation.ts';

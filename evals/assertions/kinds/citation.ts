@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { plain } from '../../../lib/answers/plain.ts';
-import { CODE } from '../../../lib/answers/reasoning.ts';
+import { plain } from '../../../lib/formats/answers/plain.ts';
+import { CODE } from '../../../lib/formats/answers/reasoning.ts';
 import { escapeRegExp } from '../../../lib/privacy/fields.ts';
 import { defineKind, failed, fields, PASSED } from '../kind.ts';
 import { answerOf, compiled, phraseList, quoted } from '../phrases.ts';

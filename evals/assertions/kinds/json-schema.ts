@@ -1,9 +1,9 @@
 import { createRequire } from 'node:module';
 import type { ValidateFunction } from 'ajv';
 import { z } from 'zod';
-import { splitReasoning } from '../../../lib/answers/reasoning.ts';
-import { messageOf } from '../../../lib/errors.ts';
-import { type JsonObject, tryJson } from '../../../lib/model/json.ts';
+import { messageOf } from '../../../lib/domain/errors.ts';
+import { type JsonObject, tryJson } from '../../../lib/domain/json.ts';
+import { splitReasoning } from '../../../lib/formats/answers/reasoning.ts';
 import { defineKind, failed, fields, PASSED } from '../kind.ts';
 
 // Ajv loads only for a case that needs it.

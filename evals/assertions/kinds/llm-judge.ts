@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { z } from 'zod';
-import { fraction } from '../../../lib/model/fields.ts';
+import { fraction } from '../../../lib/domain/fields.ts';
 import { defineKind, fields } from '../kind.ts';
 
 const aboveZero = fraction.refine((value) => value > 0, 'must be above 0, or nothing could fail');

@@ -1,4 +1,4 @@
-import { listOf } from '../../../lib/model/fields.ts';
+import { listOf } from '../../../lib/domain/fields.ts';
 import { describeCalls, toolArguments, toolName, valuesMatch } from '../calls.ts';
 import { defineKind, failed, fields, PASSED } from '../kind.ts';
 

@@ -1,4 +1,4 @@
-import { flag } from '../../../lib/model/fields.ts';
+import { flag } from '../../../lib/domain/fields.ts';
 import { isRefusal } from '../../../lib/signals/refusal.ts';
 import { defineKind, failed, fields, PASSED } from '../kind.ts';
 import { answerOf } from '../phrases.ts';

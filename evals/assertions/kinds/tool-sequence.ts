@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { choice, flag } from '../../../lib/model/fields.ts';
+import { choice, flag } from '../../../lib/domain/fields.ts';
 import { callMatches, describeCalls, describeWanted, match, toolArguments, toolName } from '../calls.ts';
 import { defineKind, failed, fields, PASSED } from '../kind.ts';
 

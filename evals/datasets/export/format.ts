@@ -1,7 +1,7 @@
-import type { Case } from '../../../lib/model/case.ts';
-import { textOf } from '../../../lib/model/conversation.ts';
-import type { FrozenVersion } from '../../../lib/model/dataset.ts';
-import type { Message } from '../../../lib/model/trace.ts';
+import type { Case } from '../../../lib/domain/case.ts';
+import { textOf } from '../../../lib/domain/conversation.ts';
+import type { FrozenVersion } from '../../../lib/domain/dataset.ts';
+import type { Message } from '../../../lib/domain/trace.ts';
 
 export interface DatasetFormat {
   readonly name: string;

@@ -1,8 +1,8 @@
-import { EXPORT_FORMATS, endingOf } from '../../../lib/export/formats.ts';
-import { writeOutput } from '../../../lib/export/write.ts';
-import type { FrozenVersion } from '../../../lib/model/dataset.ts';
-import { recordCopies } from '../../../lib/store/copies.ts';
-import type { Database } from '../../../lib/store/database.ts';
+import type { FrozenVersion } from '../../../lib/domain/dataset.ts';
+import { EXPORT_FORMATS, endingOf } from '../../../lib/formats/export/formats.ts';
+import { writeOutput } from '../../../lib/formats/export/write.ts';
+import type { Database } from '../../../lib/store/connection/database.ts';
+import { recordCopies } from '../../../lib/store/curation/copies.ts';
 import type { DatasetFormat } from './format.ts';
 import { inspect } from './inspect.ts';
 import { langfuse } from './langfuse.ts';

@@ -1,7 +1,7 @@
 // Samples for Inspect's `json_dataset`.
-import { textOf } from '../../../lib/model/conversation.ts';
-import { asText, isObject, tryJson } from '../../../lib/model/json.ts';
-import type { Message } from '../../../lib/model/trace.ts';
+import { textOf } from '../../../lib/domain/conversation.ts';
+import { asText, isObject, tryJson } from '../../../lib/domain/json.ts';
+import type { Message } from '../../../lib/domain/trace.ts';
 import { conversationOf, type DatasetFormat, jsonOrLines, metadataOf } from './format.ts';
 
 const ROLES: Readonly<Record<string, string>> = {

@@ -1,6 +1,6 @@
 // A list of tests for promptfoo, whose prompt is then `{{messages}}` or `{{question}}`.
 import { Document } from 'yaml';
-import type { Case, CaseAssertion } from '../../../lib/model/case.ts';
+import type { Case, CaseAssertion } from '../../../lib/domain/case.ts';
 import { yamlText } from '../../cases/render.ts';
 import { conversationOf, type DatasetFormat, jsonOrLines, metadataOf, questionOf } from './format.ts';
 

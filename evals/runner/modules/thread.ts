@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import { messageOf } from '../../../lib/errors.ts';
+import { messageOf } from '../../../lib/domain/errors.ts';
+import { exactJson } from '../../../lib/domain/long-integers.ts';
+import { packagePath } from '../../../lib/domain/package.ts';
 import { CallError } from '../../../lib/http/call-error.ts';
-import { exactJson } from '../../../lib/model/long-integers.ts';
-import { packagePath } from '../../../lib/package.ts';
 import type { FromWorker, ToWorker } from './messages.ts';
 
 export type ToolHandler = (name: string, given: unknown) => unknown;

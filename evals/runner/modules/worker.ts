@@ -1,7 +1,7 @@
 import { pathToFileURL } from 'node:url';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
-import { messageOf } from '../../../lib/errors.ts';
-import { asExactText, parseWithBigInts } from '../../../lib/model/long-integers.ts';
+import { messageOf } from '../../../lib/domain/errors.ts';
+import { asExactText, parseWithBigInts } from '../../../lib/domain/long-integers.ts';
 import type { FromWorker, ToWorker } from './messages.ts';
 
 const port = parentPort as MessagePort;

@@ -1,5 +1,5 @@
 // What every report says, as plain text. Each format only has to keep it from being read as markup.
-import type { CaseResult, RunSummary, Step, TrialResult } from '../../../lib/model/run.ts';
+import type { CaseResult, RunSummary, Step, TrialResult } from '../../../lib/domain/run.ts';
 
 export const NOT_THE_PRODUCTION_RATE =
   'Cases are a stratified sample that over-weights failures, so a score on them is not the production rate.';

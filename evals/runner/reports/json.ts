@@ -1,4 +1,4 @@
-import type { CaseResult, Run, RunSummary } from '../../../lib/model/run.ts';
+import type { CaseResult, Run, RunSummary } from '../../../lib/domain/run.ts';
 import { NOT_THE_PRODUCTION_RATE, notable, tellingTrials } from './explain.ts';
 
 /** The counts and versions, and only those cases and trials that need a look. The whole run is the `--out` file. */

@@ -1,5 +1,5 @@
 import { create } from 'xmlbuilder2';
-import type { CaseResult, Run } from '../../../lib/model/run.ts';
+import type { CaseResult, Run } from '../../../lib/domain/run.ts';
 import { sumOf } from '../../../lib/statistics/sum.ts';
 import { explainCase, inert, labelOf, trialTally, versionsOf } from './explain.ts';
 

@@ -1,4 +1,4 @@
-import type { CaseResult, Run, RunSummary } from '../../../lib/model/run.ts';
+import type { CaseResult, Run, RunSummary } from '../../../lib/domain/run.ts';
 import { outcomeOf } from '../gate.ts';
 import { caseTally, caveatsOf, explainCase, labelOf, notable, trialTally, versionsOf } from './explain.ts';
 import { code, codeBlock, markdownPage } from './markup.ts';

@@ -1,8 +1,8 @@
 // The protocol of agents that run their own loop, whatever carries it. docs/targets.md describes it.
 import { z } from 'zod';
+import { label } from '../../../lib/domain/fields.ts';
+import { asText } from '../../../lib/domain/json.ts';
 import { CallError } from '../../../lib/http/call-error.ts';
-import { label } from '../../../lib/model/fields.ts';
-import { asText } from '../../../lib/model/json.ts';
 import { valuesMatch } from '../../assertions/calls.ts';
 import { type Attempt, parseArguments } from '../attempt.ts';
 import type { ToolHandler } from '../modules/thread.ts';

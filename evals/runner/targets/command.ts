@@ -1,9 +1,9 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import type { Readable } from 'node:stream';
-import { codeOf } from '../../../lib/errors.ts';
+import { codeOf } from '../../../lib/domain/errors.ts';
+import { MAX_RECORD_BYTES, MEGABYTE } from '../../../lib/domain/limits.ts';
+import { exactJson } from '../../../lib/domain/long-integers.ts';
 import { CallError } from '../../../lib/http/call-error.ts';
-import { MAX_RECORD_BYTES, MEGABYTE } from '../../../lib/model/limits.ts';
-import { exactJson } from '../../../lib/model/long-integers.ts';
 import { remoteTarget } from './remote.ts';
 import type { Limits, Target } from './target.ts';
 

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { UsageError } from '../../../lib/errors.ts';
+import { UsageError } from '../../../lib/domain/errors.ts';
 import type { Modules } from '../modules/modules.ts';
 import { agentTarget } from './agent.ts';
 import type { Limits, Target } from './target.ts';

@@ -1,7 +1,7 @@
+import { isObject, tryJson } from '../../../lib/domain/json.ts';
+import { tryExactJson } from '../../../lib/formats/files/json.ts';
 import { CallError } from '../../../lib/http/call-error.ts';
 import { withRetries } from '../../../lib/http/retry.ts';
-import { tryExactJson } from '../../../lib/input/json.ts';
-import { isObject, tryJson } from '../../../lib/model/json.ts';
 import { agentTarget } from './agent.ts';
 import type { Limits, Target } from './target.ts';
 import type { ToolServer } from './tool-server.ts';

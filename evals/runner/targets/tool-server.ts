@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { fastify } from 'fastify';
 import { z } from 'zod';
-import { messageOf } from '../../../lib/errors.ts';
-import { tryExactJson } from '../../../lib/input/json.ts';
-import { MAX_RECORD_BYTES } from '../../../lib/model/limits.ts';
-import { exactJson } from '../../../lib/model/long-integers.ts';
+import { messageOf } from '../../../lib/domain/errors.ts';
+import { MAX_RECORD_BYTES } from '../../../lib/domain/limits.ts';
+import { exactJson } from '../../../lib/domain/long-integers.ts';
+import { tryExactJson } from '../../../lib/formats/files/json.ts';
 import type { ToolHandler } from '../modules/thread.ts';
 
 const toolCall = z.object({ name: z.string(), arguments: z.unknown().optional() });

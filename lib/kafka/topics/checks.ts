@@ -1,6 +1,6 @@
 // What Avro cannot say of the inner topics. A record that broke one of these would stop a stage or fail a whole insert.
 import { z } from 'zod';
-import type { TraceRecord } from '../../model/trace.ts';
+import type { TraceRecord } from '../../domain/trace.ts';
 
 export const traceKey = z.string().regex(/^[0-9a-f]{32}$/);
 

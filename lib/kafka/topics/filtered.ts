@@ -1,4 +1,4 @@
-import type { Candidate, FilteredTrace } from '../../model/flow.ts';
+import type { Candidate, FilteredTrace } from '../../domain/flow.ts';
 import { trustFilteredTopic, type Unbranded } from '../../privacy/trust.ts';
 import type { Topic } from '../topic.ts';
 import { decisionAndFacts, parseTrace, privacyCounts } from './checks.ts';

@@ -1,9 +1,9 @@
 import { isUtf8 } from 'node:buffer';
-import { parseJson } from '../../input/json.ts';
-import { readRecord } from '../../input/record.ts';
-import type { RecordPart } from '../../model/flow.ts';
-import { isObject, type JsonObject } from '../../model/json.ts';
-import { type Rejection, reject } from '../../model/reasons.ts';
+import type { RecordPart } from '../../domain/flow.ts';
+import { isObject, type JsonObject } from '../../domain/json.ts';
+import { type Rejection, reject } from '../../domain/reasons.ts';
+import { parseJson } from '../../formats/files/json.ts';
+import { readRecord } from '../../formats/files/record.ts';
 import type { Topic } from '../topic.ts';
 
 /** Avro has no type for a free-form value, so these come as JSON text. */

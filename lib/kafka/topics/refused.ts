@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
-import type { RejectedRecord } from '../../archive/archive.ts';
-import { REJECT_REASONS, type Rejection, reject } from '../../model/reasons.ts';
+import type { RejectedRecord } from '../../domain/reasons.ts';
+import { REJECT_REASONS, type Rejection, reject } from '../../domain/reasons.ts';
 import type { Topic } from '../topic.ts';
 
 type Sent = Pick<RejectedRecord, 'rejection' | 'payload' | 'original'>;

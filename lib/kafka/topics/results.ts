@@ -1,5 +1,5 @@
-import { reject } from '../../model/reasons.ts';
-import type { ResultRecord } from '../../model/run.ts';
+import { reject } from '../../domain/reasons.ts';
+import type { ResultRecord } from '../../domain/run.ts';
 import type { Topic } from '../topic.ts';
 
 type Envelope = { [Record in ResultRecord as Record['kind']]: Record['row'] | null };

@@ -1,4 +1,4 @@
-import type { Revisit } from '../../model/flow.ts';
+import type { Revisit } from '../../domain/flow.ts';
 import type { Topic } from '../topic.ts';
 import { traceKey } from './checks.ts';
 

@@ -1,4 +1,4 @@
-import type { SampledTrace } from '../../model/flow.ts';
+import type { SampledTrace } from '../../domain/flow.ts';
 import type { Topic } from '../topic.ts';
 import { decisionAndFacts, parseTrace, privacyCounts } from './checks.ts';
 

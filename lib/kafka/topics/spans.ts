@@ -1,6 +1,6 @@
-import type { SpansPart } from '../../model/flow.ts';
-import { reject } from '../../model/reasons.ts';
-import { readSpans, toSpansPart } from '../../telemetry/payload.ts';
+import type { SpansPart } from '../../domain/flow.ts';
+import { reject } from '../../domain/reasons.ts';
+import { readSpans, toSpansPart } from '../../formats/spans/payload.ts';
 import type { Topic } from '../topic.ts';
 
 const UNDECODABLE = reject('undecodable', 'the message does not hold the spans of a trace');

@@ -1,5 +1,5 @@
 // The user's own patterns and word lists.
-import type { PrivacyConfig } from '../../config/privacy.ts';
+import type { PrivacyConfig } from '../config.ts';
 import { Phrases, phraseOf } from '../text/phrases.ts';
 import type { FlaggedValue } from '../types.ts';
 import { type Detector, patternDetector } from './detector.ts';

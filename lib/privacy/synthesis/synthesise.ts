@@ -1,7 +1,8 @@
 // Believable values in the format of real ones, each with a mark that tells it from a real one without any key.
+
+import { standIn } from '../../domain/pseudonym.ts';
 import { digitsOf, ibanRemainder, passesLuhn } from '../checksums.ts';
 import { MONTHS } from '../spellings.ts';
-import { standIn } from '../stand-in.ts';
 import { MASK } from '../text/spans.ts';
 import { codeLike, isCheckedCode } from './checked-codes.ts';
 import { INVENTED_FORM, inventWord, isInvented, pick } from './invented-words.ts';

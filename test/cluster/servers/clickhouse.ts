@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { packagePath } from '../../../lib/package.ts';
+import { packagePath } from '../../../lib/domain/package.ts';
 import { freePort, type Server, startServer } from './process.ts';
 
 /** Each as it stands between `GRANT` and `TO` in the manual. */

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { packagePath } from '../../../lib/package.ts';
+import { packagePath } from '../../../lib/domain/package.ts';
 
 const POM = packagePath('test/cluster/servers/pom.xml');
 

@@ -1,5 +1,5 @@
 import { type ChangeEvent, type ReactNode, useRef } from 'react';
-import { DEFAULT_TIER } from '../../../lib/model/case-choices.ts';
+import { DEFAULT_TIER } from '../../../lib/domain/case-choices.ts';
 import { useShortcut } from '../shell/shortcuts.ts';
 import { Field } from '../ui/Field.tsx';
 import { AssertionList } from './AssertionList.tsx';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { SEVERITIES } from '../../../lib/model/case-choices.ts';
+import { SEVERITIES } from '../../../lib/domain/case-choices.ts';
 import { useSession } from '../api.ts';
 import { sentence } from '../format.ts';
 import { useShortcut } from '../shell/shortcuts.ts';

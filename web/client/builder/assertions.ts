@@ -1,5 +1,5 @@
-import type { CaseAssertion } from '../../../lib/model/case.ts';
-import { canonicalJson, isObject, type JsonObject, tryJson } from '../../../lib/model/json.ts';
+import type { CaseAssertion } from '../../../lib/domain/case.ts';
+import { canonicalJson, isObject, type JsonObject, tryJson } from '../../../lib/domain/json.ts';
 import { itemsOf } from '../format.ts';
 
 /** An assertion as it is being written. */

@@ -1,6 +1,6 @@
-import type { Case } from '../../../lib/model/case.ts';
-import { DEFAULT_TIER } from '../../../lib/model/case-choices.ts';
-import { asText } from '../../../lib/model/json.ts';
+import type { Case } from '../../../lib/domain/case.ts';
+import { DEFAULT_TIER } from '../../../lib/domain/case-choices.ts';
+import { asText } from '../../../lib/domain/json.ts';
 import type { CaseLabels } from '../../server/case-labels.ts';
 import { itemsOf } from '../format.ts';
 import { type AssertionRow, toAssertion, toRow } from './assertions.ts';

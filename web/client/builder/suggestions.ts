@@ -1,6 +1,6 @@
-import { calledTools } from '../../../lib/model/conversation.ts';
-import { isObject, tryJson } from '../../../lib/model/json.ts';
-import type { Message } from '../../../lib/model/trace.ts';
+import { calledTools } from '../../../lib/domain/conversation.ts';
+import { isObject, tryJson } from '../../../lib/domain/json.ts';
+import type { Message } from '../../../lib/domain/trace.ts';
 import type { Choice } from '../ui/Picker.tsx';
 import { type AssertionRow, needsTool, TEMPLATE_NAMES, TEMPLATES, type TemplateName, titleOf } from './assertions.ts';
 

@@ -1,6 +1,6 @@
 import { BookOpen } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Chunk } from '../../../lib/model/case.ts';
+import type { Chunk } from '../../../lib/domain/case.ts';
 import { count } from '../format.ts';
 import { Badge } from '../ui/Badge.tsx';
 import { Fold, Unfolded } from './Fold.tsx';

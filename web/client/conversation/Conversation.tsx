@@ -1,6 +1,6 @@
 import { Braces, Scissors } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Message, TraceRecord } from '../../../lib/model/trace.ts';
+import type { Message, TraceRecord } from '../../../lib/domain/trace.ts';
 import { sentence } from '../format.ts';
 import { Notice } from '../ui/Notice.tsx';
 import { Chunks } from './Chunks.tsx';

@@ -1,6 +1,6 @@
 import type { LucideIcon } from 'lucide-react';
 import { createContext, type ReactNode, use } from 'react';
-import { asText } from '../../../lib/model/json.ts';
+import { asText } from '../../../lib/domain/json.ts';
 import { Disclosure } from '../ui/Disclosure.tsx';
 import { Data, Marked } from './TraceText.tsx';
 

@@ -1,7 +1,7 @@
 import { Brain, CircleAlert, CornerDownRight, Paperclip, ScrollText, Wrench } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
-import { textOf } from '../../../lib/model/conversation.ts';
-import type { Message } from '../../../lib/model/trace.ts';
+import { textOf } from '../../../lib/domain/conversation.ts';
+import type { Message } from '../../../lib/domain/trace.ts';
 import { sentence } from '../format.ts';
 import { Fold } from './Fold.tsx';
 import { TraceText } from './TraceText.tsx';

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
-import { asText, tryJson } from '../../../lib/model/json.ts';
-import { STAND_IN } from '../../../lib/privacy/stand-in.ts';
+import { asText, tryJson } from '../../../lib/domain/json.ts';
+import { STAND_IN } from '../../../lib/domain/pseudonym.ts';
 import { whole } from '../format.ts';
 
 /** A message can be megabytes long, and would stall the page. */

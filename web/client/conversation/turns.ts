@@ -1,4 +1,4 @@
-import type { Message } from '../../../lib/model/trace.ts';
+import type { Message } from '../../../lib/domain/trace.ts';
 
 /** At index N, user turn N and all that answers it. Index 0 has what came before the user spoke. */
 export function splitTurns(messages: readonly Message[]): Message[][] {

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import { RETIREMENT_REASONS } from '../../../lib/model/case-choices.ts';
+import { RETIREMENT_REASONS } from '../../../lib/domain/case-choices.ts';
 import { type Output, useChange, useMay, useSession } from '../api.ts';
 import { Field, Select } from '../ui/Field.tsx';
 import { FormDialog } from '../ui/FormDialog.tsx';

@@ -1,8 +1,8 @@
 import { FileText, Wrench } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useParams } from 'react-router';
-import type { Case } from '../../../lib/model/case.ts';
-import { asText } from '../../../lib/model/json.ts';
+import type { Case } from '../../../lib/domain/case.ts';
+import { asText } from '../../../lib/domain/json.ts';
 import { type Output, useApi } from '../api.ts';
 import { templateOf, titleOf, toRow } from '../builder/assertions.ts';
 import { Chunks } from '../conversation/Chunks.tsx';

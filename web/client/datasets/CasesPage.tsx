@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import { compareText } from '../../../lib/model/json.ts';
+import { compareText } from '../../../lib/domain/json.ts';
 import { type Output, useApi } from '../api.ts';
 import { Badge, Status } from '../ui/Badge.tsx';
 import { Empty } from '../ui/Empty.tsx';

@@ -1,6 +1,6 @@
 import { structuredPatch } from 'diff';
 import type { ReactNode } from 'react';
-import type { Changelog } from '../../../lib/model/dataset.ts';
+import type { Changelog } from '../../../lib/domain/dataset.ts';
 import { type Output, useApi } from '../api.ts';
 import { Marked } from '../conversation/TraceText.tsx';
 import { spaced } from '../format.ts';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link, Navigate, useParams } from 'react-router';
-import { compareText } from '../../../lib/model/json.ts';
+import { compareText } from '../../../lib/domain/json.ts';
 import { type Output, useApi } from '../api.ts';
 import { count, moment } from '../format.ts';
 import { Badge } from '../ui/Badge.tsx';

@@ -1,7 +1,7 @@
 import { Snowflake } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useNavigate } from 'react-router';
-import { JOBS } from '../../../lib/model/dataset.ts';
+import { JOBS } from '../../../lib/domain/dataset.ts';
 import { useApi, useChange, useMay } from '../api.ts';
 import { count, itemsOf } from '../format.ts';
 import { Field, Select } from '../ui/Field.tsx';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Bar, BarChart, CartesianGrid, Tooltip, XAxis, YAxis } from 'recharts';
-import type { FilterDay } from '../../../lib/store/health.ts';
+import type { FilterDay } from '../../../lib/store/traces/health.ts';
 import { day, percent, sentence, whole } from '../format.ts';
 import { AXIS, GRID, TOOLTIP } from '../ui/chart.ts';
 import { Facts } from '../ui/Figures.tsx';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { StoredFinding } from '../../../lib/store/audits.ts';
+import type { StoredFinding } from '../../../lib/store/privacy/audits.ts';
 import { type Output, useApi, useChange, useMay } from '../api.ts';
 import { count, moment } from '../format.ts';
 import { Badge } from '../ui/Badge.tsx';

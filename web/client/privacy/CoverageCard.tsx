@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Coverage, FieldCoverage } from '../../../evals/audit/coverage.ts';
+import type { Coverage, FieldCoverage } from '../../../governance/audit/coverage.ts';
 import { useApi } from '../api.ts';
 import { day, whole } from '../format.ts';
 import { Badge } from '../ui/Badge.tsx';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Verdict } from '../../../lib/model/review.ts';
+import type { Verdict } from '../../../lib/domain/review.ts';
 import { Opens } from '../ui/Opens.tsx';
 import { type Choice, Picker } from '../ui/Picker.tsx';
 

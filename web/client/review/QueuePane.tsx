@@ -1,7 +1,7 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { useLocation, useNavigate } from 'react-router';
-import type { QueueEntry } from '../../../lib/model/review.ts';
+import type { QueueEntry } from '../../../lib/domain/review.ts';
 import { type Output, toSearch, useSession } from '../api.ts';
 import { Marked } from '../conversation/TraceText.tsx';
 import { count, whole } from '../format.ts';

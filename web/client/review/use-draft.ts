@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from 'react';
-import { tryJson } from '../../../lib/model/json.ts';
+import { tryJson } from '../../../lib/domain/json.ts';
 import { type Output, send } from '../api.ts';
 import { BLANK_FORM, type CaseForm } from '../builder/form.ts';
 

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { Link, useLocation, useParams } from 'react-router';
 import type { Comparison, LeftOut } from '../../../evals/comparison/compare.ts';
 import { datasetLabel } from '../../../evals/runner/reports/explain.ts';
-import type { Run } from '../../../lib/model/run.ts';
+import type { Run } from '../../../lib/domain/run.ts';
 import { useApi } from '../api.ts';
 import { count, moment, percent, points, sentence, whole } from '../format.ts';
 import { Status } from '../ui/Badge.tsx';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { CaseResult } from '../../../lib/model/run.ts';
+import type { CaseResult } from '../../../lib/domain/run.ts';
 import { Bubble } from '../conversation/MessageView.tsx';
 import { Marked } from '../conversation/TraceText.tsx';
 import { CaseLink } from '../datasets/CaseLink.tsx';

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { CartesianGrid, Line, LineChart, ReferenceArea, Tooltip, XAxis, YAxis } from 'recharts';
 import { datasetLabel } from '../../../evals/runner/reports/explain.ts';
-import type { RunSummary } from '../../../lib/model/run.ts';
+import type { RunSummary } from '../../../lib/domain/run.ts';
 import { moment, percent } from '../format.ts';
 import { AXIS, GRID, TOOLTIP } from '../ui/chart.ts';
 import { Facts } from '../ui/Figures.tsx';

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import type { Step, TrialResult } from '../../../lib/model/run.ts';
+import type { Step, TrialResult } from '../../../lib/domain/run.ts';
 import { useApi } from '../api.ts';
 import { Bubble, ToolCall, ToolResult } from '../conversation/MessageView.tsx';
 import { TraceText } from '../conversation/TraceText.tsx';

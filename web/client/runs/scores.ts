@@ -1,4 +1,4 @@
-import type { RunSummary } from '../../../lib/model/run.ts';
+import type { RunSummary } from '../../../lib/domain/run.ts';
 
 /** Errored cases stay in the denominator. */
 export const passRate = ({ passed, cases }: RunSummary): number => passed / cases;

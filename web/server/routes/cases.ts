@@ -5,9 +5,9 @@ import { behaviourHash, mayClearPolicyFlag, signOffFindings } from '../../../eva
 import { renderCase } from '../../../evals/cases/render.ts';
 import { storedCase } from '../../../evals/cases/save.ts';
 import { staleCases } from '../../../evals/datasets/stale.ts';
-import { UsageError } from '../../../lib/errors.ts';
-import { retirementReason } from '../../../lib/model/case.ts';
-import { caseHistory, caseOutlines } from '../../../lib/store/cases.ts';
+import { retirementReason } from '../../../lib/domain/case.ts';
+import { UsageError } from '../../../lib/domain/errors.ts';
+import { caseHistory, caseOutlines } from '../../../lib/store/curation/cases.ts';
 import { caseLabels, refuseNewCode } from '../case-labels.ts';
 import { caseRow } from '../case-row.ts';
 import { name, nothing, prose, revision } from '../inputs.ts';

@@ -1,13 +1,13 @@
 import { z } from 'zod';
-import { VERDICTS } from '../../../evals/audit/defaults.ts';
-import { flagMissedValue } from '../../../evals/audit/flag.ts';
-import { currentSample, recordVerdict, reviewState } from '../../../evals/audit/review.ts';
-import { forget, liftBar, MENTION_CHOICES } from '../../../evals/erasure/forget.ts';
+import { flagMissedValue } from '../../../evals/cases/flag.ts';
+import { VERDICTS } from '../../../governance/audit/defaults.ts';
+import { currentSample, recordVerdict, reviewState } from '../../../governance/audit/review.ts';
+import { forget, liftBar, MENTION_CHOICES } from '../../../governance/erasure/forget.ts';
 import { usesKafka } from '../../../lib/config/environment.ts';
-import { choice } from '../../../lib/model/fields.ts';
+import { choice } from '../../../lib/domain/fields.ts';
 import { CATEGORIES } from '../../../lib/privacy/categories.ts';
-import { lastAudit, lastFindings } from '../../../lib/store/audits.ts';
-import { listBars } from '../../../lib/store/tombstones.ts';
+import { listBars } from '../../../lib/store/erasure/tombstones.ts';
+import { lastAudit, lastFindings } from '../../../lib/store/privacy/audits.ts';
 import { name, nothing } from '../inputs.ts';
 import { change, query } from '../route.ts';
 
@@ -26,7 +26,7 @@ export const PRIVACY_ROUTES = {
 
   /** Without the model, which would hold up the server for minutes. */
   'privacy/audit': change('curate', nothing, async ({ store, config }) => {
-    const { auditStore } = await import('../../../evals/audit/audit.ts');
+    const { auditStore } = await import('../../../governance/audit/audit.ts');
     const { checked, total_findings } = await auditStore(store, config.privacy, { model: false });
     return { checked, total_findings };
   }),

@@ -3,11 +3,11 @@ import { compareRuns } from '../../../evals/comparison/compare.ts';
 import { judgeOf, readPrompt, targetOf } from '../../../evals/runner/choices.ts';
 import { findStoredRun } from '../../../evals/runner/stored.ts';
 import { suiteOfVersion } from '../../../evals/runner/suite.ts';
-import { UsageError } from '../../../lib/errors.ts';
-import { flag } from '../../../lib/model/fields.ts';
-import type { Run } from '../../../lib/model/run.ts';
-import type { Database } from '../../../lib/store/database.ts';
-import { listRuns, readRun, readTrials } from '../../../lib/store/results.ts';
+import { UsageError } from '../../../lib/domain/errors.ts';
+import { flag } from '../../../lib/domain/fields.ts';
+import type { Run } from '../../../lib/domain/run.ts';
+import type { Database } from '../../../lib/store/connection/database.ts';
+import { listRuns, readRun, readTrials } from '../../../lib/store/curation/results.ts';
 import { name, nothing } from '../inputs.ts';
 import { change, query } from '../route.ts';
 

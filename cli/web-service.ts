@@ -1,0 +1,26 @@
+import { OutageError } from '../lib/domain/errors.ts';
+import type { Service } from '../pipeline/cluster/service.ts';
+import { addWorkbench } from '../web/server/workbench.ts';
+import { openWorkroom, type Workroom, warmUp } from '../web/server/workroom.ts';
+
+const WEB_PORT = 4319;
+
+let opened: Workroom | undefined;
+
+function workroom(): Workroom {
+  if (!opened) throw new OutageError('Goldpan is waiting for ClickHouse.');
+  return opened;
+}
+
+/** Run one replica: it is the one writer of curation, and holds the queue's index and the runs under way. */
+export const service: Service = {
+  port: WEB_PORT,
+
+  routes: (app, { logger }) => addWorkbench(app, workroom, logger),
+
+  async run({ store, configForStore, metrics, setReady }) {
+    opened = openWorkroom(await store(), await configForStore(), metrics);
+    setReady(true);
+    await warmUp(opened);
+  },
+};

@@ -1,0 +1,59 @@
+// Filters what is stored again, for traces that the archive no longer holds or when a replay would take too long.
+import type { Config } from '../../lib/config/schema.ts';
+import type { Revision, StoredTrace } from '../../lib/domain/flow.ts';
+import { filterStored } from '../../lib/privacy/filter-sampled.ts';
+import { findErased } from '../../lib/store/erasure/tombstones.ts';
+import type { Store } from '../../lib/store/open.ts';
+import { filterOf } from '../../lib/store/privacy/filter.ts';
+import { activateConfiguration, currentConfiguration } from '../../lib/store/traces/configurations.ts';
+import { dropOldRevisions, storedTracePages } from '../../lib/store/traces/stored-traces.ts';
+import { insertTraces } from '../../lib/store/traces/traces.ts';
+
+export interface RefilterResult {
+  readonly filter_version: string;
+  /** Traces that were filtered again, sampled or not. */
+  readonly filtered: number;
+  /** Candidates from which something more was removed. */
+  readonly changed: number;
+}
+
+const LOWEST_HASH = '0'.repeat(16);
+
+/** Beats the stored row, and loses to a replay of the raw trace under the same configuration. */
+function nextRevision({ configuration, parts, content_hash }: StoredTrace, newest: number): Revision {
+  return newest > configuration
+    ? { configuration: newest, parts, content_hash: LOWEST_HASH }
+    : { configuration, parts, content_hash };
+}
+
+/**
+ * Brings every stored trace to the current filter version, or filters those that `only` picks whatever their version.
+ * It can only remove more: what has gone does not return.
+ */
+export async function refilter(
+  store: Store,
+  config: Config,
+  only?: (stored: StoredTrace) => boolean,
+): Promise<RefilterResult> {
+  const { database, identity } = store;
+  const filter = await filterOf(config.privacy, store)();
+  await activateConfiguration(database, { sampling: config.sampling, mapping: config.mapping, filter: filter.version });
+  const newest = await currentConfiguration(database);
+  const result = { filter_version: filter.version, filtered: 0, changed: 0 };
+  for await (const page of storedTracePages(database, { exceptVersion: only ? undefined : filter.version })) {
+    const wanted = only ? page.filter(only) : page;
+    const erased = await findErased(
+      database,
+      wanted.map((stored) => stored.trace_key),
+    );
+    const rows = wanted.filter((stored) => !erased.has(stored.trace_key));
+    const again = rows.map((stored) => filterStored(filter, identity, stored, nextRevision(stored, newest)));
+    await insertTraces(database, again);
+    result.filtered += again.length;
+    result.changed += again.filter(
+      ({ candidate }, index) => candidate && JSON.stringify(candidate.trace) !== rows[index]?.trace,
+    ).length;
+  }
+  if (result.filtered > 0) await dropOldRevisions(database);
+  return result;
+}

@@ -1,0 +1,70 @@
+// People's names, by a transformer that tags named entities.
+
+import type { Model } from '../../../lib/inference/model.ts';
+import type { Span } from '../../../lib/privacy/types.ts';
+import { sumOf } from '../../../lib/statistics/sum.ts';
+import type { Scanner } from './scanner.ts';
+
+const WINDOW_WORDS = 60;
+/** Longer "words" are ids, which hold no name that a model would see, and would overflow its window. */
+const WORD = /\p{L}{1,20}(?![\p{L}\d_])(?<![\d_]\p{L}+)|[.,:!?]/gu;
+const MAX_TOKENS = 500;
+const MIN_CONFIDENCE = 0.95;
+
+export interface EntityScanner extends Scanner {
+  /** Texts that it read, and texts that came after its budget was spent. */
+  readonly counts: { read: number; skipped: number };
+}
+
+function confidence(scores: Float32Array, wanted: readonly boolean[]): number {
+  const weights = [...scores].map((score) => Math.exp(score - Math.max(...scores)));
+  return (
+    sumOf(
+      weights.filter((_, label) => wanted[label]),
+      Number,
+    ) / sumOf(weights, Number)
+  );
+}
+
+/** A model reads about a thousand words a second, so it stops after `budget` words. */
+export function entityScanner(model: Model, budget: number): EntityScanner {
+  const labels = Object.values((model.config.id2label ?? {}) as Record<string, string>);
+  const isPersonLabel = labels.map((label) => /(?:^|-)PER(?:SON)?$/.test(label));
+  if (!isPersonLabel.includes(true)) throw new Error('it has no PER label, so it is not a model for named entities');
+  const [opening, closing] = model.tokenizer.encode('').ids as [number, number];
+  const counts = { read: 0, skipped: 0 };
+  let wordsLeft = budget;
+
+  async function namesAmong(words: readonly RegExpExecArray[]): Promise<Span[]> {
+    const pieces = words.map(([word]) => model.tokenizer.encode(` ${word}`, { add_special_tokens: false }).ids);
+    const { values, width } = await model.run([opening, ...pieces.flat().slice(0, MAX_TOKENS), closing]);
+    let token = 1;
+    return words.flatMap(({ 0: word, index: start }, position) => {
+      const scores = values.subarray(token * width, (token + 1) * width);
+      token += pieces[position]?.length ?? 0;
+      const isName = word.length > 2 && confidence(scores, isPersonLabel) >= MIN_CONFIDENCE;
+      return isName ? { start, end: start + word.length, category: 'name' } : [];
+    });
+  }
+
+  return {
+    name: 'model',
+    counts,
+    async scan(text) {
+      if (!/\p{L} \p{L}/u.test(text)) return [];
+      if (wordsLeft <= 0) {
+        counts.skipped++;
+        return [];
+      }
+      counts.read++;
+      const words = [...text.matchAll(WORD)];
+      const names: Span[] = [];
+      for (let first = 0; first < words.length && wordsLeft > 0; first += WINDOW_WORDS) {
+        const window = words.slice(first, first + WINDOW_WORDS);
+        wordsLeft -= window.length;
+        names.push(...(await namesAmong(window)));
+      }
+      return names;
+    },
+  };
+}

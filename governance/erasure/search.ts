@@ -1,0 +1,176 @@
+// Finds what an erasure would take, before anything is written.
+
+import { STAND_IN } from '../../lib/domain/pseudonym.ts';
+import { privacyConfig } from '../../lib/privacy/config.ts';
+import { escapeRegExp } from '../../lib/privacy/fields.ts';
+import { createPrivacyFilter } from '../../lib/privacy/filter.ts';
+import { isLongWord, mentionsOf } from '../../lib/privacy/mentions.ts';
+import { archivePages } from '../../lib/store/archive/archive-scan.ts';
+import {
+  casesCutFrom,
+  type FoundRow,
+  readTraffic,
+  searchTables,
+  storedAmong,
+  traceKeysShownAs,
+} from '../../lib/store/erasure/erasure-search.ts';
+import type { Store } from '../../lib/store/open.ts';
+
+/** What one erasure takes. */
+export interface Targets {
+  readonly traceKeys: readonly string[];
+  readonly caseIds: readonly string[];
+  /** Content hashes of rejected records that belong to no trace. */
+  readonly rejected: readonly string[];
+  /** Results, labels and drafts that go by themselves, for their text. */
+  readonly rows: readonly FoundRow[];
+}
+
+/** How far the mentions of a person reach beyond what is theirs. */
+export interface Reach {
+  /** Traces whose `user_id` is the person. */
+  readonly own_traces: number;
+  readonly mentioning_traces: number;
+  /** The other users whom those traces belong to. */
+  readonly other_users: number;
+  /** Cases and candidates, apart from all those traces, whose text, results or labels mention the person. */
+  readonly mentioning_cases_and_labels: number;
+  readonly all_traces: number;
+}
+
+export interface PersonFound {
+  readonly own: Targets;
+  readonly all: Targets;
+  readonly reach: Reach;
+  /** The mentions are probably not all about the person, so the operator must choose. */
+  readonly isWide: boolean;
+}
+
+/** Text pasted into a case can hold the person's pseudonym and no link to its trace. The tag is what names them. */
+function tagOf(store: Store, identifier: string): string | undefined {
+  const filter = createPrivacyFilter(privacyConfig.parse({}), store.keys.pseudonym);
+  const { user_id = '' } = filter.filterTrace({ trace_id: '', user_id: identifier, messages: [] }).value;
+  return user_id.match(STAND_IN)?.[0] === user_id && !user_id.endsWith('_REDACTED')
+    ? user_id.slice(user_id.indexOf('_'))
+    : undefined;
+}
+
+interface InArchive {
+  /** Each trace's user key, or empty. */
+  readonly traces: Map<string, string>;
+  readonly rejected: string[];
+  /** Those of the rejected records that have the person as their user. */
+  readonly ownRejected: string[];
+}
+
+/** Only decrypting finds a person in a trace that was sampled out, or in a record that could not be read. */
+export async function searchArchive(store: Store, identifier: string, since = 0): Promise<InArchive> {
+  const userKey = store.identity.userKey(identifier);
+  const mentions = mentionsOf(identifier);
+  const asUser = new RegExp(`user[._]?id"\\s*:\\s*"?${escapeRegExp(identifier)}["\\s,}]`, 'i');
+  const found: InArchive = { traces: new Map(), rejected: [], ownRejected: [] };
+  for await (const page of archivePages(store.database, since)) {
+    for (const { trace_key, user_key } of page) if (user_key === userKey) found.traces.set(trace_key, user_key);
+    for await (const { part, payload } of store.archive.load(page.filter((one) => !found.traces.has(one.trace_key)))) {
+      if (found.traces.has(part.trace_key) || !mentions(payload.toString())) continue;
+      if (part.trace_key) found.traces.set(part.trace_key, part.user_key);
+      else found.rejected.push(part.content_hash);
+      if (!part.trace_key && asUser.test(payload.toString())) found.ownRejected.push(part.content_hash);
+    }
+  }
+  return found;
+}
+
+/** Up to this many mentions are what one person's dealings leave in other records. */
+const A_FEW = 4;
+/** More traces than this are seldom one person's, where nothing says whose they are. */
+const MANY = 25;
+
+interface Signs {
+  /** The identifier is also a word, or the name of an agent, model, topic or tool. */
+  readonly isAlsoAName: boolean;
+  /** Of the mentioning traces, those of the one user whose address this seems to be. */
+  readonly ofItsOwner: number;
+}
+
+function isWide(reach: Reach, { isAlsoAName, ofItsOwner }: Signs): boolean {
+  const { own_traces, mentioning_traces, other_users, mentioning_cases_and_labels, all_traces } = reach;
+  const ofStrangers = mentioning_traces - ofItsOwner;
+  if (isAlsoAName) return mentioning_traces + mentioning_cases_and_labels > 0;
+  return (
+    other_users > A_FEW ||
+    mentioning_cases_and_labels > A_FEW ||
+    (other_users > 2 && mentioning_traces > own_traces) ||
+    ofStrangers > MANY ||
+    (ofStrangers > Math.max(own_traces, A_FEW) && ofStrangers > all_traces / 3) ||
+    (mentioning_traces > MANY && mentioning_traces > all_traces / 2)
+  );
+}
+
+/** A verdict in which the filter met the person can have that from the agent's answer, which is no part of the case. */
+const takesItsCase = ({ table, inText }: FoundRow): boolean =>
+  table.describes === 'case_id' && (inText || table.erasedBy.includes('user_key'));
+
+const distinct = (...lists: readonly string[][]): string[] => [...new Set(lists.flat())].filter(Boolean).sort();
+
+export async function findPerson(store: Store, identifier: string): Promise<PersonFound> {
+  const { database, identity } = store;
+  const userKey = identity.userKey(identifier);
+  const [mentions, tag] = [mentionsOf(identifier), tagOf(store, identifier)];
+  const { traces, rejected, ownRejected } = await searchArchive(store, identifier);
+  const rows = await searchTables(database, userKey, (text) => (!!tag && text.includes(tag)) || mentions(text));
+  const describing = (key: string): FoundRow[] => rows.filter(({ table }) => table.describes === key);
+
+  // Only some parts of a trace name its user.
+  const stored = await storedAmong(database, [...traces.keys()]);
+  const ownRows = rows.filter((row) => row.user_key === userKey);
+  for (const { trace_key, user_key } of [...describing('trace_key'), ...stored, ...ownRows]) {
+    if (trace_key && traces.get(trace_key) !== userKey) traces.set(trace_key, user_key || traces.get(trace_key) || '');
+  }
+  const traceKeys = [...traces.keys()];
+  const ownKeys = traceKeys.filter((key) => traces.get(key) === userKey);
+  const idsOf = (some: readonly FoundRow[]): string[] => some.map((row) => row.case_id);
+  const ownCases = idsOf(describing('case_id').filter((row) => row.user_key === userKey));
+  const ofTraces = new Set([...ownCases, ...(await casesCutFrom(database, traceKeys))]);
+  const apart = rows.filter(({ trace_key, case_id }) => !traces.has(trace_key) && !ofTraces.has(case_id));
+
+  const ofOthers = new Map<string, number>();
+  for (const user of traces.values()) if (user && user !== userKey) ofOthers.set(user, (ofOthers.get(user) ?? 0) + 1);
+  const traffic = await readTraffic(database);
+  const reach = {
+    own_traces: ownKeys.length,
+    mentioning_traces: traceKeys.length - ownKeys.length,
+    other_users: ofOthers.size,
+    mentioning_cases_and_labels: distinct(apart.map((row) => row.case_id || row.trace_key)).length,
+    all_traces: Math.max(traffic.traces, traceKeys.length),
+  };
+  const signs = {
+    isAlsoAName: isLongWord(identifier) || traffic.names.includes(identifier.toLowerCase()),
+    ofItsOwner: identifier.includes('@') ? [...ofOthers.values()].reduce((a, b) => Math.max(a, b), 0) : 0,
+  };
+  const ownCaseIds = distinct(ownCases, await casesCutFrom(database, ownKeys));
+  return {
+    own: { traceKeys: ownKeys, caseIds: ownCaseIds, rejected: ownRejected, rows: [] },
+    all: {
+      traceKeys,
+      caseIds: distinct([...ofTraces], idsOf(rows.filter(takesItsCase))),
+      rejected,
+      rows: rows.filter(({ table, inText }) => inText && !table.describes),
+    },
+    reach,
+    isWide: isWide(reach, signs),
+  };
+}
+
+/** The id may be the original one, or the one that the store shows where the original held personal data. */
+export async function findTrace({ database, identity, archive }: Store, id: string): Promise<Targets> {
+  const traceKeys = distinct([identity.traceKey(id)], await traceKeysShownAs(database, id));
+  const mentions = mentionsOf(id, { of: 'trace' });
+  const rejected: string[] = [];
+  for await (const page of archivePages(database)) {
+    for await (const { part, payload } of archive.load(page.filter((record) => record.trace_key === ''))) {
+      if (mentions(payload.toString())) rejected.push(part.content_hash);
+    }
+  }
+  return { traceKeys, caseIds: distinct(await casesCutFrom(database, traceKeys)), rejected, rows: [] };
+}

@@ -1,0 +1,24 @@
+import { extname } from 'node:path';
+import { UsageError } from '../../domain/errors.ts';
+import { csv } from './csv.ts';
+import type { ExportFormat } from './format.ts';
+import { jsonl } from './jsonl.ts';
+import { parquet } from './parquet.ts';
+
+export const EXPORT_FORMATS: readonly ExportFormat[] = [jsonl, csv, parquet];
+
+export const endingOf = (file = ''): string => extname(file).toLowerCase();
+
+/** The format that was named, or else the one that the file's ending stands for, or else JSON Lines. */
+export function chooseFormat<Format extends { readonly name: string }>(
+  formats: readonly Format[],
+  name: string | undefined,
+  file?: string,
+): Format {
+  const ending = endingOf(file) || '.jsonl';
+  const wanted = name?.toLowerCase() ?? EXPORT_FORMATS.find(({ extensions }) => extensions.includes(ending))?.name;
+  const format = formats.find((one) => one.name === wanted);
+  if (format) return format;
+  const known = formats.map((one) => one.name).join(', ');
+  throw new UsageError(`Cannot export as ${name ?? ending}. Give --format as one of ${known}.`);
+}

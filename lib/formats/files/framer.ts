@@ -1,0 +1,185 @@
+import { createHash, type Hash } from 'node:crypto';
+import { MAX_RECORD_BYTES } from '../../domain/limits.ts';
+import { type Rejection, reject } from '../../domain/reasons.ts';
+import { type JsonValue, parseJson, TOO_LARGE } from './json.ts';
+
+export interface Frame {
+  /** Where the record starts, counting from 1. */
+  readonly line: number;
+  /** Empty for a record past the size limit. */
+  readonly bytes: Uint8Array;
+  /** Of a record past the size limit, so that two such do not count as one. */
+  readonly digest?: Uint8Array;
+  readonly result: JsonValue | Rejection;
+}
+
+const [NEWLINE, QUOTE, COMMA, COLON, BACKSLASH] = [0x0a, 0x22, 0x2c, 0x3a, 0x5c];
+const [OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x7d];
+const NOTHING = new Uint8Array();
+
+const isBlank = (byte: number): boolean => byte <= 0x20;
+/** Joined files carry a byte-order mark in the middle too. */
+const isByteOrderMark = (byte: number): boolean => byte === 0xef || byte === 0xbb || byte === 0xbf;
+
+/** A record whose end has not been seen. */
+class OpenRecord {
+  readonly pieces: Uint8Array[] = [];
+  size = 0;
+  /** Takes the place of the pieces once they pass the size limit. */
+  hash: Hash | undefined;
+  depth = 0;
+  inString = false;
+  escaped = false;
+  /** The last byte outside a string that was not blank. */
+  previous = 0;
+  /** Whether the opening brace stood alone on its line; unknown until that line ends. */
+  pretty: boolean | undefined;
+  indented = false;
+  /** Set once the record is known to be broken: it then runs to the end of its line. */
+  broken = false;
+  readonly line: number;
+  readonly indent: number;
+
+  constructor(line: number, indent: number) {
+    this.line = line;
+    this.indent = indent;
+  }
+
+  add(piece: Uint8Array): void {
+    this.size += piece.length;
+    this.pieces.push(piece);
+    if (this.size <= MAX_RECORD_BYTES) return;
+    this.hash ??= createHash('sha256');
+    for (const held of this.pieces.splice(0)) this.hash.update(held);
+  }
+
+  /** Whether a line that opens an object is the next record, which means that this one was cut short. */
+  isFollowedAt(indent: number): boolean {
+    const expectsValue = this.previous === COMMA || this.previous === OPEN_LIST || this.previous === COLON;
+    const outdented = indent <= this.indent;
+    return this.pretty ? outdented && (this.indented || !expectsValue) : outdented || !expectsValue;
+  }
+
+  frame(): Frame {
+    if (this.hash) return { line: this.line, bytes: NOTHING, digest: this.hash.digest(), result: TOO_LARGE };
+    const bytes = Buffer.concat(this.pieces);
+    return { line: this.line, bytes, result: parseJson(bytes) };
+  }
+}
+
+/**
+ * Splits a stream into records: JSON Lines, the items of a JSON array, or objects laid out over several lines.
+ * It holds one record at a time, and a broken record costs no other that starts on a line of its own.
+ */
+export class Framer {
+  #line = 1;
+  #indent = 0;
+  #atLineStart = true;
+  #started = false;
+  #inArray = false;
+  #open: OpenRecord | undefined;
+  /** A line is tried whole once: trying again for each record on it would take quadratic time. */
+  #triedLine = 0;
+
+  push(chunk: Buffer): Frame[] {
+    const frames: Frame[] = [];
+    for (let at = 0; at < chunk.length; ) {
+      at = this.#open ? this.#continue(this.#open, chunk, at, frames) : this.#seek(chunk, at, frames);
+    }
+    return frames;
+  }
+
+  end(): Frame[] {
+    if (this.#open) return [this.#open.frame()];
+    if (!this.#inArray) return [];
+    return [{ line: this.#line, bytes: NOTHING, result: reject('invalid_json', 'the array is cut short') }];
+  }
+
+  #passBlank(byte: number): void {
+    if (byte === NEWLINE) {
+      this.#line++;
+      this.#indent = 0;
+      this.#atLineStart = true;
+    } else if (this.#atLineStart) this.#indent++;
+  }
+
+  #seek(chunk: Buffer, at: number, frames: Frame[]): number {
+    const byte = chunk[at] ?? 0;
+    if (isBlank(byte)) {
+      this.#passBlank(byte);
+      return at + 1;
+    }
+    if (isByteOrderMark(byte)) return at + 1;
+    this.#atLineStart = false;
+    if (byte === COMMA) return at + 1;
+    if (this.#inArray ? byte === CLOSE_LIST : byte === OPEN_LIST && !this.#started) {
+      this.#inArray = !this.#inArray;
+      return at + 1;
+    }
+    this.#started ||= !this.#inArray;
+    const lineEnd = this.#inArray ? -1 : this.#takeWholeLine(chunk, at, frames);
+    if (lineEnd >= 0) return lineEnd;
+    this.#open = new OpenRecord(this.#line, this.#indent);
+    this.#open.broken = !this.#inArray && byte !== OPEN_OBJECT;
+    return at;
+  }
+
+  /** Most records are one line, which `indexOf` finds far faster than a scan. */
+  #takeWholeLine(chunk: Buffer, at: number, frames: Frame[]): number {
+    if (this.#triedLine === this.#line) return -1;
+    this.#triedLine = this.#line;
+    const end = chunk.indexOf(NEWLINE, at);
+    if (end < 0) return -1;
+    const bytes = chunk.subarray(at, chunk[end - 1] === 0x0d ? end - 1 : end);
+    if (bytes.at(-1) !== CLOSE_OBJECT) return -1;
+    const result = parseJson(bytes);
+    if (result.kind !== 'json') return -1;
+    frames.push({ line: this.#line, bytes, result });
+    return end;
+  }
+
+  #continue(record: OpenRecord, chunk: Buffer, from: number, frames: Frame[]): number {
+    const end = record.broken ? chunk.indexOf(NEWLINE, from) : this.#scan(record, chunk, from);
+    record.add(chunk.subarray(from, end < 0 ? chunk.length : end));
+    if (end < 0) return chunk.length;
+    const frame = record.frame();
+    const restOfLineIsItsOwn = !this.#inArray && !record.broken && record.depth === 0;
+    if (frame.result.kind === 'reject' && frame.result.reason === 'invalid_json' && restOfLineIsItsOwn) {
+      record.broken = true;
+    } else {
+      frames.push(frame);
+      this.#open = undefined;
+    }
+    return end;
+  }
+
+  /** Where the record ends in this chunk, or -1. */
+  #scan(record: OpenRecord, chunk: Buffer, from: number): number {
+    for (let at = from; at < chunk.length; at++) {
+      const byte = chunk[at] ?? 0;
+      if (byte === NEWLINE) {
+        if (record.depth === 0 || (record.inString && record.pretty === undefined)) return at;
+        record.pretty ??= record.depth === 1 && record.previous === OPEN_OBJECT;
+        record.inString = record.escaped = false;
+        this.#passBlank(byte);
+      } else if (record.inString) {
+        record.inString = record.escaped || byte !== QUOTE;
+        record.escaped = !record.escaped && byte === BACKSLASH;
+      } else if (isBlank(byte)) {
+        this.#passBlank(byte);
+      } else {
+        if (this.#atLineStart) {
+          if (byte === OPEN_OBJECT && record.isFollowedAt(this.#indent)) return at;
+          record.indented ||= this.#indent > record.indent;
+          this.#atLineStart = false;
+        }
+        if (record.depth === 0 && (byte === COMMA || byte === CLOSE_LIST)) return at;
+        record.previous = byte;
+        if (byte === QUOTE) record.inString = true;
+        else if (byte === OPEN_OBJECT || byte === OPEN_LIST) record.depth++;
+        else if ((byte === CLOSE_OBJECT || byte === CLOSE_LIST) && --record.depth <= 0) return at + 1;
+      }
+    }
+    return -1;
+  }
+}

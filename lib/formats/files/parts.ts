@@ -1,0 +1,58 @@
+import type { Part } from '../../domain/flow.ts';
+import { isObject, type JsonObject } from '../../domain/json.ts';
+import { MAX_ID_LENGTH, MAX_RECORD_BYTES } from '../../domain/limits.ts';
+import { isRejection, type Rejection, reject } from '../../domain/reasons.ts';
+import { toSpansParts } from '../spans/payload.ts';
+import type { Span } from '../spans/span.ts';
+import { asLabel } from '../spans/values.ts';
+import { CHAT_FORMATS, SPAN_FORMATS } from '../tools/index.ts';
+import type { DropList } from './drop-list.ts';
+import { TOO_LARGE } from './json.ts';
+import { toRecord } from './record.ts';
+
+const KNOWN = [...SPAN_FORMATS, ...CHAT_FORMATS].map(({ name }) => name).join(', ');
+const UNKNOWN_FORMAT = reject(
+  'unknown_format',
+  `not a trace record, which needs messages or an error, nor in another known format: ${KNOWN}`,
+);
+const NO_TRACE_ID = reject('invalid_record', `a trace id is missing, or longer than ${MAX_ID_LENGTH} characters`);
+
+/** Each trace gets a copy of the resource that its spans share with others, so parts can outgrow their request. */
+export const MAX_BYTES_OF_PARTS = 8 * MAX_RECORD_BYTES;
+
+export function partsOfSpans(spans: readonly Span[], dropList: DropList): (Part | Rejection)[] {
+  const parts: (Part | Rejection)[] = [];
+  let bytes = 0;
+  for (const part of toSpansParts(spans.map(dropList.fromSpan))) {
+    bytes += part.payload.length;
+    if (bytes > MAX_BYTES_OF_PARTS) return [TOO_LARGE];
+    if (part.trace_id === '' || part.trace_id.length > MAX_ID_LENGTH) parts.push(NO_TRACE_ID);
+    else parts.push(part.payload.length > MAX_RECORD_BYTES ? TOO_LARGE : part);
+  }
+  return parts;
+}
+
+/** Whether a value that cannot be read was meant as a record or a chat log, so that its own fault is the one to report. */
+function isFamiliar(value: JsonObject): boolean {
+  const isOwn =
+    /^feedback$/i.test(asLabel(value.kind) ?? '') ||
+    Object.keys(value).some((name) => /^(?:messages|error|rating)$/i.test(name));
+  return isOwn || CHAT_FORMATS.some((format) => format.recognises(value));
+}
+
+/** What one JSON value in any known format holds. `payload` must be JSON that parses to that value. */
+export function toParts(given: unknown, payload: Uint8Array, dropList: DropList): (Part | Rejection)[] {
+  const value = dropList.fromValue(given);
+  const isRecord = !isObject(value) || Array.isArray(value.messages) || value.kind === 'feedback';
+  const format = !isRecord && SPAN_FORMATS.find((f) => f.recognises(value));
+  if (format) {
+    const found = format.toSpans(value as JsonObject);
+    const spans = found.flatMap((item) => (isRejection(item) ? [] : [item]));
+    const parts = [...partsOfSpans(spans, dropList), ...found.filter(isRejection)];
+    // Each rejection keeps the whole value, so one for each cause will do.
+    const faults = new Map(parts.filter(isRejection).map((fault) => [fault.detail, fault]));
+    return [...parts.filter((part) => part.kind !== 'reject'), ...faults.values()];
+  }
+  const record = toRecord(value, value === given ? payload : Buffer.from(JSON.stringify(value)));
+  return [record.kind === 'reject' && isObject(value) && !isFamiliar(value) ? UNKNOWN_FORMAT : record];
+}

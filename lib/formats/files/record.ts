@@ -1,0 +1,105 @@
+import { createHash } from 'node:crypto';
+import { z } from 'zod';
+import { label, tidy } from '../../domain/fields.ts';
+import type { RecordPart } from '../../domain/flow.ts';
+import { canonicalJson, isObject, type JsonObject } from '../../domain/json.ts';
+import { MAX_RECORD_BYTES } from '../../domain/limits.ts';
+import { outlineOf } from '../../domain/outline.ts';
+import { arePlainMessages } from '../../domain/plain-messages.ts';
+import { type Rejection, reject } from '../../domain/reasons.ts';
+import { feedbackShape, type TraceRecord, traceSchema, traceShape } from '../../domain/trace.ts';
+import { CHAT_FORMATS } from '../tools/index.ts';
+import { parseJson, TOO_LARGE } from './json.ts';
+
+type FeedbackPart = Extract<RecordPart, { kind: 'feedback' }>;
+export type WholeRecord = { readonly kind: 'trace'; readonly trace: TraceRecord } | Omit<FeedbackPart, 'payload'>;
+
+const feedbackRecord = z.looseObject({ trace_id: label, ...feedbackShape });
+
+const compiledTrace = z.compile(traceSchema);
+
+const TRACE_FIELDS = new Set([...Object.keys(traceShape), 'kind']);
+/** Empty, these say no more than if they were missing. */
+const COLLECTIONS = ['error', 'tools', 'retrievals', 'feedback', 'steps', 'metadata'] as const;
+const tidyTrace = tidy([...TRACE_FIELDS]);
+const tidyFeedback = tidy([...Object.keys(feedbackRecord.shape), 'kind']);
+
+/** Only fields of the schema can be at fault, so a path never holds a key that the sender chose. */
+function invalid({ issues: [issue] }: z.ZodError, fields: JsonObject): Rejection {
+  const path = z.core.toDotPath(issue?.path ?? []);
+  const missing = issue?.path.length === 1 && fields[path] === undefined;
+  return reject('invalid_record', `${path} ${missing ? 'is missing' : issue?.message}`);
+}
+
+function readFeedback(fields: JsonObject): WholeRecord | Rejection {
+  const { kind: _kind, ...given } = tidyFeedback(fields) as JsonObject;
+  const parsed = feedbackRecord.safeParse(given);
+  if (!parsed.success) return invalid(parsed.error, given);
+  const { trace_id, ...feedback } = parsed.data;
+  if ((feedback.rating ?? feedback.comment ?? feedback.value) === undefined) {
+    return reject('invalid_record', 'feedback needs a rating, a comment or a value');
+  }
+  return { kind: 'feedback', trace_id, feedback };
+}
+
+/** A field of the sender's own `metadata` keeps its name, and an unknown field of the same name gives way. */
+function withUnknownFields(metadata: JsonObject | undefined, unknown: [string, unknown][]): JsonObject {
+  const merged = new Map(Object.entries(metadata ?? {}));
+  for (const [name, value] of unknown) {
+    let free = name;
+    while (merged.has(free)) free = `_${free}`;
+    merged.set(free, value);
+  }
+  return Object.fromEntries(merged);
+}
+
+function readTrace(fields: JsonObject, kind: string, forOutline: boolean): WholeRecord | Rejection {
+  const { messages } = fields;
+  // The schema also puts keys in one order, which matters only to a trace that is stored.
+  const isPlain = forOutline && arePlainMessages(messages);
+  const parsed = compiledTrace.safeParse(isPlain ? { ...fields, messages: [] } : fields);
+  if (!parsed.success) return invalid(parsed.error, fields);
+  const record = parsed.data;
+  if (isPlain) record.messages = messages;
+  if (record.messages.length === 0 && !record.error) {
+    return reject('invalid_record', 'a trace needs messages or an error; feedback alone needs "kind": "feedback"');
+  }
+  const unknown = Object.entries(fields).filter(([name]) =>
+    name === 'kind' ? kind !== 'trace' : !TRACE_FIELDS.has(name),
+  );
+  if (unknown.length > 0) record.metadata = withUnknownFields(record.metadata, unknown);
+  for (const name of COLLECTIONS) if (Object.keys(record[name] ?? {}).length === 0) delete record[name];
+  const trace_id = record.trace_id ?? createHash('sha256').update(canonicalJson(record)).digest('hex').slice(0, 32);
+  return { kind: 'trace', trace: { trace_id, ...record } };
+}
+
+/** A trace or a feedback record from a parsed value. */
+export function toWholeRecord(value: unknown, forOutline = false): WholeRecord | Rejection {
+  const log = isObject(value) && value.kind !== 'feedback' && CHAT_FORMATS.find((format) => format.recognises(value));
+  const fields = tidyTrace(log ? log.toFields(value) : value);
+  if (!isObject(fields)) return reject('invalid_record', 'a record must be a JSON object');
+  const kind = typeof fields.kind === 'string' ? fields.kind.trim().toLowerCase() : '';
+  return kind === 'feedback' ? readFeedback(fields) : readTrace(fields, kind, forOutline);
+}
+
+/** `payload` must be JSON that parses to `value`. */
+export function toRecord(value: unknown, payload: Uint8Array): RecordPart | Rejection {
+  // A payload that was written anew can be longer than what came, and must still read when it is archived.
+  if (payload.length > MAX_RECORD_BYTES) return TOO_LARGE;
+  const record = toWholeRecord(value, true);
+  if (record.kind !== 'trace') return record.kind === 'feedback' ? { ...record, payload } : record;
+  return { kind: 'trace', trace_id: record.trace.trace_id, outline: outlineOf(record.trace), payload };
+}
+
+/** The whole of a trace whose payload has been read once already. */
+export function wholeTrace(payload: Uint8Array): TraceRecord {
+  const json = parseJson(payload);
+  const record = json.kind === 'json' ? toWholeRecord(json.value) : json;
+  if (record.kind !== 'trace') throw new Error('A record that was read as a trace no longer is one.');
+  return record.trace;
+}
+
+export function readRecord(payload: Uint8Array): RecordPart | Rejection {
+  const json = parseJson(payload);
+  return json.kind === 'json' ? toRecord(json.value, payload) : json;
+}

@@ -1,0 +1,88 @@
+import { type Document, isMap, isNode, isPair, isScalar, LineCounter, parseDocument, visit } from 'yaml';
+import type { z } from 'zod';
+import { messageOf } from '../../domain/errors.ts';
+import { withNewlines } from './file.ts';
+import { checkText, checkTree, TOO_DEEP, YamlFault } from './yaml-limits.ts';
+
+const PROBLEMS_LISTED = 100;
+
+export interface Problem {
+  readonly line: number;
+  readonly cause: string;
+}
+
+export interface YamlFile {
+  readonly value: unknown;
+  /** Faults of syntax. With any, `value` is undefined. */
+  readonly problems: readonly Problem[];
+  /** The line of the value at this path or, if it is missing, of the nearest one around it. */
+  lineOf(path: readonly PropertyKey[]): number;
+}
+
+/** YAML reads `007` as 7 and `1.10` as 1.1. Where text is wanted, what was written counts. */
+function keepAsWritten(document: Document, wantsText: (keys: string) => boolean): void {
+  visit(document, {
+    Scalar(_key, node, ancestors) {
+      if (typeof node.value !== 'number' || node.source === undefined || node.source === String(node.value)) return;
+      const keys = ancestors.filter(isPair).map(({ key }) => String(key));
+      const losesDigits = /^(?:0\d+|\d{16,})$/.test(node.source);
+      if (losesDigits || wantsText(keys.join('.'))) node.value = node.source;
+    },
+  });
+}
+
+function lineIn(document: Document, lines: LineCounter, path: readonly PropertyKey[]): number {
+  if (path.length === 0) return 1;
+  const parent = document.getIn(path.slice(0, -1), true);
+  const node = isMap(parent)
+    ? parent.items.find(({ key }) => isScalar(key) && String(key.value) === path.at(-1))?.key
+    : document.getIn(path, true);
+  return isNode(node) && node.range ? lines.linePos(node.range[0]).line : lineIn(document, lines, path.slice(0, -1));
+}
+
+/** The parser's warnings would go to standard error, and quote the file. Keys and aliases are left to `checkTree`. */
+const OPTIONS = { prettyErrors: false, merge: true, uniqueKeys: false, logLevel: 'error' } as const;
+
+/** What text from a web page or a chat brings with it, and the parser's message would not name. */
+const PASTED = /^(?:(?<fence>```)| *(?:-|(?:- )?[\w-]+:)?\u00a0)/m;
+
+/** `wantsText` is asked with a number's keys, joined by dots and without places in lists. */
+export function parseYaml(text: string, wantsText?: (keys: string) => boolean): YamlFile {
+  const lineCounter = new LineCounter();
+  function refused(offset: number, cause: string): YamlFile {
+    return { value: undefined, problems: [{ line: lineCounter.linePos(offset).line || 1, cause }], lineOf: () => 1 };
+  }
+  try {
+    checkText(text);
+    const source = withNewlines(text);
+    const document = parseDocument(source, { ...OPTIONS, lineCounter });
+    if (document.errors.some(({ code }) => code === 'RESOURCE_EXHAUSTION')) throw new YamlFault(TOO_DEEP);
+    // Later errors mostly follow from the first.
+    const [error] = document.errors;
+    if (error) {
+      const { index = error.pos[0], groups } = PASTED.exec(source) ?? {};
+      const pasted = groups?.fence
+        ? 'a Markdown fence is no part of YAML'
+        : 'a no-break space stands in place of a space';
+      return refused(index, groups ? pasted : error.message);
+    }
+    checkTree(document.contents);
+    if (wantsText) keepAsWritten(document, wantsText);
+    const value: unknown = document.toJS({ maxAliasCount: -1 });
+    return { value, problems: [], lineOf: (path) => lineIn(document, lineCounter, path) };
+  } catch (error) {
+    const cause = error instanceof RangeError ? TOO_DEEP : messageOf(error);
+    return refused(error instanceof YamlFault ? error.offset : 0, cause);
+  }
+}
+
+export function problemsOf(file: YamlFile, error: z.ZodError): Problem[] {
+  return error.issues.slice(0, PROBLEMS_LISTED).flatMap((issue) => {
+    const at = (path: PropertyKey[], cause: string): Problem => ({
+      line: file.lineOf(path),
+      cause: path.length > 0 ? `${path.join('.')}: ${cause}` : cause,
+    });
+    if (issue.code !== 'unrecognized_keys') return at(issue.path, issue.message);
+    return issue.keys.slice(0, PROBLEMS_LISTED).map((key) => at([...issue.path, key], 'unknown key'));
+  });
+}

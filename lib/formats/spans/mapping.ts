@@ -1,0 +1,112 @@
+// A team's own attributes, scores and tool names, as the signals that the sampler knows.
+
+import { isObject, type JsonObject } from '../../domain/json.ts';
+import type { Outline, TraceHeader } from '../../domain/outline.ts';
+import { type Feedback, OUTCOMES, traceShape } from '../../domain/trace.ts';
+import type { MappingConfig, MappingRule } from './mapping-config.ts';
+import { asLabel, asNumber, asText, withoutUndefined } from './values.ts';
+
+export interface Mapping {
+  /** The attributes that it reads, which assembly must keep in the metadata. */
+  readonly attributes: ReadonlySet<string>;
+  apply(outline: Outline): Outline;
+}
+
+const THUMBS = /^(?:user[\s_-]?(?:feedback|score)|thumbs?(?:[\s_-]?up)?(?:[\s_-]?down)?|feedback)$/i;
+const NEGATIVE = /^(?:negative|thumbs?[\s_-]?down|down|dislike|bad|fail(?:ed)?|incorrect|👎)$/iu;
+const POSITIVE = /^(?:positive|thumbs?[\s_-]?up|up|like|good|pass(?:ed)?|correct|👍)$/iu;
+
+/** Only what can mean nothing else: a toxicity of 0 is good news, and a 1 may be one star or a thumb up. */
+function plainRating({ name, value, label }: Feedback): Feedback['rating'] {
+  const word = asLabel(label ?? value) ?? '';
+  if (NEGATIVE.test(word)) return 'negative';
+  if (POSITIVE.test(word)) return 'positive';
+  const isDown = value === false || (asNumber(value) ?? 1) <= 0;
+  return isDown && THUMBS.test(asLabel(name) ?? '') ? 'negative' : undefined;
+}
+
+/** `String` throws on an object with a field named `toString`. */
+function spelt(value: unknown): string {
+  return Array.isArray(value) ? value.map(spelt).join() : (asText(value) ?? '');
+}
+
+function fits({ is, below, above }: MappingRule, values: readonly unknown[]): boolean {
+  return values.some((value) => {
+    if (value === undefined || value === null) return false;
+    const number = typeof value === 'boolean' ? Number(value) : (asNumber(value) ?? Number.NaN);
+    if ((below !== undefined && !(number < below)) || (above !== undefined && !(number > above))) return false;
+    if (is)
+      return (
+        is.includes(spelt(value).toLowerCase()) || (typeof value === 'number' && is.includes(BOOLEANS[value] ?? ''))
+      );
+    return below !== undefined || above !== undefined || !/^(?:false|0|)$/i.test(spelt(value));
+  });
+}
+
+/** Tools export a yes-or-no score as 1 or 0. */
+const BOOLEANS = ['false', 'true'];
+
+function fieldAt(metadata: JsonObject | undefined, path: string): unknown {
+  if (metadata && Object.hasOwn(metadata, path)) return metadata[path];
+  return path
+    .split('.')
+    .reduce<unknown>(
+      (inner, name) => (isObject(inner) && Object.hasOwn(inner, name) ? inner[name] : undefined),
+      metadata,
+    );
+}
+
+const isNamed = (score: Feedback, name: string | undefined): boolean =>
+  name !== undefined && asLabel(score.name)?.toLowerCase() === name.toLowerCase();
+
+export function createMapping(config: MappingConfig): Mapping {
+  const { rules } = config;
+  const sources = [...config.outcome, ...config.confidence, ...config.topic];
+
+  function rated(score: Feedback): Feedback {
+    if (score.rating) return score;
+    const own = rules.filter((rule) => isNamed(score, rule.score));
+    const rule = own.find((rule) => rule.feedback && fits(rule, [score.value, score.label]));
+    const rating = own.length > 0 ? rule?.feedback : plainRating(score);
+    return rating ? { ...score, rating } : score;
+  }
+
+  function mapped(trace: TraceHeader, tools: readonly string[]): TraceHeader {
+    const scores = (name: string | undefined): unknown[] =>
+      (trace.feedback ?? []).flatMap((score) => (isNamed(score, name) ? [score.label, score.value] : []));
+    const valuesOf = (names: readonly string[]): unknown[] =>
+      names.flatMap((name) => [fieldAt(trace.metadata, name), ...scores(name)]);
+    const fitting = rules.filter((rule) => {
+      if (rule.tool) return tools.includes(rule.tool);
+      return fits(rule, rule.attribute ? [fieldAt(trace.metadata, rule.attribute)].flat() : scores(rule.score));
+    });
+
+    const named = valuesOf(config.outcome).map((value) => traceShape.outcome.safeParse(value).data);
+    const outcomes = [trace.outcome, ...named, ...fitting.map((rule) => rule.outcome)];
+    const confidences = [trace.confidence, ...valuesOf(config.confidence)].flatMap(
+      (value) => traceShape.confidence.safeParse(value).data ?? [],
+    );
+    const topics = [trace.topic, ...valuesOf(config.topic), ...fitting.map((rule) => rule.topic)];
+    const implied = fitting
+      .flatMap(({ feedback, score, attribute, tool }) =>
+        feedback && !score ? [{ rating: feedback, name: attribute ?? tool }] : [],
+      )
+      // A stored trace has been through the mapping before.
+      .filter(({ rating, name }) => !trace.feedback?.some((given) => given.rating === rating && given.name === name));
+    return withoutUndefined({
+      ...trace,
+      outcome: OUTCOMES.find((outcome) => outcomes.includes(outcome)),
+      confidence: confidences.sort((a, b) => a - b)[0],
+      topic: topics.map((topic) => traceShape.topic.safeParse(topic).data).find(Boolean),
+      feedback: implied.length > 0 ? [...(trace.feedback ?? []), ...implied] : trace.feedback,
+    });
+  }
+
+  return {
+    attributes: new Set([...sources, ...rules.flatMap((rule) => rule.attribute ?? [])]),
+    apply({ header: given, conversation }) {
+      const trace = given.feedback ? { ...given, feedback: given.feedback.map(rated) } : given;
+      return { header: sources.length + rules.length > 0 ? mapped(trace, conversation.tools) : trace, conversation };
+    },
+  };
+}

@@ -1,0 +1,35 @@
+import type { Feedback } from '../../domain/trace.ts';
+import { type Span, type SpanEvent, toAttributes } from './span.ts';
+import { asLabel, asNumber, withoutUndefined } from './values.ts';
+
+const EVENT = 'gen_ai.evaluation.result';
+
+/** A score of any tool, as OpenTelemetry's evaluation event. */
+export function scoreEvent(score: { name: unknown; value: unknown; label?: unknown; comment: unknown }): SpanEvent {
+  const number = typeof score.value === 'boolean' ? Number(score.value) : asNumber(score.value);
+  const attributes = toAttributes({
+    'gen_ai.evaluation.name': score.name,
+    'gen_ai.evaluation.score.value': number,
+    'gen_ai.evaluation.score.label': score.label ?? (number === undefined ? score.value : undefined),
+    'gen_ai.evaluation.explanation': score.comment,
+  });
+  return { name: EVENT, time: 0, attributes };
+}
+
+/** A fragment that holds scores and nothing of the span that they are about. */
+export function isBareScore({ name, start, failed, events }: Span): boolean {
+  return name === '' && start === 0 && !failed && events.length > 0 && events.every((event) => event.name === EVENT);
+}
+
+/** The scores on a span, as feedback that the mapping has yet to rate. */
+export function scoresOf(span: Span): Feedback[] {
+  const holders = [span, ...span.events].filter(({ attributes }) => 'gen_ai.evaluation.name' in attributes);
+  return holders.map(({ attributes }) =>
+    withoutUndefined({
+      name: asLabel(attributes['gen_ai.evaluation.name']),
+      value: asNumber(attributes['gen_ai.evaluation.score.value']),
+      label: asLabel(attributes['gen_ai.evaluation.score.label']),
+      comment: asLabel(attributes['gen_ai.evaluation.explanation']),
+    }),
+  );
+}

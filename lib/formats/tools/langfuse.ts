@@ -1,0 +1,125 @@
+// Langfuse: a trace download, a page of its API, a dump by its SDK, or single rows of a table export.
+import { isObject, type JsonObject } from '../../domain/json.ts';
+import { objectsIn } from '../otlp/fields.ts';
+import { scoreEvent } from '../spans/scores.ts';
+import { createSpan, type Span, toAttributes } from '../spans/span.ts';
+import { asLabel, asNumber, asObject } from '../spans/values.ts';
+import type { SpanFormat } from './format.ts';
+import { unlessTimesUnreadable, writtenTime } from './times.ts';
+
+/** The trace's own fields become a span around its observations. */
+const TRACE_SPAN = 'trace';
+
+/** The web app writes camel case, and the Python SDK and the bulk export snake case. */
+function field(row: JsonObject, name: string): unknown {
+  return row[name] ?? row[name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`)] ?? undefined;
+}
+
+const label = (row: JsonObject, name: string): string => asLabel(field(row, name)) ?? '';
+
+const OBSERVATION_TYPES = /^(?:SPAN|GENERATION|EVENT|AGENT|TOOL|CHAIN|RETRIEVER|EVALUATOR|EMBEDDING|GUARDRAIL)$/;
+
+const isObservation = (row: JsonObject): boolean =>
+  typeof row.type === 'string' &&
+  OBSERVATION_TYPES.test(row.type) &&
+  !!label(row, 'traceId') &&
+  !!label(row, 'startTime');
+
+const isScore = (row: JsonObject): boolean =>
+  (row.dataType ?? row.data_type) !== undefined && 'name' in row && label(row, 'traceId') !== '';
+
+const TRACE_SIGNS = ['observations', 'bookmarked', 'htmlPath', 'html_path', 'projectId', 'project_id'];
+
+const isTrace = (row: JsonObject): boolean =>
+  'id' in row && 'timestamp' in row && !('error' in row) && TRACE_SIGNS.some((name) => name in row);
+
+function fromScore(score: JsonObject, traceId: string): Span {
+  const { name, value, comment } = score;
+  const text = asLabel(field(score, 'stringValue'));
+  // A category's number is only its place in a list.
+  const number = field(score, 'dataType') === 'CATEGORICAL' && text ? undefined : value;
+  return createSpan({ traceId, id: TRACE_SPAN, events: [scoreEvent({ name, value: number, label: text, comment })] });
+}
+
+function fromObservation(row: JsonObject, traceId: string): Span {
+  const { attributes, resourceAttributes, scope: _scope, ...metadata } = asObject(row.metadata);
+  // Before Langfuse had a type for tools, LangChain's were plain spans.
+  const isTool = row.type === 'SPAN' && 'tool_call_id' in asObject(row.output);
+  return createSpan({
+    traceId,
+    id: label(row, 'id'),
+    parentId: label(row, 'parentObservationId') || TRACE_SPAN,
+    name: label(row, 'name'),
+    start: writtenTime(field(row, 'startTime'), 'startTime'),
+    end: writtenTime(field(row, 'endTime') ?? field(row, 'startTime'), 'endTime'),
+    failed: row.level === 'ERROR',
+    statusMessage: label(row, 'statusMessage'),
+    resource: toAttributes(asObject(resourceAttributes)),
+    attributes: toAttributes({
+      ...asObject(attributes),
+      'langfuse.observation.type': isTool ? 'tool' : row.type,
+      'langfuse.observation.input': row.input,
+      'langfuse.observation.output': row.output,
+      'langfuse.observation.model.name': row.model ?? field(row, 'providedModelName'),
+      'langfuse.observation.prompt.version': field(row, 'promptVersion'),
+      'langfuse.trace.metadata': metadata,
+      'langfuse.trace.name': field(row, 'traceName'),
+      'langfuse.session.id': field(row, 'sessionId'),
+      'langfuse.user.id': field(row, 'userId'),
+    }),
+  });
+}
+
+function fromTrace(trace: JsonObject, beside: JsonObject): Span[] {
+  const traceId = label(trace, 'id');
+  const {
+    attributes: _attributes,
+    resourceAttributes: _resource,
+    scope: _scope,
+    ...metadata
+  } = asObject(trace.metadata);
+  const start = writtenTime(trace.timestamp, 'timestamp');
+  const { tags, environment, release, version } = trace;
+  const own = createSpan({
+    traceId,
+    id: TRACE_SPAN,
+    root: true,
+    name: label(trace, 'name'),
+    start,
+    end: start + Math.round((asNumber(trace.latency) ?? 0) * 1e6),
+    attributes: toAttributes({
+      'langfuse.observation.type': 'span',
+      'langfuse.trace.name': trace.name,
+      'langfuse.trace.input': trace.input,
+      'langfuse.trace.output': trace.output,
+      'langfuse.trace.metadata': { tags, environment, release, version, ...metadata },
+      'langfuse.session.id': field(trace, 'sessionId'),
+      'langfuse.user.id': field(trace, 'userId'),
+    }),
+  });
+  // A download lists each observation twice, and only the copy beside the trace has its content.
+  const rows = (name: string): JsonObject[] => [...objectsIn(trace[name]), ...objectsIn(beside[name])];
+  return [
+    own,
+    ...rows('observations').map((row) => fromObservation(row, traceId)),
+    ...rows('scores').map((score) => fromScore(score, traceId)),
+  ];
+}
+
+const isDownload = (value: JsonObject): value is JsonObject & { trace: JsonObject } =>
+  isObject(value.trace) && 'id' in value.trace && (Array.isArray(value.observations) || isTrace(value.trace));
+
+const isRow = (row: JsonObject): boolean => isDownload(row) || isObservation(row) || isScore(row) || isTrace(row);
+
+function fromRow(row: JsonObject): Span[] {
+  if (isDownload(row)) return fromTrace(row.trace, row);
+  if (isObservation(row)) return [fromObservation(row, label(row, 'traceId'))];
+  return isScore(row) ? [fromScore(row, label(row, 'traceId'))] : fromTrace(row, {});
+}
+
+export const langfuse: SpanFormat = {
+  name: 'Langfuse exports',
+  recognises: (value) => isRow(value) || objectsIn(value.data).some(isRow),
+  toSpans: (value) =>
+    (isRow(value) ? [value] : objectsIn(value.data)).flatMap((row) => unlessTimesUnreadable(() => fromRow(row))),
+};

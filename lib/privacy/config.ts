@@ -1,0 +1,55 @@
+import { z } from 'zod';
+import { choice, label, listOf } from '../domain/fields.ts';
+import { ACTIONS, CATEGORIES } from './categories.ts';
+
+const SPELLINGS = { pseudonymize: 'pseudonymise', synthesize: 'synthesise' } as const;
+const action = choice(ACTIONS, SPELLINGS);
+const category = z.string().regex(/^[a-z]{2,24}$/, 'must be 2 to 24 lower-case letters');
+const entries = listOf(label.refine((entry) => /[\p{L}\p{N}]/u.test(entry), 'needs a letter or a digit'));
+
+const expression = z.string().superRefine((source, context) => {
+  try {
+    if (new RegExp(source).test('')) context.addIssue('must not match empty text');
+  } catch {
+    context.addIssue('is not a valid regular expression');
+  }
+});
+
+export const privacyConfig = z
+  .strictObject({
+    action: action.default('pseudonymise').describe('What becomes of personal data, unless a setting below differs.'),
+    categories: z.record(z.string(), action).default({}).describe('The action for each category.'),
+    within: z
+      .record(z.string(), action)
+      .default({})
+      .describe('The action for what is found inside a field, by path. It outranks `categories`.'),
+    fields: z
+      .record(z.string(), choice([...ACTIONS, 'drop'], SPELLINGS))
+      .default({})
+      .describe('Fields whose whole value goes, by path. `*` stands for any text.'),
+    patterns: z
+      .array(
+        z.strictObject({
+          category,
+          pattern: expression.describe('A JavaScript regular expression. With a group named `value`, only that goes.'),
+          ignore_case: z.boolean().default(false),
+        }),
+      )
+      .default([])
+      .describe('Your own identifiers.'),
+    words: z.record(category, entries).default({}).describe('Words and phrases to remove, by category, in any case.'),
+    allow: entries.default([]).describe('Values that are never personal, such as your support address.'),
+    allow_patterns: listOf(expression).default([]).describe('The same, as regular expressions.'),
+  })
+  .superRefine((config, context) => {
+    const known = new Set([...CATEGORIES, ...config.patterns.map((own) => own.category), ...Object.keys(config.words)]);
+    for (const name of Object.keys(config.categories).filter((given) => !known.has(given))) {
+      context.addIssue({
+        code: 'custom',
+        path: ['categories', name],
+        message: `must be one of ${[...known].join(', ')}`,
+      });
+    }
+  });
+
+export type PrivacyConfig = z.output<typeof privacyConfig>;

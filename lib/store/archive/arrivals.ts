@@ -1,0 +1,141 @@
+import type { Decision, Revision } from '../../domain/flow.ts';
+import { MEGABYTE } from '../../domain/limits.ts';
+import { type Database, HASHES, rowsForHashes, rowsForKeys } from '../connection/database.ts';
+import { deleteWhereIn } from '../connection/mutate.ts';
+import type { PartKind } from './rows.ts';
+
+/** Times of arrival in epoch microseconds: `from` is inside and `to` is not. */
+export interface ArrivalRange {
+  readonly from: number;
+  readonly to: number;
+}
+
+const PAGE_ROWS = 20_000;
+const BATCH_TRACES = 2000;
+const BATCH_BYTES = 16 * MEGABYTE;
+
+/** The keys of the traces with a part of these kinds in the range, each once, in batches that fit in memory. */
+export async function* scanTraceKeys(
+  database: Database,
+  range: ArrivalRange,
+  kinds: readonly PartKind[],
+): AsyncGenerator<string[]> {
+  let batch: string[] = [];
+  let [after, bytes] = ['', 0];
+  for (let more = true; more; ) {
+    const rows = await database.rows<{ trace_key: string; size: number }>(
+      `SELECT trace_key, size FROM goldpan_archive.records
+       WHERE trace_key > {after:String} AND kind IN {kinds:Array(String)}
+         AND arrived_at >= {from:Int64} AND arrived_at < {to:Int64}
+       ORDER BY trace_key LIMIT ${PAGE_ROWS}`,
+      { after, kinds, ...range },
+    );
+    more = rows.length === PAGE_ROWS;
+    for (const { trace_key, size } of rows) {
+      if (trace_key !== after && (batch.length >= BATCH_TRACES || bytes >= BATCH_BYTES)) {
+        yield batch;
+        [batch, bytes] = [[], 0];
+      }
+      if (trace_key !== after) batch.push(trace_key);
+      after = trace_key;
+      bytes += size;
+    }
+  }
+  if (batch.length > 0) yield batch;
+}
+
+/** Zero for an empty archive. */
+export async function latestArrival(database: Database): Promise<number> {
+  const [row] = await database.rows<{ latest: number }>(
+    'SELECT max(arrived_at) AS latest FROM goldpan_archive.records',
+  );
+  return row?.latest ?? 0;
+}
+
+/** Feedback in the archive whose trace has not come. */
+export async function countOrphanFeedback(database: Database): Promise<number> {
+  const [row] = await database.rows<{ orphans: number }>(
+    `WITH feedback AS (SELECT trace_key, content_hash FROM goldpan_archive.records WHERE kind IN ('feedback', 'scores'))
+     SELECT uniqExact(trace_key, content_hash) AS orphans FROM feedback
+     WHERE trace_key NOT IN (SELECT trace_key FROM goldpan.traces WHERE trace_key IN (SELECT trace_key FROM feedback))`,
+  );
+  return row?.orphans ?? 0;
+}
+
+export interface StoredDecision extends Omit<Decision, 'revision'>, Omit<Revision, 'content_hash'> {
+  readonly sampled: boolean;
+  readonly expired: boolean;
+  readonly filter_version: string;
+  /** Filtered. */
+  readonly agent: string;
+}
+
+/** What the store holds now for those of these traces that it has seen. */
+export async function findDecisions(
+  database: Database,
+  traceKeys: readonly string[],
+): Promise<Map<string, StoredDecision>> {
+  // Most keys are new, and finding that out without FINAL reads one column.
+  const seen = await rowsForHashes<{ trace_key: string }>(
+    database,
+    `SELECT DISTINCT trace_key FROM goldpan.traces WHERE trace_key IN ${HASHES}`,
+    traceKeys,
+  );
+  const rows = await rowsForHashes<StoredDecision>(
+    database,
+    `SELECT trace_key, user_key, configuration, parts, toUnixTimestamp64Micro(arrived_at) AS arrived_at, stratum,
+       sampling_rule, inclusion_probability, sampled, expired, filter_version, agent
+     FROM goldpan.traces FINAL WHERE trace_key IN ${HASHES}`,
+    seen.map((row) => row.trace_key),
+  );
+  return new Map(rows.map((row) => [row.trace_key, row]));
+}
+
+/** Those of these traces that people have worked on: they have a label, a draft, a case or a place in a draw. */
+export async function findCurated(database: Database, traceKeys: readonly string[]): Promise<Set<string>> {
+  const rows = await rowsForKeys<{ trace_key: string }>(
+    database,
+    `SELECT DISTINCT trace_key FROM (
+       SELECT trace_key FROM goldpan.labels UNION ALL SELECT trace_key FROM goldpan.case_revisions
+       UNION ALL SELECT trace_key FROM goldpan.review_drafts FINAL WHERE content != ''
+       UNION ALL SELECT trace_key FROM goldpan.review_draw_items
+     ) WHERE trace_key IN {keys:Array(String)}`,
+    traceKeys,
+  );
+  return new Set(rows.map((row) => row.trace_key));
+}
+
+/** The configuration and the filter that every row should have. */
+export type Current = Pick<StoredDecision, 'configuration' | 'filter_version'>;
+
+/** Rows that a replay would bring up to date, and rows under an older filter whose raw data has left the archive. */
+export async function countOutdated(
+  database: Database,
+  { configuration, filter_version }: Current,
+): Promise<{ archived: number; unarchived: number }> {
+  const [row] = await database.rows<{ archived: number; unarchived: number }>(
+    `SELECT countIf(held) AS archived, countIf(NOT held AND filter_version != {filter_version:String}) AS unarchived
+     FROM (
+       SELECT filter_version, trace_key IN (SELECT trace_key FROM goldpan_archive.records WHERE kind != 'rejected') AS held
+       FROM goldpan.traces FINAL
+       WHERE NOT expired AND (configuration != {configuration:UInt32} OR filter_version != {filter_version:String})
+     )`,
+    { configuration, filter_version },
+  );
+  return row ?? { archived: 0, unarchived: 0 };
+}
+
+/** Deletes whatever the archive holds under these keys. A mutation is costly, so it first looks whether there is any. */
+export async function deleteArrivals(database: Database, traceKeys: readonly string[]): Promise<void> {
+  const held = await rowsForKeys<{ trace_key: string }>(
+    database,
+    'SELECT DISTINCT trace_key FROM goldpan_archive.records WHERE trace_key IN {keys:Array(String)}',
+    traceKeys,
+  );
+  await deleteWhereIn(
+    database,
+    'goldpan_archive.records',
+    'trace_key',
+    held.map((row) => row.trace_key),
+  );
+}

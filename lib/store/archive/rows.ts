@@ -1,0 +1,71 @@
+import { sumOf } from '../../statistics/sum.ts';
+import { type Database, HASHES, rowsForHashes } from '../connection/database.ts';
+import { binaryInsert } from '../connection/row-binary.ts';
+
+/** `scores` are encoded as spans are, but hold only feedback. */
+export type PartKind = 'trace' | 'feedback' | 'spans' | 'scores';
+
+export interface ArchivedPart {
+  readonly trace_key: string;
+  readonly content_hash: string;
+  readonly kind: PartKind;
+  /** Of the first copy, in epoch microseconds. */
+  readonly arrived_at: number;
+  readonly size: number;
+}
+
+export interface ArchiveRow extends Omit<ArchivedPart, 'kind'> {
+  readonly user_key: string;
+  readonly kind: PartKind | 'rejected';
+  readonly stage: string;
+  readonly reason: string;
+  readonly detail: string;
+  readonly sealed: Buffer;
+}
+
+const insert = binaryInsert<ArchiveRow>('goldpan_archive.records', {
+  trace_key: (out, row) => out.string(row.trace_key),
+  user_key: (out, row) => out.string(row.user_key),
+  kind: (out, row) => out.string(row.kind),
+  content_hash: (out, row) => out.string(row.content_hash),
+  arrived_at: (out, row) => out.sfixed64(row.arrived_at),
+  size: (out, row) => out.fixed32(row.size),
+  stage: (out, row) => out.string(row.stage),
+  reason: (out, row) => out.string(row.reason),
+  detail: (out, row) => out.string(row.detail),
+  sealed: (out, row) => out.bytes(row.sealed),
+});
+
+const BYTES_OF_LABELS = 128;
+
+export function insertArchiveRows(database: Database, rows: readonly ArchiveRow[]): Promise<void> {
+  const bytes = sumOf(rows, (row) => BYTES_OF_LABELS + row.sealed.length);
+  return insert(database, rows, bytes);
+}
+
+export function selectParts(database: Database, traceKeys: readonly string[]): Promise<ArchivedPart[]> {
+  return rowsForHashes(
+    database,
+    `SELECT trace_key, content_hash, kind, min(arrived_at) AS arrived_at, any(size) AS size
+     FROM goldpan_archive.records
+     WHERE trace_key IN ${HASHES} AND kind != 'rejected'
+     GROUP BY trace_key, content_hash, kind`,
+    traceKeys,
+  );
+}
+
+type Pointer = Pick<ArchivedPart, 'trace_key' | 'content_hash'>;
+
+export async function selectSealed(
+  database: Database,
+  parts: readonly Pointer[],
+): Promise<(Pointer & { sealed: Buffer })[]> {
+  const rows = await database.rows<Pointer & { encoded: string }>(
+    `SELECT trace_key, content_hash, base64Encode(sealed) AS encoded
+     FROM goldpan_archive.records
+     PREWHERE trace_key IN {keys:Array(String)} AND content_hash IN {hashes:Array(String)}
+     LIMIT 1 BY trace_key, content_hash`,
+    { keys: parts.map((part) => part.trace_key), hashes: parts.map((part) => part.content_hash) },
+  );
+  return rows.map(({ encoded, ...pointer }) => ({ ...pointer, sealed: Buffer.from(encoded, 'base64') }));
+}

@@ -1,0 +1,67 @@
+import { existsSync } from 'node:fs';
+import { mkdir, readdir, rm, stat, writeFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { glob } from 'tinyglobby';
+import { storeIsOnServer } from '../../config/environment.ts';
+import { codeOf, DiskFullError, UsageError } from '../../domain/errors.ts';
+import { isDiskFull } from './errors.ts';
+
+const IGNORE_FILE = '.gitignore';
+
+export function keysFolder(dataFolder: string): string {
+  return process.env.GOLDPAN_KEYS || join(dataFolder, 'keys');
+}
+
+export function engineFolder(dataFolder: string): string {
+  return resolve(dataFolder, 'clickhouse');
+}
+
+/** A server counts as a store. */
+export function hasStore(dataFolder: string): boolean {
+  return storeIsOnServer() || existsSync(engineFolder(dataFolder));
+}
+
+/** But for the file that Goldpan writes first. */
+export function isEmptyFolder(path: string): Promise<boolean> {
+  return readdir(path).then(
+    (names) => names.every((name) => name === IGNORE_FILE),
+    () => false,
+  );
+}
+
+export function folderFault(path: string, error: unknown): Error {
+  if (isDiskFull(error)) return new DiskFullError();
+  const cause = codeOf(error) === 'EEXIST' ? 'it is a file' : codeOf(error);
+  return new UsageError(`Cannot use "${path}" as a data folder (${cause}).`);
+}
+
+/** A kill or a full disk can leave the first file in a folder empty. */
+async function isUnused(path: string): Promise<boolean> {
+  const names = await readdir(path);
+  if (names.some((name) => name !== IGNORE_FILE)) return false;
+  return names.length === 0 || (await stat(join(path, IGNORE_FILE))).size === 0;
+}
+
+/**
+ * Makes a folder that only its owner can read and that git ignores.
+ * One that already holds files is the user's own, and is left as it is.
+ */
+export async function makePrivateFolder(path: string): Promise<void> {
+  try {
+    await mkdir(path, { recursive: true, mode: 0o700 });
+    if (await isUnused(path)) await writeFile(join(path, IGNORE_FILE), '*\n');
+  } catch (error) {
+    throw folderFault(path, error);
+  }
+}
+
+/**
+ * On a full disk the engine leaves the definition of a new table empty, and then never starts again.
+ * The migration was not recorded, so it runs once more.
+ */
+export async function removeEmptyDefinitions(dataFolder: string): Promise<void> {
+  const cwd = engineFolder(dataFolder);
+  for (const name of await glob(['metadata/*.sql', 'store/*/*/*.sql'], { cwd })) {
+    if ((await stat(join(cwd, name))).size === 0) await rm(join(cwd, name));
+  }
+}

@@ -1,0 +1,95 @@
+import { boundedGroups } from '../../domain/bounded-groups.ts';
+
+export type Params = Readonly<Record<string, unknown>>;
+
+/** What every connection sets, so that no result depends on the host or on a server's defaults. */
+export const SESSION_SETTINGS = {
+  session_timezone: 'UTC',
+  async_insert: 0,
+  mutations_sync: '1',
+  input_format_skip_unknown_fields: 0,
+  output_format_json_quote_64bit_integers: 0,
+  output_format_json_escape_forward_slashes: 0,
+  date_time_input_format: 'best_effort',
+  date_time_output_format: 'iso',
+  // These guard against a slip of the hand, at 50 GB. A busy day of the archive is larger, and must still expire.
+  max_partition_size_to_drop: '0',
+  max_table_size_to_drop: '0',
+} as const;
+
+/** Rows that hold whole traces are large, so blocks are small and a long sort spills to disk. `readonly` comes last. */
+export const READ_ONLY_SETTINGS = {
+  max_block_size: '1024',
+  max_bytes_before_external_sort: '268435456',
+  max_bytes_ratio_before_external_sort: 0,
+  // `substring` counts bytes, and half a character would make a line that no JSON reader takes.
+  output_format_json_validate_utf8: 1,
+  readonly: '1',
+} as const;
+
+/** Rows in one of ClickHouse's input formats. */
+export interface EncodedRows {
+  readonly format: 'RowBinary' | 'JSONEachRow';
+  readonly columns: readonly [string, ...string[]];
+  readonly body: Buffer;
+}
+
+/**
+ * ClickHouse, in this process or elsewhere. Only `lib/store` writes SQL for it.
+ * Failures that time may mend are thrown as `OutageError`. No error quotes a row.
+ */
+export interface Database {
+  rows<Row>(sql: string, params?: Params): Promise<Row[]>;
+  command(sql: string, params?: Params): Promise<void>;
+  /** Resolves once the rows are on disk. */
+  insert(table: string, rows: EncodedRows): Promise<void>;
+  /** The result of a user's query in `format`, from a session in the database `goldpan` that cannot write. */
+  readOnly(sql: string, format: string): AsyncIterable<Uint8Array>;
+  /** Runs `work` while no other user of this store runs work under the same name. Not re-entrant. */
+  exclusive<Result>(name: string, work: () => Promise<Result>): Promise<Result>;
+  close(): Promise<void>;
+}
+
+/** ClickHouse fails a whole insert over one lone surrogate, which `JSON.stringify` writes as an escape. */
+const LONE_SURROGATE_ESCAPE = /\\(?:\\|ud[89a-f][0-9a-f]{2})/g;
+
+function jsonLine(row: object): string {
+  const line = JSON.stringify(row);
+  if (!line.includes('\\ud')) return line;
+  return line.replace(LONE_SURROGATE_ESCAPE, (escaped) => (escaped.length === 2 ? escaped : '\uFFFD'));
+}
+
+/** Columns are named in the statement, so a misspelt one is an error instead of being skipped. */
+export async function insertRows(database: Database, table: string, rows: readonly object[]): Promise<void> {
+  const [first, ...others] = Object.keys(rows[0] ?? {});
+  if (first === undefined) return;
+  const body = Buffer.from(`${rows.map(jsonLine).join('\n')}\n`);
+  await database.insert(table, { format: 'JSONEachRow', columns: [first, ...others], body });
+}
+
+/** A server takes 128 kB a parameter, counted as it stands in the URL. */
+const ONE_PARAMETER = { bytes: 125_000, items: 3000 };
+
+/** With its quotes and comma, all escaped. Any byte but a plain one may get a backslash too. */
+const sizeInUrl = (key: string): number => 9 + key.length + 6 * Buffer.byteLength(key.replace(/[\w.-]/g, ''));
+
+/** Runs a query that has the parameter `{keys:Array(String)}`, as often as the list needs. */
+export async function rowsForKeys<Row>(database: Database, sql: string, keys: readonly string[]): Promise<Row[]> {
+  const pages: Row[][] = [];
+  for (const group of boundedGroups(keys, sizeInUrl, ONE_PARAMETER)) {
+    pages.push(await database.rows<Row>(sql, { keys: group }));
+  }
+  return pages.flat();
+}
+
+/** The list in a query for `rowsForHashes`. The engine splits a string twice as fast as it reads a list. */
+export const HASHES = "splitByChar(',', {hashes:String})";
+
+/** As `rowsForKeys`, for the trace keys and user keys that every batch looks up. */
+export async function rowsForHashes<Row>(database: Database, sql: string, hashes: readonly string[]): Promise<Row[]> {
+  const pages: Row[][] = [];
+  for (let from = 0; from < hashes.length; from += ONE_PARAMETER.items) {
+    pages.push(await database.rows<Row>(sql, { hashes: hashes.slice(from, from + ONE_PARAMETER.items).join() }));
+  }
+  return pages.flat();
+}

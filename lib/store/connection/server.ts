@@ -1,0 +1,136 @@
+import { Readable } from 'node:stream';
+import { buffer, text } from 'node:stream/consumers';
+import {
+  ClickHouseError,
+  ClickHouseLogLevel,
+  createClient,
+  type DataFormat,
+  EXCEPTION_TAG_HEADER_NAME,
+} from '@clickhouse/client';
+import { z } from 'zod';
+import { readEnvironment, serverUrl } from '../../config/environment.ts';
+import { codeOf, OutageError, UsageError } from '../../domain/errors.ts';
+import { type Database, READ_ONLY_SETTINGS, SESSION_SETTINGS } from './database.ts';
+import { engineError, storeClosed } from './errors.ts';
+import { describeMissingGrants, findMissingGrants, grantNamedIn } from './grants.ts';
+import { untilLateError } from './late-error.ts';
+import { createLeases } from './lease.ts';
+
+const variables = z.object({
+  CLICKHOUSE_URL: z.string({ error: 'must be set in a cluster' }).pipe(serverUrl),
+  CLICKHOUSE_USER: z.string().optional(),
+  CLICKHOUSE_PASSWORD: z.string().optional(),
+});
+
+/** A mutation, which erasure and expiry wait for, can rewrite much of a table. */
+const REQUEST_TIMEOUT_MS = 600_000;
+
+/** A streamed result also stands still while its reader works on a page. */
+const STREAM_TIMEOUT_MS = 3_600_000;
+
+const REFUSALS = new Set([
+  'AUTHENTICATION_FAILED',
+  'REQUIRED_PASSWORD',
+  'ACCESS_DENIED',
+  'IP_ADDRESS_NOT_ALLOWED',
+  'READONLY',
+]);
+
+/** A server answers 200 before it has finished unless told to wait, and a late error would look like a short result. */
+const WHOLE_ANSWER = { wait_end_of_query: 1 } as const;
+
+/** Otherwise a late error may come as one more row, in a result that ends as if it were whole. */
+const NO_ERROR_AS_ROW = { http_write_exception_in_output_format: 0 } as const;
+
+export interface Server extends Database {
+  /** Refused, with the statements that mend it, unless the user may do all that Goldpan ever does. */
+  requireGrants(): Promise<void>;
+}
+
+/** A ClickHouse server over HTTP. Nothing connects until it is used. */
+export function openServer(environment: NodeJS.ProcessEnv = process.env): Server {
+  const env = readEnvironment(variables, environment);
+  const { url, username, password } = env.CLICKHOUSE_URL;
+  const { origin, pathname } = new URL(url);
+  const options = {
+    // The client would take a path for the name of a database.
+    url: origin,
+    pathname: pathname === '/' ? undefined : pathname,
+    username: env.CLICKHOUSE_USER ?? (username || 'default'),
+    password: env.CLICKHOUSE_PASSWORD ?? password,
+    application: 'goldpan',
+    request_timeout: REQUEST_TIMEOUT_MS,
+    log: { level: ClickHouseLogLevel.OFF },
+  };
+  const client = createClient({ ...options, clickhouse_settings: { ...SESSION_SETTINGS, ...WHOLE_ANSWER } });
+  const reader = createClient({
+    ...options,
+    database: 'goldpan',
+    request_timeout: STREAM_TIMEOUT_MS,
+    clickhouse_settings: { ...SESSION_SETTINGS, ...NO_ERROR_AS_ROW, ...READ_ONLY_SETTINGS },
+  });
+
+  let isClosed = false;
+
+  function failure(error: unknown, insertedInto?: string): Error {
+    // Whatever else answered, such as a proxy, may have quoted the request.
+    if (!(error instanceof ClickHouseError)) {
+      return new OutageError(`ClickHouse at ${url} is unavailable (${codeOf(error) ?? 'no answer of its own'}).`);
+    }
+    if (!REFUSALS.has(error.type ?? '')) return engineError(error, insertedInto);
+    const grant = grantNamedIn(error.message);
+    if (grant) return new UsageError(describeMissingGrants(options.username, [grant]));
+    return new UsageError(`ClickHouse at ${url} refused the user ${options.username} (${error.type}).`);
+  }
+
+  async function request<Result>(work: () => Promise<Result>, insertedInto?: string): Promise<Result> {
+    if (isClosed) throw storeClosed();
+    try {
+      return await work();
+    } catch (error) {
+      throw failure(error, insertedInto);
+    }
+  }
+
+  const statements: Pick<Database, 'rows' | 'command'> = {
+    rows: <Row>(query: string, params = {}) =>
+      request(async () => (await client.query({ query, query_params: params, format: 'JSONEachRow' })).json<Row>()),
+
+    async command(query, params) {
+      await request(() => client.command({ query, query_params: params }));
+    },
+  };
+
+  return {
+    ...statements,
+
+    async insert(table, { format, columns, body }) {
+      const query = `INSERT INTO ${table} (${columns.join(', ')}) FORMAT ${format}`;
+      const values = Readable.from([body], { objectMode: false });
+      await request(async () => buffer((await client.exec({ query, values })).stream), table);
+    },
+
+    async *readOnly(query, format) {
+      try {
+        const answer = await reader.exec({ query, clickhouse_settings: { default_format: format as DataFormat } });
+        yield* untilLateError(answer.stream, String(answer.response_headers[EXCEPTION_TAG_HEADER_NAME]));
+      } catch (error) {
+        throw failure(error);
+      }
+    },
+
+    exclusive: createLeases(statements),
+
+    async requireGrants() {
+      // This statement takes no FORMAT clause.
+      const check = async (grant: string) => text((await client.exec({ query: `CHECK GRANT ${grant}` })).stream);
+      const missing = await request(() => findMissingGrants(async (grant) => (await check(grant)).trim() === '1'));
+      if (missing.length > 0) throw new UsageError(describeMissingGrants(options.username, missing));
+    },
+
+    async close() {
+      isClosed = true;
+      await Promise.all([client.close(), reader.close()]);
+    },
+  };
+}

@@ -1,0 +1,61 @@
+import type { Amendment, DatasetVersion, Job } from '../../domain/dataset.ts';
+import { type Database, insertRows } from '../connection/database.ts';
+
+export interface VersionSummary {
+  readonly dataset: string;
+  readonly version: number;
+  readonly job: Job;
+  readonly hash: string;
+  readonly frozen_at: string;
+  readonly cases: number;
+  readonly erased: number;
+}
+
+export function listVersions(database: Database): Promise<VersionSummary[]> {
+  return database.rows(
+    'SELECT dataset, version, job, hash, frozen_at, cases, erased FROM goldpan.dataset_versions ORDER BY dataset, version',
+  );
+}
+
+/** Without a number, the latest version. */
+export async function findVersion(
+  database: Database,
+  dataset: string,
+  version = 0,
+): Promise<DatasetVersion | undefined> {
+  const [row] = await database.rows<Omit<DatasetVersion, 'changelog' | 'erased'> & { changelog: string }>(
+    `SELECT dataset, version, job, hash, frozen_at, frozen_by, note, corpus_version, paraphrases_checked, members, changelog
+     FROM goldpan.versions WHERE dataset = {dataset:String} AND {version:UInt32} IN (0, version)
+     ORDER BY version DESC LIMIT 1`,
+    { dataset, version },
+  );
+  if (!row) return undefined;
+  const erasures = await database.rows<{ name: string; erased_at: string }>(
+    `SELECT name, min(at) AS erased_at FROM (
+       SELECT case_id AS name, erased_at AS at FROM goldpan.erased_cases
+       UNION ALL SELECT concat('#', hash), erased_at FROM goldpan.erased_revisions
+     ) GROUP BY name`,
+  );
+  const times = new Map(erasures.map(({ name, erased_at }) => [name, erased_at]));
+  const erased = row.members.flatMap(({ id, hash }): Amendment[] => {
+    const [whole, revision] = [times.get(id), times.get(`#${hash}`)];
+    if (whole) return [{ id, erased_at: whole }];
+    return revision ? [{ id, erased_at: revision, flagged: true }] : [];
+  });
+  return { ...row, changelog: JSON.parse(row.changelog), erased };
+}
+
+export async function insertVersion(database: Database, version: DatasetVersion): Promise<void> {
+  const { changelog, erased: _erased, ...row } = version;
+  await insertRows(database, 'goldpan.versions', [{ ...row, changelog: JSON.stringify(changelog) }]);
+}
+
+/** The cases in the latest version of any dataset but this one. */
+export async function casesOfOtherDatasets(database: Database, dataset: string): Promise<Set<string>> {
+  const rows = await database.rows<{ case_id: string }>(
+    `SELECT DISTINCT case_id FROM goldpan.dataset_cases WHERE (dataset, version) IN (
+       SELECT dataset, max(version) FROM goldpan.versions WHERE dataset != {dataset:String} GROUP BY dataset)`,
+    { dataset },
+  );
+  return new Set(rows.map((row) => row.case_id));
+}

@@ -1,0 +1,95 @@
+import type { Hint } from '../../privacy/hints.ts';
+import { type Database, HASHES, insertRows, rowsForHashes } from '../connection/database.ts';
+import { deleteWhereIn } from '../connection/mutate.ts';
+
+/** Callers also pass names and ids that stand where a key could. */
+const MAY_BE_KEY = /^\w{1,32}$/;
+
+/** The people whose mentions are barred. The last row of a key holds. */
+export const BARS = 'goldpan.tombstones FINAL WHERE hint IS NOT NULL';
+
+export async function isAnyErased(database: Database): Promise<boolean> {
+  return (await database.rows('SELECT 1 FROM goldpan.tombstones LIMIT 1')).length > 0;
+}
+
+/** Those of these trace keys and user keys that were erased. */
+export async function findErased(database: Database, keys: Iterable<string>): Promise<Set<string>> {
+  if (!(await isAnyErased(database))) return new Set();
+  const rows = await rowsForHashes<{ key: string }>(
+    database,
+    `SELECT key FROM goldpan.tombstones WHERE key IN ${HASHES}`,
+    [...new Set(keys)].filter((key) => MAY_BE_KEY.test(key)),
+  );
+  return new Set(rows.map((row) => row.key));
+}
+
+/** A user key gets no bar from this, and loses one that it had. */
+export async function addTombstones(database: Database, keys: readonly string[]): Promise<void> {
+  await insertRows(
+    database,
+    'goldpan.tombstones',
+    [...new Set(keys)].map((key) => ({ key })),
+  );
+}
+
+/** For traces that have no tombstone yet: each key, with the bar that dropped it, or empty for the person's own. */
+export async function addDropped(database: Database, barOfTrace: ReadonlyMap<string, string>): Promise<void> {
+  await insertRows(
+    database,
+    'goldpan.tombstones',
+    [...barOfTrace].map(([key, mention_of]) => ({ key, mention_of })),
+  );
+}
+
+/** Whatever mentions this person is dropped, and not only their own traces. */
+export interface Bar extends Hint {
+  readonly key: string;
+  /** The operator saw how far the mentions reach, and chose to erase them. */
+  readonly chosen: boolean;
+}
+
+export async function addBar(database: Database, bar: Bar): Promise<void> {
+  await insertRows(database, 'goldpan.tombstones', [bar]);
+}
+
+/** By user key. */
+export async function readBars(database: Database): Promise<Map<string, Bar>> {
+  const bars = await database.rows<Bar>(`SELECT key, hint, reach, gaps, chosen FROM ${BARS}`);
+  return new Map(bars.map((bar) => [bar.key, bar]));
+}
+
+/**
+ * Gives a function that picks the barred ones from a row's `identity_keys`. Those name anyone who stands in the row,
+ * so unlike its `user_key` they erase it only under a bar.
+ */
+export async function barredAmong(database: Database): Promise<(identityKeys: readonly string[]) => string[]> {
+  const bars = await readBars(database);
+  return (identityKeys) => identityKeys.filter((key) => bars.has(key));
+}
+
+export interface BarSummary {
+  readonly key: string;
+  readonly since: string;
+  /** Traces that it dropped on arrival. */
+  readonly dropped: number;
+}
+
+/** Those that have dropped most come first. */
+export function listBars(database: Database): Promise<BarSummary[]> {
+  return database.rows(
+    `SELECT key, since, dropped FROM (SELECT key, erased_at AS since FROM ${BARS}) AS bars
+     LEFT JOIN (SELECT mention_of, count() AS dropped FROM goldpan.tombstones FINAL GROUP BY mention_of) AS drops
+       ON bars.key = drops.mention_of
+     ORDER BY dropped DESC, since DESC, key`,
+  );
+}
+
+/** Lets the traces come again that a bar dropped and that bar no longer stands. A restore can bring such rows back. */
+export async function releaseDropped(database: Database): Promise<void> {
+  const lifted = await database.rows<{ mention_of: string }>(
+    `SELECT DISTINCT mention_of FROM goldpan.tombstones
+     WHERE mention_of != '' AND mention_of NOT IN (SELECT key FROM ${BARS})`,
+  );
+  const keys = lifted.map((row) => row.mention_of);
+  await deleteWhereIn(database, 'goldpan.tombstones', 'mention_of', keys);
+}

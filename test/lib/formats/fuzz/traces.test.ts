@@ -1,0 +1,155 @@
+// Whatever an agent sends ends as a trace or a rejection, and no rejection quotes it.
+
+import { gzipSync } from 'node:zlib';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { toConfig } from '../../../../lib/config/schema.ts';
+import { tryJson } from '../../../../lib/domain/json.ts';
+import { REJECT_REASONS } from '../../../../lib/domain/reasons.ts';
+import { parseTime } from '../../../../lib/domain/time.ts';
+import { createDropList } from '../../../../lib/formats/files/drop-list.ts';
+import { readFrames } from '../../../../lib/formats/files/frames.ts';
+import { parseJson } from '../../../../lib/formats/files/json.ts';
+import { partsOfSpans } from '../../../../lib/formats/files/parts.ts';
+import { decodeProtobuf } from '../../../../lib/formats/otlp/decode.ts';
+import { readOtlpRequest } from '../../../../lib/formats/otlp/request.ts';
+import { createMapping } from '../../../../lib/formats/spans/mapping.ts';
+import { messageType } from '../../../../lib/formats/spans/protobuf.ts';
+import { SPANS as SPANS_TOPIC } from '../../../../lib/kafka/topics/spans.ts';
+import { createAdvisor } from '../../../../services/sampler/advice.ts';
+import { compose } from '../../../../services/sampler/compose.ts';
+import { factsOf } from '../../../../services/sampler/facts.ts';
+import { toLines } from '../../../support/cli.ts';
+import { agentRun, anyValue, logsRequest, span, spanId, traceId, tracesRequest } from '../../../support/otlp.ts';
+import { runs } from '../../../support/runs.ts';
+import { feedback } from '../../../support/traces.ts';
+import { filter } from '../../privacy/support.ts';
+import { SPANS } from '../spans/samples/dialects.ts';
+import { EXPORTS, LOGS } from '../spans/samples/formats.ts';
+import { partsOf } from '../spans/support.ts';
+import { damaged, ending, expectNoLeak, mutatedBytes, mutatedText, mutatedValue, placesIn, SECRET } from './mutate.ts';
+import { FULL_RECORD } from './samples.ts';
+
+const mapping = createMapping(toConfig({ mapping: { rules: [{ attribute: 'a', topic: 't' }] } }).mapping);
+const advisor = createAdvisor(expectNoLeak);
+
+function expectClear({ reason, detail }) {
+  expect(REJECT_REASONS).toContain(reason);
+  expectNoLeak(detail);
+}
+
+/** Takes the parts as far as the filter, and checks what the store's columns rely on. */
+function expectStorable(parts) {
+  parts.filter(({ kind }) => kind === 'reject').forEach(expectClear);
+  const records = parts.filter(({ kind }) => kind === 'trace' || kind === 'feedback');
+  const spans = parts.filter(({ kind }) => kind === 'spans').map(({ payload }) => payload);
+  const composed = compose({ records, spans }, mapping, advisor);
+  if (composed.kind !== 'trace') return;
+  const facts = factsOf(composed.outline, Date.now() * 1000);
+  const { trace_id, agent, topic, model, prompt_version, tools, timestamp } = facts;
+  for (const text of [trace_id, agent, topic, model, prompt_version, ...tools]) expect(text).toBeTypeOf('string');
+  expect(parseTime(timestamp)).toBeDefined();
+  expect(facts.confidence ?? 0).toSatisfy((value) => value >= 0 && value <= 1);
+  expect(JSON.stringify(filter.filterTrace(composed.whole()).value)).not.toContain(SECRET);
+}
+
+function partsOfFile(value, drop) {
+  const json = parseJson(Buffer.from(JSON.stringify(value)));
+  return json.kind === 'json' ? partsOf(json.value, drop) : json;
+}
+
+const holds = (input, check, count) => fc.assert(fc.property(input, ending(check)), runs(count));
+const asList = (values) => (Array.isArray(values) ? values : [values]);
+
+const RECORDS = [FULL_RECORD, feedback(FULL_RECORD.trace_id, 'negative', SECRET)];
+const LOG_RECORD = { traceId: traceId('t'), spanId: spanId('chat'), eventName: 'gen_ai.user.message' };
+const REQUESTS = {
+  TracesRequest: tracesRequest([
+    ...agentRun('t', { 'goldpan.confidence': 0.4, 'user.id': 7, own: { list: [true] } }, SECRET),
+    span('t', 'tool', { parent: 'request', error: SECRET, events: [['exception', { 'exception.message': SECRET }]] }),
+  ]),
+  LogsRequest: logsRequest([{ ...LOG_RECORD, body: anyValue({ content: SECRET }) }]),
+};
+
+test.each([
+  ['trace records and feedback', [RECORDS]],
+  ['exports of other tools', Object.values(EXPORTS)],
+  ['chat logs', Object.values(LOGS).map((log) => [log])],
+  ['OTLP in JSON', [Object.values(REQUESTS)]],
+])('%s', (_name, samples) => {
+  const input = fc.tuple(mutatedValue(samples), fc.constantFrom([], ['ssn']));
+  holds(input, ([values, drop]) => expectStorable(asList(values).flatMap((value) => partsOfFile(value, drop))), 300);
+});
+
+test('the attributes and events of each dialect', () => {
+  const samples = Object.values(SPANS).map(({ attributes = {}, events = [] }) => ({
+    attributes,
+    events: Object.fromEntries(events),
+  }));
+  const encodable = (value) => JSON.parse(JSON.stringify(Object(value), (_key, item) => item ?? ''));
+  const requestOf = ({ attributes, events }) =>
+    tracesRequest([span('t', 'call', { attributes: attributes ?? {}, events: Object.entries(events ?? {}) })]);
+  holds(mutatedValue(samples), (fields) => expectStorable(partsOf(requestOf(encodable(fields)))), 500);
+});
+
+test.each(Object.keys(REQUESTS))('OTLP in protobuf: %s', (name) => {
+  const type = messageType('otlp', name);
+  const withBytes = (key, value) => (key.endsWith('Id') ? Buffer.from(value, 'hex') : value);
+  const sound = type.encode(JSON.parse(JSON.stringify(REQUESTS[name]), withBytes)).finish();
+  function check(bytes) {
+    const decoded = decodeProtobuf(bytes, name);
+    expectStorable(
+      decoded.fields ? partsOfSpans(readOtlpRequest(decoded.fields).spans, createDropList([])) : [decoded],
+    );
+  }
+  holds(damaged(sound), check, 300);
+});
+
+test('an object with a field named toString, in place of any value', () => {
+  const samples = [RECORDS, Object.values(REQUESTS), ...Object.values(EXPORTS)];
+  for (const values of samples.map((sample) => JSON.parse(JSON.stringify(sample)))) {
+    for (const [holder, key] of placesIn(values)) {
+      const sound = holder[key];
+      holder[key] = { toString: 1 };
+      expectStorable(values.flatMap((value) => partsOf(value)));
+      holder[key] = sound;
+    }
+  }
+});
+
+test('span payloads, as they come from Kafka', () => {
+  const [{ payload }] = partsOf(REQUESTS.TracesRequest);
+  holds(damaged(payload), (bytes) => expectStorable([SPANS_TOPIC.fromAvro({ spans: bytes })]), 300);
+});
+
+test('JSON text gives a value wherever JSON.parse does, short of the limit of nesting', () => {
+  const texts = [JSON.stringify(FULL_RECORD), '{"id":12345678901234567890123,"a":[NaN,-Infinity,1e400],"b":"NaN\\""}'];
+  function check(text) {
+    const result = parseJson(Buffer.from(text));
+    if (result.kind === 'json') return expect(JSON.stringify(result.value)).toBeTypeOf('string');
+    expectClear(result);
+    if (result.reason !== 'too_deep') expect(tryJson(text)).toBeUndefined();
+  }
+  holds(mutatedText(texts, ['NaN', 'Infinity', '9007199254740993', '"__proto__":1,']), check, 1000);
+});
+
+test('files, plain or gzipped', async () => {
+  const lines = toLines(RECORDS);
+  const files = mutatedBytes([lines, JSON.stringify(RECORDS, null, 2), gzipSync(lines)]);
+  const property = fc.asyncProperty(files, async (bytes) => {
+    const chunks = ReadableStream.from([bytes.subarray(0, 100), bytes.subarray(100)]);
+    for await (const frames of readFrames(chunks)) {
+      for (const { result } of frames) if (result.kind !== 'json') expectClear(result);
+    }
+  });
+  await fc.assert(property, runs(300));
+});
+
+test('a time is unread, or reads the same once it is written out', () => {
+  const times = ['2026-12-01T09:30:00.123456+01:00', '20261201 0930', 'Tue, 1 Dec 2026 09:30:00 GMT', '1796117400000'];
+  function check(text) {
+    const time = parseTime(text);
+    if (time !== undefined) expect(parseTime(new Date(time).toISOString())).toBe(time);
+  }
+  holds(mutatedText(times, [...'123456789TZ+/']), check, 1000);
+});
