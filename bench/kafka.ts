@@ -2,10 +2,7 @@
 
 import { packagePath } from '../lib/domain/package.ts';
 import { createClient, PARTITIONER } from '../lib/kafka/client.ts';
-import { CHECKED, DEDUPED, FILTERED } from '../lib/kafka/topics/filtered.ts';
-import { RAW } from '../lib/kafka/topics/raw.ts';
-import { SAMPLED } from '../lib/kafka/topics/sampled.ts';
-import { SPANS } from '../lib/kafka/topics/spans.ts';
+import { CHECKED, DEDUPED, FILTERED, RAW, SAMPLED, SPANS } from '../lib/kafka/topics.ts';
 import { type Cluster, SERVERS, withCluster } from './kafka/cluster.ts';
 import { makeRequests } from './otlp/requests.ts';
 import type { Benchmark } from './support/benchmark.ts';

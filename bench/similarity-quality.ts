@@ -1,5 +1,5 @@
 import { loadParaphraseModel } from '../evals/contamination/paraphrases.ts';
-import { contaminationConfig } from '../lib/config/similarity.ts';
+import { contaminationConfig } from '../lib/config/pipeline.ts';
 import { percent } from '../lib/domain/text.ts';
 import { datasketch } from './similarity/datasketch.ts';
 import { clusterInMemory, messagesIn, plantAll, scoreClusters } from './similarity/duplicates.ts';

@@ -26,7 +26,7 @@ export interface Context {
   print(value: unknown, text: () => string): void;
 }
 
-export interface Invocation<Options, Arguments> {
+interface Invocation<Options, Arguments> {
   readonly context: Context;
   readonly options: Options;
   readonly args: Arguments;

@@ -1,4 +1,4 @@
-import { STRATA } from '../lib/domain/strata.ts';
+import { STRATA } from '../lib/domain/trace.ts';
 import { sumOf } from '../lib/statistics/sum.ts';
 import type { IngestResult } from './ingest.ts';
 import { count, paragraphs, percent, table } from './text.ts';

@@ -1,5 +1,5 @@
 import type { Config } from '../lib/config/schema.ts';
-import type { DropReason } from '../lib/domain/reasons.ts';
+import type { DropReason } from '../lib/domain/stage.ts';
 import type { Source } from '../lib/formats/files/sources.ts';
 import type { Corpus } from '../lib/similarity/corpus.ts';
 import type { Store } from '../lib/store/open.ts';

@@ -1,7 +1,7 @@
 import { InvalidArgumentError } from 'commander';
 import type { z } from 'zod';
 import { choice, wholeNumber } from '../lib/domain/fields.ts';
-import { STRATA } from '../lib/domain/strata.ts';
+import { STRATA } from '../lib/domain/trace.ts';
 
 /** For an option that may be given several times. */
 export function collect(value: string, earlier: readonly string[] = []): string[] {

@@ -2,21 +2,25 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import pRetry from 'p-retry';
+import { groupBy } from '../lib/domain/collections.ts';
 import { OutageError } from '../lib/domain/errors.ts';
-import { groupBy } from '../lib/domain/group.ts';
-import { isRejection } from '../lib/domain/reasons.ts';
+import { isRejection } from '../lib/domain/stage.ts';
 import type { InputBatch } from '../lib/formats/files/batches.ts';
 import type { Source } from '../lib/formats/files/sources.ts';
 import { type Bus, openBus } from '../lib/kafka/bus.ts';
-import { DEAD_LETTERS, type DeadLetter } from '../lib/kafka/topics/dead-letters.ts';
-import { CHECKED, DEDUPED, FILTERED } from '../lib/kafka/topics/filtered.ts';
-import { RAW } from '../lib/kafka/topics/raw.ts';
-import { REFUSED } from '../lib/kafka/topics/refused.ts';
-import { REVISITS } from '../lib/kafka/topics/revisits.ts';
-import { SAMPLED } from '../lib/kafka/topics/sampled.ts';
-import { SPANS } from '../lib/kafka/topics/spans.ts';
-import { latestArrival } from '../lib/store/archive/arrivals.ts';
-import { hasOpenTraces } from '../lib/store/archive/assembler-marks.ts';
+import {
+  CHECKED,
+  DEAD_LETTERS,
+  DEDUPED,
+  type DeadLetter,
+  FILTERED,
+  RAW,
+  REFUSED,
+  REVISITS,
+  SAMPLED,
+  SPANS,
+} from '../lib/kafka/topics.ts';
+import { hasOpenTraces, latestArrival } from '../lib/store/archive/arrivals.ts';
 import type { Database } from '../lib/store/connection/database.ts';
 import { createIngestTally } from '../lib/store/traces/ingest-summary.ts';
 import type { Context } from './context.ts';

@@ -1,7 +1,7 @@
 import { Semaphore } from 'async-mutex';
 import { pMapIterable } from 'p-map';
 import { MEGABYTE } from '../lib/domain/limits.ts';
-import type { Rejection } from '../lib/domain/reasons.ts';
+import type { Rejection } from '../lib/domain/stage.ts';
 import { type InputBatch, readBatches } from '../lib/formats/files/batches.ts';
 import { createDropList } from '../lib/formats/files/drop-list.ts';
 import type { Source } from '../lib/formats/files/sources.ts';

@@ -1,7 +1,7 @@
 import type { Config } from '../lib/config/schema.ts';
 import { messageOf } from '../lib/domain/errors.ts';
 import type { Store } from '../lib/store/open.ts';
-import { hasOutdatedSignatures } from '../lib/store/traces/signatures.ts';
+import { hasOutdatedSignatures } from '../lib/store/traces/clusters.ts';
 
 /** Brings the clusters of an earlier release, or of its backup, up to date. A failure never blocks the store. */
 export async function reclusterIfDue(store: Store, config: Config): Promise<void> {

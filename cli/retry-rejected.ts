@@ -1,12 +1,11 @@
-import { isRejection, reject } from '../lib/domain/reasons.ts';
+import { isRejection, reject } from '../lib/domain/stage.ts';
 import type { DropList } from '../lib/formats/files/drop-list.ts';
-import { readKeptPayload } from '../lib/formats/files/kept-payload.ts';
+import { readKeptPayload } from '../lib/formats/files/parts.ts';
 import { followPointers, type Pointer, readPointer } from '../lib/kafka/pointer.ts';
-import { type Envelope, RAW, RAW_ENVELOPES } from '../lib/kafka/topics/raw.ts';
-import { TOPICS } from '../lib/kafka/topics.ts';
+import { type Envelope, RAW, RAW_ENVELOPES, TOPICS } from '../lib/kafka/topics.ts';
 import { openWire, subjectOf, type Wire } from '../lib/kafka/wire.ts';
-import { deleteRejected } from '../lib/store/archive/archive-scan.ts';
 import { type RejectedFilter, type RejectedRow, rejectedPages, removeRejected } from '../lib/store/archive/rejected.ts';
+import { deleteRejected } from '../lib/store/archive/rows.ts';
 import type { Store } from '../lib/store/open.ts';
 import type { SamplerInlet } from './to-sampler.ts';
 
@@ -78,7 +77,7 @@ async function* payloadsOf(
   }
 }
 
-export interface Retried {
+interface Retried {
   readonly retried: number;
   readonly unreadable: number;
   /** Those of which only the reason is left. */

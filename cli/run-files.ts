@@ -6,8 +6,8 @@ import { findStoredRun, readRunFile } from '../evals/runner/stored.ts';
 import { UsageError } from '../lib/domain/errors.ts';
 import type { Run } from '../lib/domain/run.ts';
 import { writeOutput } from '../lib/formats/export/write.ts';
-import { recordCopies } from '../lib/store/curation/copies.ts';
 import { readRun } from '../lib/store/curation/results.ts';
+import { recordCopies } from '../lib/store/curation/versions.ts';
 import type { Context } from './context.ts';
 import { storeIfAny } from './curation.ts';
 

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { type Choices, judgeOf, readPrompt, targetOf } from '../evals/runner/choices.ts';
 import type { RunPlan } from '../evals/runner/plan.ts';
 import { type Suite, suiteOfFolder, suiteOfVersion } from '../evals/runner/suite.ts';
-import { runConfig } from '../lib/config/run.ts';
+import { runConfig } from '../lib/config/evals.ts';
 import { UsageError } from '../lib/domain/errors.ts';
 import type { Context } from './context.ts';
 import { parsedBy } from './options.ts';

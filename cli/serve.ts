@@ -5,8 +5,8 @@ import { OutageError } from '../lib/domain/errors.ts';
 import { listen } from '../lib/http/server.ts';
 import type { Logger } from '../lib/observability/logger.ts';
 import type { Metrics } from '../lib/observability/metrics.ts';
+import { addOperationsRoutes } from '../lib/observability/metrics.ts';
 import { watchOutages } from '../lib/observability/outages.ts';
-import { addOperationsRoutes } from '../lib/observability/routes.ts';
 import type { Store } from '../lib/store/open.ts';
 import { configForStore } from '../lib/store/policy.ts';
 import { startAssembling } from '../pipeline/embedded/assembling.ts';
@@ -17,10 +17,10 @@ import { createStageObserver } from '../pipeline/stage-observer.ts';
 import { keepHouse, probeStore } from '../pipeline/store-watch.ts';
 import { watchCorpus } from '../services/contamination/watch.ts';
 import { addGateway } from '../services/gateway/gateway.ts';
+import { createWorkbenchState, warmUp } from '../web/server/state.ts';
 import { addWorkbench } from '../web/server/workbench.ts';
-import { openWorkroom, warmUp } from '../web/server/workroom.ts';
 
-export interface ServeOptions {
+interface ServeOptions {
   readonly app: FastifyInstance;
   readonly port: number;
   readonly config: Config;
@@ -84,15 +84,15 @@ export async function serve({
     watchOpenTraces(metrics, assembling.openTraces);
     watchOrphanFeedback(metrics, database);
     addGateway(app, { ...config.gateway, drop: pipeline.dropped }, { destination, logger, metrics, observe });
-    const workroom = openWorkroom(store, await configForStore(store, config), metrics);
-    addWorkbench(app, () => workroom, logger);
+    const workbench = createWorkbenchState(store, await configForStore(store, config), metrics);
+    addWorkbench(app, () => workbench, logger);
     addOperationsRoutes(app, metrics, () => outages.current());
     onListening(await listen(app, config.server.host, port));
 
     const watching = { logger, metrics, outages, shutdown: stop.signal };
     keepHouse(watching, database);
     const chores = [
-      warmUp(workroom),
+      warmUp(workbench),
       outages.every(TICK_MS, 'clickhouse', () => assembling.tick(false)).catch(stopOnBug),
       probeStore(watching, database).catch(stopOnBug),
     ];

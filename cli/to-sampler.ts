@@ -1,9 +1,7 @@
 import { usesKafka } from '../lib/config/environment.ts';
 import type { Part, Revisit } from '../lib/domain/flow.ts';
 import { type Bus, openBus } from '../lib/kafka/bus.ts';
-import { RAW } from '../lib/kafka/topics/raw.ts';
-import { REVISITS } from '../lib/kafka/topics/revisits.ts';
-import { SPANS } from '../lib/kafka/topics/spans.ts';
+import { RAW, REVISITS, SPANS } from '../lib/kafka/topics.ts';
 import { loadCorpus } from '../lib/similarity/corpus.ts';
 import { startAssembling } from '../pipeline/embedded/assembling.ts';
 import { startPipeline } from '../pipeline/embedded/pipeline.ts';

@@ -1,13 +1,13 @@
 import { OutageError } from '../lib/domain/errors.ts';
 import type { Service } from '../pipeline/cluster/service.ts';
+import { createWorkbenchState, type WorkbenchState, warmUp } from '../web/server/state.ts';
 import { addWorkbench } from '../web/server/workbench.ts';
-import { openWorkroom, type Workroom, warmUp } from '../web/server/workroom.ts';
 
 const WEB_PORT = 4319;
 
-let opened: Workroom | undefined;
+let opened: WorkbenchState | undefined;
 
-function workroom(): Workroom {
+function workbench(): WorkbenchState {
   if (!opened) throw new OutageError('Goldpan is waiting for ClickHouse.');
   return opened;
 }
@@ -16,10 +16,10 @@ function workroom(): Workroom {
 export const service: Service = {
   port: WEB_PORT,
 
-  routes: (app, { logger }) => addWorkbench(app, workroom, logger),
+  routes: (app, { logger }) => addWorkbench(app, workbench, logger),
 
   async run({ store, configForStore, metrics, setReady }) {
-    opened = openWorkroom(await store(), await configForStore(), metrics);
+    opened = createWorkbenchState(await store(), await configForStore(), metrics);
     setReady(true);
     await warmUp(opened);
   },

@@ -1,6 +1,6 @@
 import { pMapIterable } from 'p-map';
+import { groupBy } from '../lib/domain/collections.ts';
 import type { Revisit } from '../lib/domain/flow.ts';
-import { groupBy } from '../lib/domain/group.ts';
 import {
   type ArrivalRange,
   type Current,

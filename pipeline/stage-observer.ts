@@ -1,5 +1,5 @@
-import { DROP_REASONS, REJECT_REASONS, type RejectReason } from '../lib/domain/reasons.ts';
 import type { Outcome, StageObserver } from '../lib/domain/stage.ts';
+import { DROP_REASONS, REJECT_REASONS, type RejectReason } from '../lib/domain/stage.ts';
 import type { Metrics } from '../lib/observability/metrics.ts';
 import {
   type Watcher,

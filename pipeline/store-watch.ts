@@ -5,11 +5,11 @@ import { HOUR_MS } from '../lib/domain/time.ts';
 import type { Logger } from '../lib/observability/logger.ts';
 import type { Metrics } from '../lib/observability/metrics.ts';
 import type { Outages } from '../lib/observability/outages.ts';
+import { diskSpace } from '../lib/store/connection/data-folder.ts';
 import type { Database } from '../lib/store/connection/database.ts';
-import { diskSpace } from '../lib/store/connection/disk.ts';
 import { CHORES, type Chore, runChore } from '../lib/store/erasure/expiry.ts';
 
-export interface WatchContext {
+interface WatchContext {
   readonly logger: Logger;
   readonly metrics: Metrics;
   readonly outages: Outages;

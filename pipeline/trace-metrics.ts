@@ -1,7 +1,7 @@
 // What each stage did, read from the traces that it forwarded. Stages themselves know nothing of metrics.
 
 import type { FilteredTrace, SampledTrace } from '../lib/domain/flow.ts';
-import { STRATA } from '../lib/domain/strata.ts';
+import { STRATA } from '../lib/domain/trace.ts';
 import type { Metrics } from '../lib/observability/metrics.ts';
 import { fieldLabel } from '../lib/privacy/fields.ts';
 

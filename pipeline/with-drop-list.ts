@@ -1,6 +1,6 @@
 import type { Part, Revisit } from '../lib/domain/flow.ts';
-import { isRejection, type Rejection } from '../lib/domain/reasons.ts';
 import type { Outcome, Stage } from '../lib/domain/stage.ts';
+import { isRejection, type Rejection } from '../lib/domain/stage.ts';
 import { createDropList, type DropList } from '../lib/formats/files/drop-list.ts';
 import { partsOfSpans } from '../lib/formats/files/parts.ts';
 import { readRecord } from '../lib/formats/files/record.ts';

@@ -1,4 +1,4 @@
-import { STRATA, type Stratum } from '../../lib/domain/strata.ts';
+import { STRATA, type Stratum } from '../../lib/domain/trace.ts';
 import type { Delivery } from './traffic.ts';
 
 export interface Balance {

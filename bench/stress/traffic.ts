@@ -1,7 +1,7 @@
 // Requests of every kind, each with the stratum that it promises for each of its traces.
 import { hash } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
-import type { Stratum } from '../../lib/domain/strata.ts';
+import type { Stratum } from '../../lib/domain/trace.ts';
 import { messageType } from '../../lib/formats/spans/protobuf.ts';
 
 export interface Delivery {

@@ -1,6 +1,6 @@
 import pMap from 'p-map';
 import pRetry from 'p-retry';
-import { boundedGroups } from '../../lib/domain/bounded-groups.ts';
+import { boundedGroups } from '../../lib/domain/collections.ts';
 
 export const SENDERS = 4;
 const TRACES_A_REQUEST = 50;

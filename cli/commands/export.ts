@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import type { Row } from '../../lib/formats/export/format.ts';
+import type { Row } from '../../lib/formats/export/formats.ts';
 import { chooseFormat, EXPORT_FORMATS } from '../../lib/formats/export/formats.ts';
 import { writeOutput } from '../../lib/formats/export/write.ts';
-import { recordCopies } from '../../lib/store/curation/copies.ts';
-import { CANDIDATE_COLUMNS, candidatePages } from '../../lib/store/traces/candidates.ts';
+import { recordCopies } from '../../lib/store/curation/versions.ts';
+import { CANDIDATE_COLUMNS, candidatePages } from '../../lib/store/traces/traces.ts';
 import { handle } from '../context.ts';
 import { collect, parseStratum } from '../options.ts';
 import { outputFile } from '../output-file.ts';

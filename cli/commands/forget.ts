@@ -4,7 +4,7 @@ import { type Erasure, type ForgetOptions, forget, liftBar, MENTION_CHOICES } fr
 import { usesKafka } from '../../lib/config/environment.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
 import { DAY_MS } from '../../lib/domain/time.ts';
-import type { Copy } from '../../lib/store/curation/copies.ts';
+import type { Copy } from '../../lib/store/curation/versions.ts';
 import { listBars } from '../../lib/store/erasure/tombstones.ts';
 import { type Context, handle } from '../context.ts';
 import { EXIT, type ExitStatus } from '../failure.ts';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { healthReport } from '../../evals/health/health.ts';
-import { createDesk } from '../../evals/review/desk.ts';
+import { createReviewContext } from '../../evals/review/context.ts';
 import { handle } from '../context.ts';
 import { EXIT } from '../failure.ts';
 import { healthText } from '../health-report.ts';
@@ -12,7 +12,7 @@ export function define(command: Command): void {
   );
   handle(command, async ({ context }) => {
     const store = await context.existingStore();
-    const report = await healthReport(createDesk(store, await context.configFor(store)));
+    const report = await healthReport(createReviewContext(store, await context.configFor(store)));
     context.print(report, () => healthText(report));
     return report.healthy ? EXIT.fine : EXIT.checkFailed;
   });

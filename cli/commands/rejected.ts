@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { UsageError } from '../../lib/domain/errors.ts';
 import { wholeNumber } from '../../lib/domain/fields.ts';
-import { REJECT_REASONS } from '../../lib/domain/reasons.ts';
+import { REJECT_REASONS } from '../../lib/domain/stage.ts';
 import { sumOf } from '../../lib/statistics/sum.ts';
 import { countRejected, latestRejected, type RejectedFilter } from '../../lib/store/archive/rejected.ts';
 import { type Context, handle } from '../context.ts';

@@ -5,7 +5,6 @@ import { type Config, policyOf } from '../../lib/config/schema.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
 import { fraction, time } from '../../lib/domain/fields.ts';
 import { countOrphanFeedback, countOutdated, findDecisions, latestArrival } from '../../lib/store/archive/arrivals.ts';
-import { readReplayMark, writeReplayMark } from '../../lib/store/archive/replay-mark.ts';
 import type { Store } from '../../lib/store/open.ts';
 import { adoptPolicy, configForStore } from '../../lib/store/policy.ts';
 import { filterOf } from '../../lib/store/privacy/filter.ts';
@@ -13,8 +12,10 @@ import {
   activateConfiguration,
   currentConfiguration,
   isActiveConfiguration,
-} from '../../lib/store/traces/configurations.ts';
-import { dropOldRevisions } from '../../lib/store/traces/stored-traces.ts';
+  readReplayMark,
+  writeReplayMark,
+} from '../../lib/store/state.ts';
+import { dropOldRevisions } from '../../lib/store/traces/traces.ts';
 import { type ReplayCounts, type ReplayScope, replay } from '../../pipeline/replay.ts';
 import { revisionSettings } from '../../services/sampler/settings.ts';
 import { createSampler } from '../../services/sampler/stage.ts';

@@ -1,14 +1,14 @@
 import type { Command } from 'commander';
 import { reviewItem } from '../../evals/review/candidate.ts';
 import { claimNext, release } from '../../evals/review/claims.ts';
-import { createDesk, type Desk } from '../../evals/review/desk.ts';
+import { createReviewContext, type ReviewContext } from '../../evals/review/context.ts';
 import { DEFAULT_MARGIN, drawForReview } from '../../evals/review/draw.ts';
 import { type LabelInput, labelCandidate, labelInput, undoLabel } from '../../evals/review/labels.ts';
 import { type QueueQuery, reviewQueue } from '../../evals/review/queue.ts';
 import { accountName } from '../../lib/domain/account.ts';
 import { fraction } from '../../lib/domain/fields.ts';
 import { VERDICTS, type Verdict } from '../../lib/domain/review.ts';
-import { waitingInDraw } from '../../lib/store/review/review-draws.ts';
+import { waitingInDraw } from '../../lib/store/review/draws.ts';
 import { type Context, handle } from '../context.ts';
 import { collect, parsedBy, positive } from '../options.ts';
 import { drawText, itemText, labelText, queueText } from '../review-report.ts';
@@ -19,9 +19,12 @@ interface Who {
 
 const TRACE = 'a trace id or trace key';
 
-async function deskOf(context: Context, { reviewer }: Who = {}): Promise<[desk: Desk, reviewer: string]> {
+async function reviewContextOf(
+  context: Context,
+  { reviewer }: Who = {},
+): Promise<[review: ReviewContext, reviewer: string]> {
   const store = await context.existingStore();
-  return [createDesk(store, await context.configFor(store)), reviewer ?? accountName()];
+  return [createReviewContext(store, await context.configFor(store)), reviewer ?? accountName()];
 }
 
 const withReviewer = (command: Command): Command =>
@@ -45,8 +48,8 @@ function defineQueue(command: Command): void {
     .option('--limit <n>', 'how many to list (default: 50)')
     .option('--offset <n>', 'how many to pass over');
   handle<QueueQuery>(command, async ({ context, options }) => {
-    const [desk] = await deskOf(context);
-    const queue = await reviewQueue(desk, options);
+    const [review] = await reviewContextOf(context);
+    const queue = await reviewQueue(review, options);
     context.print(queue, () => queueText(queue, !!options.search));
   });
 }
@@ -54,7 +57,7 @@ function defineQueue(command: Command): void {
 function defineNext(command: Command): void {
   withReviewer(withFilters(command.description('claim and print the first candidate that nobody else holds')));
   handle<QueueQuery & Who>(command, async ({ context, options }) => {
-    const candidate = await claimNext(...(await deskOf(context, options)), options);
+    const candidate = await claimNext(...(await reviewContextOf(context, options)), options);
     const none = `Nothing is free to review. See \`goldpan review ${options.draw ? 'draw' : 'queue'}\`.`;
     context.print({ candidate }, () => (candidate ? itemText(candidate) : none));
   });
@@ -63,8 +66,8 @@ function defineNext(command: Command): void {
 function defineShow(command: Command): void {
   command.description('print a candidate and its label').argument('<trace>', TRACE);
   handle<object, [string]>(command, async ({ context, args: [id] }) => {
-    const [desk, reviewer] = await deskOf(context);
-    const candidate = await reviewItem(desk, id, reviewer);
+    const [review, reviewer] = await reviewContextOf(context);
+    const candidate = await reviewItem(review, id, reviewer);
     context.print({ candidate }, () => itemText(candidate));
   });
 }
@@ -78,8 +81,12 @@ function defineLabel(command: Command): void {
     .option('--revision <n>', 'replace the label that has this revision', positive);
   type Options = Who & Pick<LabelInput, 'reason' | 'revision'> & { readonly failureMode?: string };
   handle<Options, [string, Verdict]>(command, async ({ context, options, args: [id, verdict] }) => {
-    const [desk, reviewer] = await deskOf(context, options);
-    const state = await labelCandidate(desk, id, reviewer, { ...options, verdict, failure_mode: options.failureMode });
+    const [review, reviewer] = await reviewContextOf(context, options);
+    const state = await labelCandidate(review, id, reviewer, {
+      ...options,
+      verdict,
+      failure_mode: options.failureMode,
+    });
     context.print(state, () => labelText(state));
   });
 }
@@ -87,8 +94,8 @@ function defineLabel(command: Command): void {
 function defineUndo(command: Command): void {
   withReviewer(command.description('take back your last label on a candidate')).argument('<trace>', TRACE);
   handle<Who, [string]>(command, async ({ context, options, args: [id] }) => {
-    const [desk, reviewer] = await deskOf(context, options);
-    const state = await undoLabel(desk, id, reviewer);
+    const [review, reviewer] = await reviewContextOf(context, options);
+    const state = await undoLabel(review, id, reviewer);
     context.print(state, () => labelText(state));
   });
 }
@@ -96,7 +103,7 @@ function defineUndo(command: Command): void {
 function defineRelease(command: Command): void {
   withReviewer(command.description('give up the cluster that you hold'));
   handle<Who>(command, async ({ context, options }) => {
-    const released = await release(...(await deskOf(context, options)));
+    const released = await release(...(await reviewContextOf(context, options)));
     context.print({ released }, () => (released ? 'Released.' : 'You hold nothing.'));
   });
 }
@@ -111,9 +118,9 @@ function defineDraw(command: Command): void {
     .option('--agent <name>', 'only this agent; repeatable', collect)
     .option('--new', 'start another draw');
   handle<Who & { margin?: number; agent?: string[]; new?: boolean }>(command, async ({ context, options }) => {
-    const [desk, reviewer] = await deskOf(context, options);
-    const draw = await drawForReview(desk, { ...options, reviewer, fresh: options.new });
-    const trace_ids = await waitingInDraw(desk.database, draw);
+    const [review, reviewer] = await reviewContextOf(context, options);
+    const draw = await drawForReview(review, { ...options, reviewer, fresh: options.new });
+    const trace_ids = await waitingInDraw(review.database, draw);
     context.print({ ...draw, trace_ids }, () => drawText(draw));
   });
 }

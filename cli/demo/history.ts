@@ -3,7 +3,7 @@
 import { editCase, retireCase } from '../../evals/cases/edit.ts';
 import type { Curator } from '../../evals/cases/save.ts';
 import { freeze } from '../../evals/datasets/freeze.ts';
-import { createDesk } from '../../evals/review/desk.ts';
+import { createReviewContext } from '../../evals/review/context.ts';
 import { runGate } from '../../evals/runner/run.ts';
 import { suiteOfVersion } from '../../evals/runner/suite.ts';
 import { auditStore } from '../../governance/audit/audit.ts';
@@ -53,16 +53,16 @@ export async function playHistory(store: Store, config: Config): Promise<void> {
   const corpus = await loadCorpus(config.contamination.corpus);
   await ingest([demoSource(REVIEWED_TRACES)], { config, store, corpus });
   const curator = { store, config, by: 'demo', corpus };
-  const desk = createDesk(store, config);
+  const review = createReviewContext(store, config);
 
-  const [first = '', second = ''] = await cutCases(desk, curator);
+  const [first = '', second = ''] = await cutCases(review, curator);
   await freezeAndRun(curator, 'The first failures from production.', [
     { name: 'agent-1.0', guesses: true, liveRetrieval: true },
     { name: 'agent-1.1', guesses: true },
     { name: 'agent-1.2' },
   ]);
 
-  await cutCases(desk, curator);
+  await cutCases(review, curator);
   await editCase(curator, { id: first }, () => [[['tags'], ['launch-blocker']]]);
   await retireCase(curator, { id: second }, 'duplicate');
   await freezeAndRun(curator, 'More wordings of each failure.', [
@@ -71,6 +71,6 @@ export async function playHistory(store: Store, config: Config): Promise<void> {
     { name: 'agent-1.4', guesses: true },
   ]);
 
-  await labelADraw(desk, curator.by);
+  await labelADraw(review, curator.by);
   await auditStore(store, config.privacy, { model: false });
 }

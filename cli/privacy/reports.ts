@@ -4,9 +4,9 @@ import type { Coverage } from '../../governance/audit/coverage.ts';
 import { REVIEW_DAYS } from '../../governance/audit/defaults.ts';
 import type { RefilterResult } from '../../governance/audit/refilter.ts';
 import { asText } from '../../lib/domain/json.ts';
-import { STAND_IN } from '../../lib/domain/pseudonym.ts';
+import { PSEUDONYM } from '../../lib/domain/pseudonym.ts';
 import type { TraceRecord } from '../../lib/domain/trace.ts';
-import type { SampledCandidate } from '../../lib/store/privacy/privacy-reviews.ts';
+import type { SampledCandidate } from '../../lib/store/privacy/audits.ts';
 import { colours } from '../colours.ts';
 import { count, paragraphs, table } from '../text.ts';
 
@@ -55,7 +55,7 @@ export function auditText(report: AuditReport): string {
   );
 }
 
-/** One line for each field and message, with stand-ins set off. */
+/** One line for each field and message, with pseudonyms set off. */
 export function traceText({ messages, ...rest }: TraceRecord): string {
   const lines = [
     ...Object.entries(rest).map(([field, value]) => `${colours.dim(`${field}:`)} ${asText(value)}`),
@@ -64,7 +64,7 @@ export function traceText({ messages, ...rest }: TraceRecord): string {
       return `${colours.bold(`${role}:`)} ${asText(content ?? '')}${extra}`;
     }),
   ];
-  return lines.join('\n').replace(STAND_IN, (standIn) => colours.yellow(standIn));
+  return lines.join('\n').replace(PSEUDONYM, (pseudonym) => colours.yellow(pseudonym));
 }
 
 export function sampleText(sample: readonly (SampledCandidate & { trace: TraceRecord | undefined })[]): string {

@@ -7,7 +7,7 @@ import type { ObservedCall } from './kind.ts';
 /** `loose` is `subset`, with a number equal to its digits as text. */
 export type Match = 'loose' | 'subset' | 'exact';
 
-export interface WantedCall {
+interface WantedCall {
   readonly tool: string;
   readonly arguments?: object | undefined;
 }

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { flag, listOf } from '../../lib/domain/fields.ts';
-import { plain } from '../../lib/formats/answers/plain.ts';
-import { type Readings, readingsOf } from '../../lib/formats/answers/readings.ts';
+import { plain, type Readings, readingsOf } from '../../lib/formats/answers/readings.ts';
 import { namesReasoning } from '../../lib/formats/answers/reasoning.ts';
 import type { Observed } from './kind.ts';
 

@@ -1,4 +1,4 @@
-import type { CurationConfig } from '../../lib/config/curation.ts';
+import type { CurationConfig } from '../../lib/config/evals.ts';
 import type { Case } from '../../lib/domain/case.ts';
 import { textOf } from '../../lib/domain/conversation.ts';
 import { UsageError } from '../../lib/domain/errors.ts';

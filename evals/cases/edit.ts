@@ -1,7 +1,7 @@
 import { parseDocument } from 'yaml';
 import type { Case, Retirement } from '../../lib/domain/case.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
-import { readFlags } from '../../lib/store/privacy/privacy-flags.ts';
+import { readFlags } from '../../lib/store/privacy/flags.ts';
 import type { CaseFile } from './files.ts';
 import { behaviourHash, policyOf } from './policy.ts';
 import { asFile, renderCase, yamlText } from './render.ts';

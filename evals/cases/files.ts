@@ -8,7 +8,7 @@ import { type Case, caseHash, caseSchema, contentHash } from '../../lib/domain/c
 import { codeOf, UsageError } from '../../lib/domain/errors.ts';
 import { isObject } from '../../lib/domain/json.ts';
 import { MAX_RECORD_BYTES, MEGABYTE } from '../../lib/domain/limits.ts';
-import { textIn } from '../../lib/formats/files/file.ts';
+import { textIn } from '../../lib/formats/files/sources.ts';
 import { type Problem, parseYaml, problemsOf, type YamlFile } from '../../lib/formats/files/yaml.ts';
 
 export interface CaseProblem extends Problem {

@@ -13,12 +13,11 @@ import {
   markRevisionsErased,
   revisionPages,
 } from '../../lib/store/curation/cases.ts';
-import { knownCaseFiles } from '../../lib/store/curation/copies.ts';
+import { knownCaseFiles } from '../../lib/store/curation/versions.ts';
 import type { Store } from '../../lib/store/open.ts';
-import { NOTES, RESULTS, rewriteText } from '../../lib/store/privacy/free-text.ts';
-import { insertFlag, readFlags } from '../../lib/store/privacy/privacy-flags.ts';
-import { findCandidateKey, storedTracePages } from '../../lib/store/traces/stored-traces.ts';
-import { asOnlyWriter } from '../review/desk.ts';
+import { insertFlag, NOTES, RESULTS, readFlags, rewriteText } from '../../lib/store/privacy/flags.ts';
+import { findCandidateKey, storedTracePages } from '../../lib/store/traces/traces.ts';
+import { asOnlyWriter } from '../review/context.ts';
 import { readCaseFolder } from './files.ts';
 import { type Flags, mayHold, scrubbing, scrubCase } from './scrub.ts';
 import { writeFiles } from './transfer.ts';

@@ -1,9 +1,9 @@
 import pMap from 'p-map';
 import { z } from 'zod';
-import { boundedGroups } from '../../lib/domain/bounded-groups.ts';
 import type { Case } from '../../lib/domain/case.ts';
-import { CallError } from '../../lib/http/call-error.ts';
-import { type ChatClient, jsonReply } from '../../lib/http/openai/chat.ts';
+import { boundedGroups } from '../../lib/domain/collections.ts';
+import { type ChatClient, jsonReply } from '../../lib/http/chat.ts';
+import { CallError } from '../../lib/http/post.ts';
 import type { Source } from '../../lib/similarity/sources.ts';
 import { type Labels, labelledCase, newCaseId } from './labels.ts';
 import { createTextFilter, questionParts } from './question.ts';

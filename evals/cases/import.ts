@@ -47,7 +47,7 @@ export interface ImportOptions extends Labels {
   readonly fictional?: readonly string[] | undefined;
 }
 
-export interface Imported {
+interface Imported {
   readonly cases: Case[];
   readonly rejected: CaseProblem[];
   /** The lines in which personal data was replaced. */

@@ -1,5 +1,5 @@
 import { hash, randomBytes } from 'node:crypto';
-import type { CurationConfig } from '../../lib/config/curation.ts';
+import type { CurationConfig } from '../../lib/config/evals.ts';
 import type { Case } from '../../lib/domain/case.ts';
 import { policyOf } from './policy.ts';
 import { caseOf } from './render.ts';

@@ -2,13 +2,13 @@
 
 import type { Case } from '../../lib/domain/case.ts';
 import { asText } from '../../lib/domain/json.ts';
-import { STAND_IN } from '../../lib/domain/pseudonym.ts';
+import { PSEUDONYM } from '../../lib/domain/pseudonym.ts';
 import type { TraceRecord } from '../../lib/domain/trace.ts';
 import type { PrivacyConfig } from '../../lib/privacy/config.ts';
 import { createPrivacyFilter } from '../../lib/privacy/filter.ts';
 import type { PrivacyFilter } from '../../lib/privacy/types.ts';
 import type { Store } from '../../lib/store/open.ts';
-import { readFlags } from '../../lib/store/privacy/privacy-flags.ts';
+import { readFlags } from '../../lib/store/privacy/flags.ts';
 import type { Finding, Path } from './finding.ts';
 
 /** Only whether a value changes matters here, so any key will do. */
@@ -59,8 +59,8 @@ function pathInCase([field, ...rest]: Path): Path {
 }
 
 function newCategories(before: unknown, after: unknown): string[] {
-  const known = new Set(asText(before).match(STAND_IN));
-  const added = [...asText(after).matchAll(STAND_IN)].filter(([standIn]) => !known.has(standIn));
+  const known = new Set(asText(before).match(PSEUDONYM));
+  const added = [...asText(after).matchAll(PSEUDONYM)].filter(([pseudonym]) => !known.has(pseudonym));
   return [...new Set(added.map(([, category = '']) => category.toLowerCase()))];
 }
 

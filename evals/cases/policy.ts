@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { CurationConfig } from '../../lib/config/curation.ts';
+import type { CurationConfig } from '../../lib/config/evals.ts';
 import type { Case } from '../../lib/domain/case.ts';
 import { canonicalJson } from '../../lib/domain/json.ts';
 import type { Finding } from './finding.ts';

@@ -3,7 +3,7 @@
 import type { Case } from '../../lib/domain/case.ts';
 import { inputKey } from '../../lib/domain/coverage.ts';
 import type { Identity } from '../../lib/domain/identity.ts';
-import { mentionedKeys } from '../../lib/store/archive/screen.ts';
+import { mentionedKeys } from '../../lib/store/archive/erased.ts';
 import { findSourceTraces, findTraceTimes } from '../../lib/store/curation/case-sources.ts';
 import { type CaseRevision, erasedCaseIds, findCases } from '../../lib/store/curation/cases.ts';
 import { barredAmong, findErased } from '../../lib/store/erasure/tombstones.ts';

@@ -3,7 +3,7 @@ import type { Config } from '../../lib/config/schema.ts';
 import { type Case, caseHash } from '../../lib/domain/case.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
 import { type CaseRevision, type CaseStatus, findCases, insertRevisions } from '../../lib/store/curation/cases.ts';
-import { recordCopies } from '../../lib/store/curation/copies.ts';
+import { recordCopies } from '../../lib/store/curation/versions.ts';
 import type { Store } from '../../lib/store/open.ts';
 import { type Checked, checkCases, findingsAt } from './check.ts';
 import { describeProblems } from './files.ts';
@@ -76,7 +76,7 @@ export async function writeRevisions({ store, by }: Curator, checked: readonly C
   return saved;
 }
 
-export interface SaveOptions {
+interface SaveOptions {
   /** The revision that the edit started from, or 0 for a new case. */
   readonly basedOn?: number;
   /** Lets files replace edits that exist in the store alone. */

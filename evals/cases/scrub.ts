@@ -13,7 +13,7 @@ import { allowing, EXEMPT_IN_ORIGIN } from './personal-data.ts';
 import { behaviourHash } from './policy.ts';
 import { renderCase, yamlText } from './render.ts';
 
-export type Scrub = <Value>(value: Value) => Value;
+type Scrub = <Value>(value: Value) => Value;
 
 export interface Flags {
   readonly flagged: readonly FlaggedValue[];
@@ -46,7 +46,7 @@ export function scrubbing({ flagged, config, pseudonymKey }: Flags): Scrub {
     const entries = new Map<string, unknown>();
     for (const [key, item] of Object.entries(value)) {
       const replaced = OWN_KEYS.has(key) ? key : String(scrub(key));
-      // Two spellings of a value get one stand-in, and neither entry may be lost.
+      // Two spellings of a value get one pseudonym, and neither entry may be lost.
       let free = replaced;
       for (let n = 2; free !== key && (entries.has(free) || Object.hasOwn(value, free)); n++) free = `${replaced} ${n}`;
       entries.set(free, scrub(item));
@@ -68,7 +68,7 @@ function scrubContent(content: Case, scrub: Scrub): Case {
     origin: Object.assign({}, ...described),
     retired: retired && { ...retired, note: scrub(retired.note) },
   };
-  // A stand-in does not change the behaviour that the policy's owner approved.
+  // A pseudonym does not change the behaviour that the policy's owner approved.
   if (origin.signed_off_hash === behaviourHash(content)) scrubbed.origin.signed_off_hash = behaviourHash(scrubbed);
   return JSON.parse(JSON.stringify(scrubbed));
 }
@@ -93,7 +93,7 @@ function scrubText(text: string, scrubbed: Case, scrub: Scrub): string {
   return !Array.isArray(parsed) && parsed.hash === caseHash(scrubbed) ? mended : renderCase(scrubbed);
 }
 
-export interface CaseText {
+interface CaseText {
   readonly case: Case;
   /** Its file, or empty. */
   readonly text: string;

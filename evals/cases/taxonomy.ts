@@ -1,4 +1,4 @@
-import type { CurationConfig } from '../../lib/config/curation.ts';
+import type { CurationConfig } from '../../lib/config/evals.ts';
 import type { Case } from '../../lib/domain/case.ts';
 import type { Finding } from './finding.ts';
 

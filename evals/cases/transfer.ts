@@ -6,7 +6,7 @@ import type { Case } from '../../lib/domain/case.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
 import { writeOutput } from '../../lib/formats/export/write.ts';
 import { currentCases, insertRevisions, knownCaseHashes } from '../../lib/store/curation/cases.ts';
-import { recordCopies } from '../../lib/store/curation/copies.ts';
+import { recordCopies } from '../../lib/store/curation/versions.ts';
 import { type CaseFile, loadCases } from './files.ts';
 import { newFile, renderCase } from './render.ts';
 import { ConflictError, type Curator, type Saved, saveEntries } from './save.ts';
@@ -21,7 +21,7 @@ export async function filesById(folder: string, mentioning?: string): Promise<Ma
   return new Map([...cases, ...retired].map((file) => [file.case.id, file]));
 }
 
-export const fileFor = (folder: string, id: string): string => join(folder, `${id}.yaml`);
+const fileFor = (folder: string, id: string): string => join(folder, `${id}.yaml`);
 
 /** New cases become files, and revisions in the store, so that erasure knows of them and their candidates stay. */
 export async function addCases(

@@ -1,6 +1,6 @@
 import { UsageError } from '../../lib/domain/errors.ts';
 import type { CaseResult, Run, RunSummary, Status } from '../../lib/domain/run.ts';
-import { passAllOfK } from '../../lib/statistics/pass-k.ts';
+import { passAllOfK } from '../../lib/statistics/paired.ts';
 import { sumOf } from '../../lib/statistics/sum.ts';
 import { datasetLabel, inert, NOT_THE_PRODUCTION_RATE } from '../runner/reports/explain.ts';
 import { type Pair, type PairedChange, pairedChange } from './paired.ts';
@@ -16,7 +16,7 @@ export interface Side extends RunSummary {
   readonly pass_k: readonly number[];
 }
 
-export interface Flip extends Pair<CaseResult> {
+interface Flip extends Pair<CaseResult> {
   readonly case_id: string;
   readonly change: 'regressed' | 'fixed';
   readonly failure_mode: string;

@@ -1,7 +1,7 @@
 import type { Case } from '../../lib/domain/case.ts';
 import { userTurns } from '../../lib/domain/conversation.ts';
 import { canonicalJson } from '../../lib/domain/json.ts';
-import { STAND_IN } from '../../lib/domain/pseudonym.ts';
+import { PSEUDONYM } from '../../lib/domain/pseudonym.ts';
 import { type Duplicate, findDuplicates } from '../../lib/similarity/duplicates.ts';
 import type { ParaphraseModel } from './paraphrases.ts';
 
@@ -9,7 +9,7 @@ import type { ParaphraseModel } from './paraphrases.ts';
 function situationOf({ origin, context, input }: Case): string {
   const toolResults = input.messages.filter((message) => message.role === 'tool').map((message) => message.content);
   const chunks = context.retrieved_chunks.map((chunk) => chunk.text ?? chunk.id);
-  return canonicalJson([origin.agent ?? '', context.tool_mocks, chunks, toolResults]).replace(STAND_IN, '$1');
+  return canonicalJson([origin.agent ?? '', context.tool_mocks, chunks, toolResults]).replace(PSEUDONYM, '$1');
 }
 
 /** Cases that repeat an earlier one in the list: word for word, lightly edited or, with the model, reworded. */

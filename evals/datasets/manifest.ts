@@ -8,7 +8,7 @@ import { type DatasetVersion, gates, JOBS } from '../../lib/domain/dataset.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
 import { tryJson } from '../../lib/domain/json.ts';
 import { writeOutput } from '../../lib/formats/export/write.ts';
-import { readTextFile } from '../../lib/formats/files/file.ts';
+import { readTextFile } from '../../lib/formats/files/sources.ts';
 import type { Sides } from './changelog.ts';
 
 const ENDING = '.manifest.json';

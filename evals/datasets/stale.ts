@@ -1,8 +1,8 @@
-import type { CurationConfig } from '../../lib/config/curation.ts';
+import type { CurationConfig } from '../../lib/config/evals.ts';
 import type { Case } from '../../lib/domain/case.ts';
 import { policyOf } from '../cases/policy.ts';
 
-export interface Staleness {
+interface Staleness {
   readonly stale: {
     readonly id: string;
     readonly policy: string;

@@ -1,4 +1,4 @@
-import type { CurationConfig } from '../../lib/config/curation.ts';
+import type { CurationConfig } from '../../lib/config/evals.ts';
 import { DAY_MS } from '../../lib/domain/time.ts';
 import type { CaseFacts } from '../../lib/store/traces/health.ts';
 import { staleCases } from '../datasets/stale.ts';

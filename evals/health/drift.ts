@@ -1,7 +1,7 @@
-import { binomialTest } from '../../lib/statistics/binomial.ts';
+import { binomialTest } from '../../lib/statistics/intervals.ts';
 import { homogeneityTest } from '../../lib/statistics/permutation.ts';
 import { sumOf } from '../../lib/statistics/sum.ts';
-import { LENGTH_EDGES, type MixRow } from '../../lib/store/traces/production.ts';
+import { LENGTH_EDGES, type MixRow } from '../../lib/store/traces/health.ts';
 import { DIMENSIONS, type Drift } from './report.ts';
 
 /** The chance of any false alarm for one dataset. */

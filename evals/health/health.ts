@@ -1,23 +1,25 @@
 import { privacyCoverage } from '../../governance/audit/coverage.ts';
 import { reviewState } from '../../governance/audit/review.ts';
-import { STRATA } from '../../lib/domain/strata.ts';
 import { HOUR_MS } from '../../lib/domain/time.ts';
-import { binomialTest } from '../../lib/statistics/binomial.ts';
+import { STRATA } from '../../lib/domain/trace.ts';
+import { binomialTest } from '../../lib/statistics/intervals.ts';
 import { sumOf } from '../../lib/statistics/sum.ts';
-import { changesOf } from '../../lib/store/changes.ts';
 import { listVersions, type VersionSummary } from '../../lib/store/curation/versions.ts';
-import { type Derived, derived } from '../../lib/store/derived.ts';
+import { changesOf, type Derived, derived } from '../../lib/store/derived.ts';
 import { lastAudit } from '../../lib/store/privacy/audits.ts';
-import { type FunnelCounts, filterDays, funnelCounts, readyCaseFacts } from '../../lib/store/traces/health.ts';
 import {
+  type FunnelCounts,
+  filterDays,
+  funnelCounts,
   intendedMix,
   type RuleCounts,
+  readyCaseFacts,
   recentPeriod,
   ruleCounts,
   versionAgents,
   versionMix,
-} from '../../lib/store/traces/production.ts';
-import type { Desk } from '../review/desk.ts';
+} from '../../lib/store/traces/health.ts';
+import type { ReviewContext } from '../review/context.ts';
 import { drawStatus } from '../review/draw.ts';
 import { caseHealth } from './cases.ts';
 import { judge, type Measures, nextStep } from './checks.ts';
@@ -65,7 +67,10 @@ function samplingOf(rules: readonly RuleCounts[]): SamplingRow[] {
 }
 
 /** Adversarial and synthetic sets are not meant to resemble production. The others are held to their own agents. */
-async function datasetHealth({ database, config: { health } }: Desk, summary: VersionSummary): Promise<DatasetHealth> {
+async function datasetHealth(
+  { database, config: { health } }: ReviewContext,
+  summary: VersionSummary,
+): Promise<DatasetHealth> {
   const { dataset, version, job, frozen_at, cases } = summary;
   const about = { dataset, version, job, frozen_at, cases };
   const agents = job === 'core' || job === 'rolling' ? await versionAgents(database, summary) : [];
@@ -75,22 +80,22 @@ async function datasetHealth({ database, config: { health } }: Desk, summary: Ve
   return { ...about, compared: totalOf(ours), drift: driftBetween(ours, theirs, health.max_drift) };
 }
 
-async function auditHealth(desk: Desk, now: number): Promise<AuditHealth> {
-  const { due, sample } = await reviewState(desk.database, (await desk.filter()).version, now);
+async function auditHealth(review: ReviewContext, now: number): Promise<AuditHealth> {
+  const { due, sample } = await reviewState(review.database, (await review.filter()).version, now);
   const leaks = sample.filter(({ verdict, flagged }) => verdict === 'leak' && !flagged);
-  return { last: await lastAudit(desk.database), reading_due: due, open_leaks: leaks.length };
+  return { last: await lastAudit(review.database), reading_due: due, open_leaks: leaks.length };
 }
 
 /** One query at a time, which leaves a core for the pages and for ingest. */
-async function measure(desk: Desk, now: number): Promise<Measures> {
-  const { database, config } = desk;
-  const { candidates } = await desk.index.exact();
+async function measure(review: ReviewContext, now: number): Promise<Measures> {
+  const { database, config } = review;
+  const { candidates } = await review.index.exact();
   const period = await recentPeriod(database, config.health.recent_days);
   const rules = period ? await ruleCounts(database, period) : [];
   const cases = caseHealth(await readyCaseFacts(database), config.curation.policies, now);
   const latest = new Map((await listVersions(database)).map((version) => [version.dataset, version]));
   const datasets: DatasetHealth[] = [];
-  for (const version of latest.values()) datasets.push(await datasetHealth(desk, version));
+  for (const version of latest.values()) datasets.push(await datasetHealth(review, version));
   const { stopped_fields, new_fields } = await privacyCoverage(database, undefined, now);
   return {
     generated_at: new Date(now).toISOString(),
@@ -100,24 +105,24 @@ async function measure(desk: Desk, now: number): Promise<Measures> {
     datasets,
     cases,
     filter: { days: await filterDays(database, FILTER_DAYS), stopped_fields, new_fields },
-    audit: await auditHealth(desk, now),
-    ...(await drawStatus(desk)),
+    audit: await auditHealth(review, now),
+    ...(await drawStatus(review)),
   };
 }
 
-export async function healthReport(desk: Desk, now: number = Date.now()): Promise<HealthReport> {
-  const measures = await measure(desk, now);
-  const checks = judge(measures, desk.config);
+export async function healthReport(review: ReviewContext, now: number = Date.now()): Promise<HealthReport> {
+  const measures = await measure(review, now);
+  const checks = judge(measures, review.config);
   return { healthy: checks.every(({ status }) => status !== 'failing'), checks, next: nextStep(measures), ...measures };
 }
 
 /** For a process that stays up. The report is made again when it is asked for after a change, or in a later hour. */
-export function createHealth(desk: Desk): Derived<HealthReport> {
+export function createHealth(review: ReviewContext): Derived<HealthReport> {
   return derived(
     async () => {
-      const { stamp, rows } = await changesOf(desk.database, TABLES_READ);
+      const { stamp, rows } = await changesOf(review.database, TABLES_READ);
       return { stamp: `${stamp} ${Math.floor(Date.now() / HOUR_MS)}`, rows };
     },
-    () => healthReport(desk),
+    () => healthReport(review),
   );
 }

@@ -1,7 +1,6 @@
 import type { Job } from '../../lib/domain/dataset.ts';
 import type { AuditRecord } from '../../lib/store/privacy/audits.ts';
-import type { FilterDay } from '../../lib/store/traces/health.ts';
-import type { RuleCounts } from '../../lib/store/traces/production.ts';
+import type { FilterDay, RuleCounts } from '../../lib/store/traces/health.ts';
 
 export const CHECKS = [
   'sampling',
@@ -72,7 +71,7 @@ export interface CaseHealth {
   readonly failure_modes: readonly { readonly name: string; readonly cases: number }[];
 }
 
-export interface FilterHealth {
+interface FilterHealth {
   readonly days: readonly FilterDay[];
   /** Fields that still arrive, but no longer with the hits that they used to have. */
   readonly stopped_fields: readonly string[];

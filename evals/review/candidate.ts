@@ -1,14 +1,8 @@
 import type { Draft, Label, LabelRevision, QueueEntry } from '../../lib/domain/review.ts';
 import type { TraceRecord } from '../../lib/domain/trace.ts';
-import { labelHistory } from '../../lib/store/review/labels.ts';
-import { readDraft } from '../../lib/store/review/review-drafts.ts';
-import {
-  indexedKey,
-  queueEntries,
-  type StoredCandidate,
-  storedCandidate,
-} from '../../lib/store/review/review-queue.ts';
-import { type Desk, NoSuchCandidateError } from './desk.ts';
+import { labelHistory, readDraft } from '../../lib/store/review/labels.ts';
+import { indexedKey, queueEntries, type StoredCandidate, storedCandidate } from '../../lib/store/review/queue.ts';
+import { NoSuchCandidateError, type ReviewContext } from './context.ts';
 
 export interface LabelState {
   readonly label: Label | null;
@@ -30,8 +24,8 @@ export function stateOf(history: readonly LabelRevision[]): LabelState {
 }
 
 /** `id` is a trace key or a trace id. */
-export async function requireEntry(desk: Desk, id: string): Promise<QueueEntry> {
-  const { database, store, index } = desk;
+export async function requireEntry(review: ReviewContext, id: string): Promise<QueueEntry> {
+  const { database, store, index } = review;
   const find = (): Promise<string | undefined> => indexedKey(database, id, store.identity.traceKey(id));
   await index.recent();
   const key = (await find()) ?? (await index.exact().then(find));
@@ -40,22 +34,22 @@ export async function requireEntry(desk: Desk, id: string): Promise<QueueEntry> 
   return entry;
 }
 
-export async function requireStored({ database }: Desk, key: string): Promise<StoredCandidate> {
+export async function requireStored({ database }: ReviewContext, key: string): Promise<StoredCandidate> {
   const stored = await storedCandidate(database, key);
   if (!stored) throw new NoSuchCandidateError();
   return stored;
 }
 
-export async function itemOf(desk: Desk, entry: QueueEntry, reviewer: string): Promise<ReviewItem> {
+export async function itemOf(review: ReviewContext, entry: QueueEntry, reviewer: string): Promise<ReviewItem> {
   const [stored, history, draft] = await Promise.all([
-    requireStored(desk, entry.trace_key),
-    labelHistory(desk.database, entry.trace_key),
-    readDraft(desk.database, entry.trace_key, reviewer.trim()),
+    requireStored(review, entry.trace_key),
+    labelHistory(review.database, entry.trace_key),
+    readDraft(review.database, entry.trace_key, reviewer.trim()),
   ]);
   return { ...entry, ...stored, ...stateOf(history), trace: JSON.parse(stored.trace), draft: draft ?? null };
 }
 
 /** Reads only: it claims nothing. */
-export async function reviewItem(desk: Desk, id: string, reviewer = ''): Promise<ReviewItem> {
-  return itemOf(desk, await requireEntry(desk, id), reviewer);
+export async function reviewItem(review: ReviewContext, id: string, reviewer = ''): Promise<ReviewItem> {
+  return itemOf(review, await requireEntry(review, id), reviewer);
 }

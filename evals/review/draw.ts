@@ -10,10 +10,10 @@ import {
   recentDraws,
   type StoredDraw,
   type Tally,
-} from '../../lib/store/review/review-draws.ts';
-import { type Period, recentPeriod, ruleCounts } from '../../lib/store/traces/production.ts';
+} from '../../lib/store/review/draws.ts';
+import { type Period, recentPeriod, ruleCounts } from '../../lib/store/traces/health.ts';
 import type { DrawState, FailureRate } from '../health/report.ts';
-import { asOnlyWriter, type Desk, reviewerName } from './desk.ts';
+import { asOnlyWriter, type ReviewContext, reviewerName } from './context.ts';
 import { CONFIDENCE, decides, type Plan, planDraw, rateFrom } from './plan.ts';
 
 export const DEFAULT_MARGIN = 0.05;
@@ -21,7 +21,7 @@ const [MIN_MARGIN, MAX_MARGIN] = [0.005, 0.5];
 /** How many unfinished draws may lie between now and the last estimate. */
 const DRAWS_SEARCHED = 10;
 
-export interface DrawOptions {
+interface DrawOptions {
   readonly reviewer: string;
   /** Half the width of the interval that is wanted. */
   readonly margin?: number | undefined;
@@ -59,18 +59,20 @@ async function stateOf(database: Database, { plan: text, ...draw }: StoredDraw):
 }
 
 /** The newest draw, and the newest estimate, which may come from an earlier one. */
-export async function drawStatus(desk: Desk): Promise<{ draw: DrawState | null; failure_rate: FailureRate | null }> {
-  await desk.index.recent();
+export async function drawStatus(
+  review: ReviewContext,
+): Promise<{ draw: DrawState | null; failure_rate: FailureRate | null }> {
+  await review.index.recent();
   let draw: DrawState | null = null;
-  for (const stored of await recentDraws(desk.database, DRAWS_SEARCHED)) {
-    const state = await stateOf(desk.database, stored);
+  for (const stored of await recentDraws(review.database, DRAWS_SEARCHED)) {
+    const state = await stateOf(review.database, stored);
     draw ??= state;
     if (state.failure_rate) return { draw, failure_rate: state.failure_rate };
   }
   return { draw, failure_rate: null };
 }
 
-async function start({ database, config }: Desk, options: DrawOptions, drawn_by: string): Promise<StoredDraw> {
+async function start({ database, config }: ReviewContext, options: DrawOptions, drawn_by: string): Promise<StoredDraw> {
   const draw_id = randomUUID();
   const period = await recentPeriod(database, config.health.recent_days, options.agent);
   const pools = period ? await drawPools(database, period, draw_id) : [];
@@ -91,15 +93,15 @@ function asksForAnother({ margin, agent }: DrawOptions, draw: DrawState): boolea
 }
 
 /** Gives the last draw, and opens its second stage if the first did not decide. Starts one if none fits the options. */
-export async function drawForReview(desk: Desk, options: DrawOptions): Promise<DrawState> {
-  const { database } = desk;
+export async function drawForReview(review: ReviewContext, options: DrawOptions): Promise<DrawState> {
+  const { database } = review;
   const reviewer = reviewerName(options.reviewer);
   const { margin } = options;
   if (margin !== undefined && !(margin >= MIN_MARGIN && margin <= MAX_MARGIN)) {
     throw new UsageError(`The margin must be from ${MIN_MARGIN} to ${MAX_MARGIN}: 0.05 is 5 points either way.`);
   }
-  await desk.index.exact();
-  return asOnlyWriter(desk, async () => {
+  await review.index.exact();
+  return asOnlyWriter(review, async () => {
     const [last] = options.fresh ? [] : await recentDraws(database, 1);
     const current = last && (await stateOf(database, last));
     const goesOn = current !== undefined && !asksForAnother(options, current);
@@ -107,7 +109,7 @@ export async function drawForReview(desk: Desk, options: DrawOptions): Promise<D
       throw new UsageError('A draw with another margin or agent is unfinished. Finish it, or start anew with --new.');
     }
     if (goesOn && current.state !== 'needs_second_stage') return current;
-    const draw = last && goesOn ? { ...last, stage: 2 } : await start(desk, options, reviewer);
+    const draw = last && goesOn ? { ...last, stage: 2 } : await start(review, options, reviewer);
     await insertDraw(database, draw);
     return stateOf(database, draw);
   });

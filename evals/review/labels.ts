@@ -6,7 +6,7 @@ import { type LabelRevision, type QueueEntry, VERDICTS } from '../../lib/domain/
 import { insertLabel, labelHistory } from '../../lib/store/review/labels.ts';
 import { type LabelState, requireEntry, requireStored, stateOf } from './candidate.ts';
 import { letGo, refuseIfTaken } from './claims.ts';
-import { asOnlyWriter, ConflictError, type Desk, reviewerName } from './desk.ts';
+import { asOnlyWriter, ConflictError, type ReviewContext, reviewerName } from './context.ts';
 import { dropDraft } from './drafts.ts';
 
 const MAX_REASON = 10_000;
@@ -27,9 +27,14 @@ type Content = Pick<LabelRevision, 'previous' | 'verdict' | 'failure_mode' | 're
 const NO_LABEL: Content = { previous: 0, verdict: '', failure_mode: '', reason: '', case_id: '' };
 
 /** The history, if the reviewer has seen its end and nobody else holds the cluster. */
-async function seenHistory(desk: Desk, entry: QueueEntry, reviewer: string, seen: number): Promise<LabelRevision[]> {
-  refuseIfTaken(desk, entry, reviewer);
-  const history = await labelHistory(desk.database, entry.trace_key);
+async function seenHistory(
+  review: ReviewContext,
+  entry: QueueEntry,
+  reviewer: string,
+  seen: number,
+): Promise<LabelRevision[]> {
+  refuseIfTaken(review, entry, reviewer);
+  const history = await labelHistory(review.database, entry.trace_key);
   const last = history.at(-1);
   if ((last?.revision ?? 0) === seen) return history;
   if (!last) throw new ConflictError('This candidate has no label yet, so its revision is 0.');
@@ -40,14 +45,14 @@ async function seenHistory(desk: Desk, entry: QueueEntry, reviewer: string, seen
 }
 
 async function append(
-  desk: Desk,
+  review: ReviewContext,
   entry: QueueEntry,
   reviewer: string,
   seen: number,
   content: Content,
 ): Promise<LabelState> {
   const { previous, verdict, failure_mode, reason, case_id } = content;
-  const { user_key, trace } = await requireStored(desk, entry.trace_key);
+  const { user_key, trace } = await requireStored(review, entry.trace_key);
   const { judged_stratum = entry.stratum, judged_messages = JSON.parse(trace).messages.length } = content;
   const labelled_at = new Date().toISOString();
   const revision = {
@@ -62,7 +67,7 @@ async function append(
     judged_stratum,
     judged_messages,
   };
-  await insertLabel(desk.database, { ...entry, user_key }, revision);
+  await insertLabel(review.database, { ...entry, user_key }, revision);
   return stateOf([revision]);
 }
 
@@ -71,7 +76,7 @@ async function append(
  * and gives the id of the case that it saved; if it throws, nothing is labelled.
  */
 export async function labelCandidate(
-  desk: Desk,
+  review: ReviewContext,
   id: string,
   name: string,
   input: LabelInput,
@@ -81,39 +86,44 @@ export async function labelCandidate(
   const { data, error } = labelInput.safeParse(input);
   if (!data) throw new UsageError(`The ${String(error.issues[0]?.path[0])} ${error.issues[0]?.message}.`);
   if (data.verdict === 'dismissed' && !data.reason) throw new UsageError('A dismissal needs a reason.');
-  const filter = await desk.filter();
+  const filter = await review.filter();
   const filtered = (text: string): string => String(filter.filterValue(text).value);
   const words = { reason: filtered(data.reason), failure_mode: filtered(data.failure_mode) };
-  return asOnlyWriter(desk, async () => {
-    const entry = await requireEntry(desk, id);
-    await seenHistory(desk, entry, reviewer, data.revision);
+  return asOnlyWriter(review, async () => {
+    const entry = await requireEntry(review, id);
+    await seenHistory(review, entry, reviewer, data.revision);
     if (entry.holdout && (saveCase || data.case_id)) {
       throw new UsageError('This candidate is in the holdout, so it can be labelled but never become a case.');
     }
     const case_id = (await saveCase?.()) ?? data.case_id;
-    const state = await append(desk, entry, reviewer, data.revision, {
+    const state = await append(review, entry, reviewer, data.revision, {
       ...data,
       ...words,
       case_id,
       previous: data.revision,
     });
-    await Promise.all([dropDraft(desk, entry.trace_key, reviewer), letGo(desk, reviewer, entry.trace_key)]);
+    await Promise.all([dropDraft(review, entry.trace_key, reviewer), letGo(review, reviewer, entry.trace_key)]);
     return state;
   });
 }
 
 /** Brings back what stood before the reviewer's own last change. Without `revision`, that is whichever is last. */
-export async function undoLabel(desk: Desk, id: string, name: string, revision?: number): Promise<LabelState> {
+export async function undoLabel(
+  review: ReviewContext,
+  id: string,
+  name: string,
+  revision?: number,
+): Promise<LabelState> {
   const reviewer = reviewerName(name);
-  return asOnlyWriter(desk, async () => {
-    const entry = await requireEntry(desk, id);
-    const seen = revision ?? stateOf(await labelHistory(desk.database, entry.trace_key)).revision;
-    const history = await seenHistory(desk, entry, reviewer, seen);
+  return asOnlyWriter(review, async () => {
+    const entry = await requireEntry(review, id);
+    const seen = revision ?? stateOf(await labelHistory(review.database, entry.trace_key)).revision;
+    const history = await seenHistory(review, entry, reviewer, seen);
     const last = history.at(-1);
     if (!last?.verdict) throw new UsageError('This candidate has no label to undo.');
     if (last.reviewer !== reviewer) throw new ConflictError(`Only ${last.reviewer} can undo this label.`);
     const before = history.findLast((earlier) => earlier.revision === last.previous);
     // An earlier label comes back under its own author's name.
-    return append(desk, entry, before?.verdict ? before.reviewer : reviewer, seen, before ?? NO_LABEL);
+    return append(review, entry, before?.verdict ? before.reviewer : reviewer, seen, before ?? NO_LABEL);
   });
 }

@@ -3,8 +3,8 @@
 import { zScore } from '../../lib/statistics/intervals.ts';
 import { type RateEstimate, stratifiedRate } from '../../lib/statistics/stratified.ts';
 import { sumOf } from '../../lib/statistics/sum.ts';
-import type { DrawItem, Pool, Tally } from '../../lib/store/review/review-draws.ts';
-import type { RuleCounts } from '../../lib/store/traces/production.ts';
+import type { DrawItem, Pool, Tally } from '../../lib/store/review/draws.ts';
+import type { RuleCounts } from '../../lib/store/traces/health.ts';
 
 export const CONFIDENCE = 0.95;
 /** Pocock's level for two looks of equal size: that either interval misses has a chance of 5%. */

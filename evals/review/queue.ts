@@ -3,11 +3,11 @@ import { UsageError } from '../../lib/domain/errors.ts';
 import { choice, flag, label, listOf, wholeNumber } from '../../lib/domain/fields.ts';
 import { MEGABYTE } from '../../lib/domain/limits.ts';
 import type { QueueEntry } from '../../lib/domain/review.ts';
-import { STRATA } from '../../lib/domain/strata.ts';
-import { recentDraws } from '../../lib/store/review/review-draws.ts';
-import type { IndexSummary } from '../../lib/store/review/review-index.ts';
-import { type QueueSelection, queueEntries, queuePlaces } from '../../lib/store/review/review-queue.ts';
-import type { Desk } from './desk.ts';
+import { STRATA } from '../../lib/domain/trace.ts';
+import { recentDraws } from '../../lib/store/review/draws.ts';
+import type { IndexSummary } from '../../lib/store/review/queue.ts';
+import { type QueueSelection, queueEntries, queuePlaces } from '../../lib/store/review/queue.ts';
+import type { ReviewContext } from './context.ts';
 
 const MAX_PAGE = 1000;
 const MAX_SEARCH = 200;
@@ -52,7 +52,11 @@ function wordsOf(search: string): string[] {
   return words.length > MAX_WORDS ? [search.trim()] : words;
 }
 
-export async function selectionOf(desk: Desk, query: QueueQuery, index: IndexSummary): Promise<QueueSelection> {
+export async function selectionOf(
+  review: ReviewContext,
+  query: QueueQuery,
+  index: IndexSummary,
+): Promise<QueueSelection> {
   const { data, error } = queueQuery.safeParse(query);
   if (!data) throw new UsageError(`The ${String(error.issues[0]?.path[0])} ${error.issues[0]?.message}.`);
   const { agent, stratum, topic, tool, search, deep, draw, ...rest } = data;
@@ -64,17 +68,17 @@ export async function selectionOf(desk: Desk, query: QueueQuery, index: IndexSum
     tools: tool,
     words: wordsOf(search.toWellFormed()),
     wholeTraces: deep || index.bytes <= QUICK_SEARCH_BYTES,
-    draw: draw ? ((await recentDraws(desk.database, 1))[0] ?? { draw_id: '', stage: 0 }) : undefined,
+    draw: draw ? ((await recentDraws(review.database, 1))[0] ?? { draw_id: '', stage: 0 }) : undefined,
   };
 }
 
 /** One entry a cluster, the largest and worst first. By default, only what is neither covered nor reviewed. */
-export async function reviewQueue(desk: Desk, query: QueueQuery = {}): Promise<Queue> {
-  const index = await desk.index.recent();
-  const selection = await selectionOf(desk, query, index);
-  const { total, trace_keys } = await queuePlaces(desk.database, selection);
+export async function reviewQueue(review: ReviewContext, query: QueueQuery = {}): Promise<Queue> {
+  const index = await review.index.recent();
+  const selection = await selectionOf(review, query, index);
+  const { total, trace_keys } = await queuePlaces(review.database, selection);
   return {
-    entries: await queueEntries(desk.database, trace_keys),
+    entries: await queueEntries(review.database, trace_keys),
     total,
     candidates: index.candidates,
     facets: index.facets,

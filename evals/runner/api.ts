@@ -2,8 +2,8 @@
 import { randomBytes } from 'node:crypto';
 import pMap from 'p-map';
 import type { z } from 'zod';
+import { runConfig } from '../../lib/config/evals.ts';
 import { loadConfig } from '../../lib/config/load.ts';
-import { runConfig } from '../../lib/config/run.ts';
 import type { Case } from '../../lib/domain/case.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
 import type { CaseResult } from '../../lib/domain/run.ts';

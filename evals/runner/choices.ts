@@ -1,7 +1,7 @@
 // From what a user names, on the command line or in the config, to the parts of a plan.
 
 import { UsageError } from '../../lib/domain/errors.ts';
-import { readTextFile, withNewlines } from '../../lib/formats/files/file.ts';
+import { readTextFile, withNewlines } from '../../lib/formats/files/sources.ts';
 import type { RunPlan } from './plan.ts';
 import type { TargetSpec } from './targets/open.ts';
 

@@ -14,7 +14,7 @@ export async function openDestination(database: Database): Promise<Destination> 
   if (!usesKafka()) return { write: (records) => insertResults(database, records), close: async () => {} };
   const [{ openBus }, { RESULTS }] = await Promise.all([
     import('../../lib/kafka/bus.ts'),
-    import('../../lib/kafka/topics/results.ts'),
+    import('../../lib/kafka/topics.ts'),
   ]);
   const bus = openBus();
   return { write: (records) => bus.publish(RESULTS, records), close: () => bus.close() };

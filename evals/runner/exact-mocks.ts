@@ -4,7 +4,7 @@ import type { Case, ToolMock } from '../../lib/domain/case.ts';
 import { tidy } from '../../lib/domain/fields.ts';
 import { isObject } from '../../lib/domain/json.ts';
 import { LongInteger, MAY_HOLD_LONG_INTEGER, parseWithLongIntegers } from '../../lib/domain/long-integers.ts';
-import { withNewlines } from '../../lib/formats/files/file.ts';
+import { withNewlines } from '../../lib/formats/files/sources.ts';
 
 type Mocks = Record<string, ToolMock>;
 

@@ -1,4 +1,4 @@
-import type { KnownFailure } from '../../lib/config/run.ts';
+import type { KnownFailure } from '../../lib/config/evals.ts';
 import type { CaseVerdict, RunSummary, Status, TrialResult } from '../../lib/domain/run.ts';
 
 export type Decision = Pick<

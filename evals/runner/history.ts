@@ -1,7 +1,7 @@
 import { textOf } from '../../lib/domain/conversation.ts';
 import { isObject } from '../../lib/domain/json.ts';
 import type { Message } from '../../lib/domain/trace.ts';
-import type { ChatMessage, ChatToolCall, UserPart } from '../../lib/http/openai/wire.ts';
+import type { ChatMessage, ChatToolCall, UserPart } from '../../lib/http/chat.ts';
 
 /** The privacy filter leaves a mark where an attachment was, which no server would take as an image. */
 function userPart({ text, image_url }: Record<string, unknown>): UserPart | [] {

@@ -1,15 +1,15 @@
 import { hash, randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { asText, canonicalJson, tryJson } from '../../lib/domain/json.ts';
-import { CallError } from '../../lib/http/call-error.ts';
+import type { ChatMessage, ChatRequest } from '../../lib/http/chat.ts';
 import {
   type ChatOptions,
   type ChatReply,
   createChatClient,
   jsonReply,
   withoutReasoning,
-} from '../../lib/http/openai/chat.ts';
-import type { ChatMessage, ChatRequest } from '../../lib/http/openai/wire.ts';
+} from '../../lib/http/chat.ts';
+import { CallError } from '../../lib/http/post.ts';
 import type { Observed } from '../assertions/kind.ts';
 import type { Scenario } from './scenario.ts';
 

@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from '../../lib/domain/json.ts';
-import type { ChatTool } from '../../lib/http/openai/wire.ts';
+import type { ChatTool } from '../../lib/http/chat.ts';
 import type { GateCase } from './suite.ts';
 
 function recordedTool(given: unknown): ChatTool | undefined {

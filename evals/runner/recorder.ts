@@ -5,7 +5,7 @@ import type { Destination } from './destination.ts';
 /** Often enough that a kill loses little, and seldom enough that ClickHouse gets few parts. */
 const WRITE_EVERY_MS = 300;
 
-export interface Recorder {
+interface Recorder {
   /** Throws if an earlier write has failed, so that a run does not go on paying for trials that it cannot keep. */
   add(record: ResultRecord): void;
   /** Resolves once all that was added is durable. */

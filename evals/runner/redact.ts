@@ -19,7 +19,7 @@ export interface Redacted<Value> {
   readonly identities: readonly string[];
 }
 
-export interface Redactor {
+interface Redactor {
   trial(testCase: Case, raw: RawTrial): Redacted<TrialResult>;
   /** The user's last words, and these notes on the case. */
   about(testCase: Case, notes: readonly string[]): Redacted<{ input: string; notes: string[] }>;

@@ -12,7 +12,7 @@ import { selectCases } from './select.ts';
 import { openSession } from './session.ts';
 import type { GateCase } from './suite.ts';
 
-export interface RunEnvironment {
+interface RunEnvironment {
   readonly store: Store;
   readonly privacy: PrivacyConfig;
   /** Stops the run. The trials that had finished are kept for a resume. */

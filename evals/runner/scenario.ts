@@ -1,6 +1,6 @@
 import type { Chunk, ToolMock } from '../../lib/domain/case.ts';
 import { asText } from '../../lib/domain/json.ts';
-import type { ChatMessage, ChatTool } from '../../lib/http/openai/wire.ts';
+import type { ChatMessage, ChatTool } from '../../lib/http/chat.ts';
 import { restoreHistory } from './history.ts';
 import { toolsOf } from './offered-tools.ts';
 import type { GateCase } from './suite.ts';

@@ -1,8 +1,8 @@
-import type { RunConfig } from '../../lib/config/run.ts';
+import type { RunConfig } from '../../lib/config/evals.ts';
 import { calledTools } from '../../lib/domain/conversation.ts';
 import { OutageError, UsageError } from '../../lib/domain/errors.ts';
 import { type CaseVerdict, NO_JUDGE, type TrialResult } from '../../lib/domain/run.ts';
-import { CallError, unfilteredAccount } from '../../lib/http/call-error.ts';
+import { CallError, unfilteredAccount } from '../../lib/http/post.ts';
 import type { PrivacyFilter } from '../../lib/privacy/types.ts';
 import type { Surroundings } from '../assertions/kind.ts';
 import { judgeKey } from './credentials.ts';

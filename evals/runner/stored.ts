@@ -2,7 +2,7 @@ import { UsageError } from '../../lib/domain/errors.ts';
 import { tryJson } from '../../lib/domain/json.ts';
 import { MEGABYTE } from '../../lib/domain/limits.ts';
 import { type Run, type RunSummary, runSchema } from '../../lib/domain/run.ts';
-import { readTextFile } from '../../lib/formats/files/file.ts';
+import { readTextFile } from '../../lib/formats/files/sources.ts';
 import type { Database } from '../../lib/store/connection/database.ts';
 import { listRuns } from '../../lib/store/curation/results.ts';
 

@@ -1,7 +1,6 @@
 import type { Judgement, Status } from '../../lib/domain/run.ts';
 import { splitReasoning } from '../../lib/formats/answers/reasoning.ts';
-import { CallError, unfilteredAccount } from '../../lib/http/call-error.ts';
-import { withRetries } from '../../lib/http/retry.ts';
+import { CallError, unfilteredAccount, withRetries } from '../../lib/http/post.ts';
 import { callMatches } from '../assertions/calls.ts';
 import type { Observed, ObservedCall, Surroundings } from '../assertions/kind.ts';
 import type { Assertion } from '../assertions/parse.ts';
@@ -17,7 +16,7 @@ export interface RawTrial {
   readonly judgements: readonly Judgement[];
 }
 
-export interface TrialSetup {
+interface TrialSetup {
   readonly target: Target;
   readonly limits: Limits;
   readonly scenario: Scenario;

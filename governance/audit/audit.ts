@@ -7,7 +7,7 @@ import type { FlaggedValue } from '../../lib/privacy/types.ts';
 import type { Store } from '../../lib/store/open.ts';
 import { openFindingsOf, recordAudit, type StoredFinding } from '../../lib/store/privacy/audits.ts';
 import { filterOf } from '../../lib/store/privacy/filter.ts';
-import { readFlags } from '../../lib/store/privacy/privacy-flags.ts';
+import { readFlags } from '../../lib/store/privacy/flags.ts';
 import { DEFAULT_MODEL, DEFAULT_MODEL_WORDS } from './defaults.ts';
 import { createInspector, type Suspicion } from './inspect.ts';
 import { type AuditedRecord, auditedRecords } from './records.ts';
@@ -20,7 +20,7 @@ import { type Scanner, spansOf } from './scanners/scanner.ts';
 const MAX_FINDINGS = 10_000;
 const SEEN_BY_READER: Suspicion = { field: '', category: 'unknown', scanner: 'reader' };
 
-export interface AuditOptions {
+interface AuditOptions {
   /** A folder or a name on Hugging Face; false for no model. */
   readonly model?: string | false;
   readonly modelWords?: number;

@@ -2,7 +2,7 @@ import { DAY_MS } from '../../lib/domain/time.ts';
 import { type Declaration, TRACE_FIELDS } from '../../lib/privacy/trace-fields.ts';
 import { sumOf } from '../../lib/statistics/sum.ts';
 import type { Database } from '../../lib/store/connection/database.ts';
-import { type FieldDay, fieldDays, fieldHits } from '../../lib/store/privacy/privacy-coverage.ts';
+import { type FieldDay, fieldDays, fieldHits } from '../../lib/store/privacy/audits.ts';
 import { DEFAULT_RECENT_DAYS } from './defaults.ts';
 
 /** A field has stopped once a silence this long would happen by chance less than once in 100 times. */

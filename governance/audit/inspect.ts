@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { STAND_IN } from '../../lib/domain/pseudonym.ts';
+import { PSEUDONYM } from '../../lib/domain/pseudonym.ts';
 import { createAllowList } from '../../lib/privacy/allow-list.ts';
 import type { PrivacyConfig } from '../../lib/privacy/config.ts';
 import { synthesises } from '../../lib/privacy/replace.ts';
@@ -21,16 +21,16 @@ interface Match extends Omit<Suspicion, 'field'> {
 }
 
 /** `fictional` lists values that this record's author declared to be made up. */
-export type Inspector = (record: unknown, fictional?: readonly string[]) => Promise<Suspicion[]>;
+type Inspector = (record: unknown, fictional?: readonly string[]) => Promise<Suspicion[]>;
 
-/** Of the filter it knows only the policy: what is allowed, and how stand-ins look. */
+/** Of the filter it knows only the policy: what is allowed, and how pseudonyms look. */
 export function createInspector(scanners: readonly Scanner[], config: PrivacyConfig): Inspector {
   const notAllowed = createAllowList(config);
   const mayBeSynthetic = synthesises(config);
   const remembered = new Map<string, readonly Match[]>();
 
   async function matchesIn({ text: stored, key }: Leaf): Promise<Match[]> {
-    const text = (mayBeSynthetic ? markSynthetic(stored) : stored).replace(STAND_IN, REMOVED);
+    const text = (mayBeSynthetic ? markSynthetic(stored) : stored).replace(PSEUDONYM, REMOVED);
     const matches: Match[] = [];
     for (const scanner of scanners) {
       for (const { start, end, category } of notAllowed(text, await scanner.scan(text, key))) {

@@ -1,7 +1,7 @@
 import type { Case } from '../../lib/domain/case.ts';
 import type { Database } from '../../lib/store/connection/database.ts';
-import { caseTextPages, resultTextPages } from '../../lib/store/privacy/audited-texts.ts';
-import { storedTracePages } from '../../lib/store/traces/stored-traces.ts';
+import { caseTextPages, resultTextPages } from '../../lib/store/privacy/audits.ts';
+import { storedTracePages } from '../../lib/store/traces/traces.ts';
 
 export interface AuditedRecord {
   readonly kind: 'candidate' | 'case' | 'result';

@@ -5,9 +5,8 @@ import { filterStored } from '../../lib/privacy/filter-sampled.ts';
 import { findErased } from '../../lib/store/erasure/tombstones.ts';
 import type { Store } from '../../lib/store/open.ts';
 import { filterOf } from '../../lib/store/privacy/filter.ts';
-import { activateConfiguration, currentConfiguration } from '../../lib/store/traces/configurations.ts';
-import { dropOldRevisions, storedTracePages } from '../../lib/store/traces/stored-traces.ts';
-import { insertTraces } from '../../lib/store/traces/traces.ts';
+import { activateConfiguration, currentConfiguration } from '../../lib/store/state.ts';
+import { dropOldRevisions, insertTraces, storedTracePages } from '../../lib/store/traces/traces.ts';
 
 export interface RefilterResult {
   readonly filter_version: string;

@@ -5,13 +5,8 @@ import { UsageError } from '../../lib/domain/errors.ts';
 import { DAY_MS } from '../../lib/domain/time.ts';
 import type { TraceRecord } from '../../lib/domain/trace.ts';
 import type { Database } from '../../lib/store/connection/database.ts';
-import {
-  drawTraceKeys,
-  insertReviews,
-  newestSample,
-  type SampledCandidate,
-} from '../../lib/store/privacy/privacy-reviews.ts';
-import { storedTracePages } from '../../lib/store/traces/stored-traces.ts';
+import { drawTraceKeys, insertReviews, newestSample, type SampledCandidate } from '../../lib/store/privacy/audits.ts';
+import { storedTracePages } from '../../lib/store/traces/traces.ts';
 import { DEFAULT_SAMPLE_SIZE, REVIEW_DAYS, type VERDICTS } from './defaults.ts';
 
 export interface ReviewState {

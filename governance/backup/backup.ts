@@ -2,7 +2,7 @@ import { chmod } from 'node:fs/promises';
 import { Readable } from 'node:stream';
 import { constants, createGzip } from 'node:zlib';
 import { writeOutput } from '../../lib/formats/export/write.ts';
-import { recordCopies } from '../../lib/store/curation/copies.ts';
+import { recordCopies } from '../../lib/store/curation/versions.ts';
 import { tablePages } from '../../lib/store/erasure/backup.ts';
 import { fingerprint, type Keys } from '../../lib/store/keys.ts';
 import type { Store } from '../../lib/store/open.ts';

@@ -1,6 +1,6 @@
 import { UsageError } from '../../lib/domain/errors.ts';
 import type { JsonObject } from '../../lib/domain/json.ts';
-import { mentionedKeys } from '../../lib/store/archive/screen.ts';
+import { mentionedKeys } from '../../lib/store/archive/erased.ts';
 import { erasedCaseIds } from '../../lib/store/curation/cases.ts';
 import { type PresentRows, presentRows, restoreRows } from '../../lib/store/erasure/backup.ts';
 import { markCasesErased, spreadTombstones, sweep } from '../../lib/store/erasure/erasure.ts';
@@ -8,11 +8,11 @@ import { addTombstones, barredAmong, findErased } from '../../lib/store/erasure/
 import { fingerprint, KEY_NAMES, readKeys } from '../../lib/store/keys.ts';
 import type { Store } from '../../lib/store/open.ts';
 import { TABLES, type Table } from '../../lib/store/tables.ts';
-import { deleteOrphanedKeys } from '../../lib/store/traces/signatures.ts';
+import { deleteOrphanedKeys } from '../../lib/store/traces/clusters.ts';
 import type { RowCounts } from './backup.ts';
 import { BACKED_UP, readHeader, readPages } from './format.ts';
 
-export interface Restored {
+interface Restored {
   readonly rows: RowCounts;
   readonly already_present: number;
   /** Rows of traces and cases that have been erased since. */

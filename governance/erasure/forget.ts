@@ -1,9 +1,8 @@
 import { UsageError } from '../../lib/domain/errors.ts';
 import { MAX_ID_LENGTH } from '../../lib/domain/limits.ts';
-import { deleteRejected } from '../../lib/store/archive/archive-scan.ts';
-import { barPerson } from '../../lib/store/archive/screen.ts';
-import { type Copy, copiesOfErased } from '../../lib/store/curation/copies.ts';
-import { listVersions } from '../../lib/store/curation/versions.ts';
+import { barPerson } from '../../lib/store/archive/erased.ts';
+import { deleteRejected } from '../../lib/store/archive/rows.ts';
+import { type Copy, copiesOfErased, listVersions } from '../../lib/store/curation/versions.ts';
 import {
   deleteRows,
   dueForErasure,
@@ -11,7 +10,7 @@ import {
   spreadTombstones,
   sweep,
 } from '../../lib/store/erasure/erasure.ts';
-import { storedAmong, versionsHolding } from '../../lib/store/erasure/erasure-search.ts';
+import { storedAmong, versionsHolding } from '../../lib/store/erasure/search.ts';
 import { addTombstones, listBars, readBars, releaseDropped } from '../../lib/store/erasure/tombstones.ts';
 import type { Store } from '../../lib/store/open.ts';
 import { findPerson, findTrace, type Reach, searchArchive, type Targets } from './search.ts';

@@ -1,11 +1,11 @@
 // Finds what an erasure would take, before anything is written.
 
-import { STAND_IN } from '../../lib/domain/pseudonym.ts';
+import { PSEUDONYM } from '../../lib/domain/pseudonym.ts';
 import { privacyConfig } from '../../lib/privacy/config.ts';
 import { escapeRegExp } from '../../lib/privacy/fields.ts';
 import { createPrivacyFilter } from '../../lib/privacy/filter.ts';
 import { isLongWord, mentionsOf } from '../../lib/privacy/mentions.ts';
-import { archivePages } from '../../lib/store/archive/archive-scan.ts';
+import { archivePages } from '../../lib/store/archive/rows.ts';
 import {
   casesCutFrom,
   type FoundRow,
@@ -13,7 +13,7 @@ import {
   searchTables,
   storedAmong,
   traceKeysShownAs,
-} from '../../lib/store/erasure/erasure-search.ts';
+} from '../../lib/store/erasure/search.ts';
 import type { Store } from '../../lib/store/open.ts';
 
 /** What one erasure takes. */
@@ -38,7 +38,7 @@ export interface Reach {
   readonly all_traces: number;
 }
 
-export interface PersonFound {
+interface PersonFound {
   readonly own: Targets;
   readonly all: Targets;
   readonly reach: Reach;
@@ -50,7 +50,7 @@ export interface PersonFound {
 function tagOf(store: Store, identifier: string): string | undefined {
   const filter = createPrivacyFilter(privacyConfig.parse({}), store.keys.pseudonym);
   const { user_id = '' } = filter.filterTrace({ trace_id: '', user_id: identifier, messages: [] }).value;
-  return user_id.match(STAND_IN)?.[0] === user_id && !user_id.endsWith('_REDACTED')
+  return user_id.match(PSEUDONYM)?.[0] === user_id && !user_id.endsWith('_REDACTED')
     ? user_id.slice(user_id.indexOf('_'))
     : undefined;
 }

@@ -52,7 +52,7 @@ export async function loadConfig(named?: string): Promise<Config> {
   const path = named ?? DEFAULT_FILE;
   try {
     await access(path);
-    const { readTextFile } = await import('../formats/files/file.ts');
+    const { readTextFile } = await import('../formats/files/sources.ts');
     return await parseConfig(path, await readTextFile(path));
   } catch (error) {
     const code = codeOf(error);

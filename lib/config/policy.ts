@@ -1,8 +1,8 @@
 // The settings that decide what a store keeps. The store remembers them, so that leaving one unsaid loosens nothing.
 import { canonicalJson } from '../domain/json.ts';
-import type { MappingConfig } from '../formats/spans/mapping-config.ts';
+import type { MappingConfig } from '../formats/spans/mapping.ts';
 import type { PrivacyConfig } from '../privacy/config.ts';
-import type { SamplingConfig } from './sampling.ts';
+import type { SamplingConfig } from './pipeline.ts';
 
 export interface Policy {
   readonly privacy: PrivacyConfig;

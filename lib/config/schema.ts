@@ -1,16 +1,16 @@
 import { z } from 'zod';
-import { mappingConfig } from '../formats/spans/mapping-config.ts';
+import { mappingConfig } from '../formats/spans/mapping.ts';
 import { privacyConfig } from '../privacy/config.ts';
-import { curationConfig } from './curation.ts';
-import { healthConfig, reviewConfig } from './health.ts';
+import { curationConfig, healthConfig, reviewConfig, runConfig, workbenchConfig } from './evals.ts';
+import {
+  assemblerConfig,
+  contaminationConfig,
+  gatewayConfig,
+  retentionConfig,
+  samplingConfig,
+  serverConfig,
+} from './pipeline.ts';
 import { POLICY_KEYS, POLICY_PARTS, type Policy, type PolicyPart } from './policy.ts';
-import { retentionConfig } from './retention.ts';
-import { runConfig } from './run.ts';
-import { samplingConfig } from './sampling.ts';
-import { serverConfig } from './server.ts';
-import { contaminationConfig } from './similarity.ts';
-import { assemblerConfig, gatewayConfig } from './telemetry.ts';
-import { workbenchConfig } from './workbench.ts';
 
 /** `goldpan.yaml`. The reference page and the JSON Schema are generated from the descriptions here. */
 export const configSchema = z.strictObject({

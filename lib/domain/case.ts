@@ -79,7 +79,7 @@ const chunk = z.preprocess(
   openObject({ id: label.optional(), text: text.optional(), score: number.optional(), selected: flag.optional() }),
 );
 
-export const inputShape = {
+const inputShape = {
   messages: z
     .array(messageSchema, { error: 'must be a list of messages' })
     .min(1, 'must hold a message')

@@ -1,4 +1,4 @@
-import type { Message } from './trace.ts';
+import type { Message, TraceRecord } from './trace.ts';
 
 /** The words of a message, without its images and other attachments. */
 export function textOf({ content }: Pick<Message, 'content'>): string {
@@ -17,4 +17,41 @@ export function userTurns(messages: readonly Message[]): string[] {
 /** The name of the tool in each call, in order. */
 export function calledTools(messages: readonly Message[]): string[] {
   return messages.flatMap((message) => message.tool_calls?.flatMap((call) => call.function?.name || []) ?? []);
+}
+
+export interface ConversationFacts {
+  readonly message_count: number;
+  readonly user_turns: number;
+  /** Characters that the user wrote. */
+  readonly input_length: number;
+  readonly tool_calls: number;
+  /** Distinct names of the tools called. */
+  readonly tools: readonly string[];
+}
+
+/** A trace without its bulk. */
+export type TraceHeader = Omit<TraceRecord, 'messages' | 'tools' | 'retrievals' | 'steps'>;
+
+/**
+ * All that the sampler needs to decide on a trace. Most traces are sampled out, and holding their messages until
+ * then would cost the garbage collector more than parsing them did.
+ */
+export interface Outline {
+  readonly header: TraceHeader;
+  readonly conversation: ConversationFacts;
+}
+
+export function outlineOf({ messages, tools, retrievals, steps, ...header }: TraceRecord): Outline {
+  const turns = userTurns(messages);
+  const calls = calledTools(messages);
+  return {
+    header,
+    conversation: {
+      message_count: messages.length,
+      user_turns: turns.length,
+      input_length: turns.reduce((sum, turn) => sum + turn.length, 0),
+      tool_calls: calls.length,
+      tools: [...new Set(calls)],
+    },
+  };
 }

@@ -4,16 +4,16 @@
 import { hash } from 'node:crypto';
 import type { Case } from './case.ts';
 import { userTurns } from './conversation.ts';
-import { STAND_IN } from './pseudonym.ts';
+import { PSEUDONYM } from './pseudonym.ts';
 import type { Message } from './trace.ts';
 
 const SOMEONE = '\uE000';
 const SEVERAL_MARKS = /\uE000(?: \uE000)+/g;
 const WORD = /[\p{L}\p{N}\p{M}]+|[\p{Sc}%\uE000]/gu;
 
-/** The words alone, whatever their case, the punctuation, and the customer that the stand-ins hide. */
+/** The words alone, whatever their case, the punctuation, and the customer that the pseudonyms hide. */
 export function normalised(text: string): string {
-  const words = text.replace(STAND_IN, SOMEONE).normalize('NFKC').toLowerCase().replace(/['’]/g, '').match(WORD);
+  const words = text.replace(PSEUDONYM, SOMEONE).normalize('NFKC').toLowerCase().replace(/['’]/g, '').match(WORD);
   return words?.join(' ').replace(SEVERAL_MARKS, SOMEONE) ?? text.trim();
 }
 

@@ -6,7 +6,7 @@ export type Job = (typeof JOBS)[number];
 /** A rolling window is a moving yardstick: it reports, and never gates. */
 export const gates = (job: Job): boolean => job !== 'rolling';
 
-export interface Member {
+interface Member {
   readonly id: string;
   readonly revision: number;
   readonly hash: string;

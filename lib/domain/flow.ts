@@ -1,7 +1,6 @@
 // What passes between the stages. Field names are those of the topics and tables.
-import type { ConversationFacts, Outline } from './outline.ts';
-import type { Stratum } from './strata.ts';
-import type { Feedback, TraceOutcome, TraceRecord } from './trace.ts';
+import type { ConversationFacts, Outline } from './conversation.ts';
+import type { Feedback, Stratum, TraceOutcome, TraceRecord } from './trace.ts';
 
 /** One record of a trace, as it came. `payload` is the JSON that it was read from, and what the archive keeps. */
 export type RecordPart =

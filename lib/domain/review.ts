@@ -1,4 +1,4 @@
-import type { Stratum } from './strata.ts';
+import type { Stratum } from './trace.ts';
 
 /** `dismissed` is no judgement on the agent: the candidate is spam, unreadable or out of scope. */
 export const VERDICTS = ['failure', 'fine', 'dismissed'] as const;

@@ -4,7 +4,7 @@ import { z } from 'zod';
 const text = z.string();
 const count = z.int().min(0);
 
-export const STATUSES = ['passed', 'failed', 'errored'] as const;
+const STATUSES = ['passed', 'failed', 'errored'] as const;
 export type Status = (typeof STATUSES)[number];
 
 export const NO_JUDGE = 'none';
@@ -24,7 +24,7 @@ const versions = z.object({
   pipeline_version: text,
 });
 
-export const runSummary = versions.extend({
+const runSummary = versions.extend({
   run_id: text,
   started_at: text,
   /** Who started it from the workbench, or empty. */
@@ -131,9 +131,9 @@ interface Revised {
   readonly revision: number;
 }
 
-export type RunRow = RunSummary & Revised;
-export type VerdictRow = CaseVerdict & Provenance & Revised;
-export type TrialRow = Omit<TrialResult, 'trajectory'> &
+type RunRow = RunSummary & Revised;
+type VerdictRow = CaseVerdict & Provenance & Revised;
+type TrialRow = Omit<TrialResult, 'trajectory'> &
   Pick<Versions, 'dataset_version' | 'system_version'> &
   Provenance &
   Revised & { readonly case_id: string /** The steps, as JSON. */; readonly trajectory: string };

@@ -147,3 +147,15 @@ export function markCut(trace: TraceRecord, lost: Readonly<Record<string, unknow
   const before = trace.metadata?.goldpan_cut;
   return { ...trace, metadata: { ...trace.metadata, goldpan_cut: { ...(isObject(before) && before), ...lost } } };
 }
+
+/** In order of precedence: a trace takes the first that fits. */
+export const STRATA = [
+  'error',
+  'negative_feedback',
+  'escalated',
+  'failure',
+  'low_confidence',
+  'success',
+  'unknown',
+] as const;
+export type Stratum = (typeof STRATA)[number];

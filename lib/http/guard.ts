@@ -1,10 +1,70 @@
+import { hash } from 'node:crypto';
+import { BlockList, isIP } from 'node:net';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import type { ServerConfig } from '../config/server.ts';
+import type { ServerConfig } from '../config/pipeline.ts';
 import { accountName } from '../domain/account.ts';
-import { PROBE_PATHS } from '../observability/routes.ts';
+import { UsageError } from '../domain/errors.ts';
+import { PROBE_PATHS } from '../observability/metrics.ts';
 import { HttpError } from './errors.ts';
-import { isLoopback } from './loopback.ts';
-import { type Caller, ROLES, type Role, type Tokens } from './tokens.ts';
+
+const LOOPBACK = new BlockList();
+LOOPBACK.addSubnet('127.0.0.0', 8);
+LOOPBACK.addAddress('::1', 'ipv6');
+
+export function isLoopback(host: string): boolean {
+  const address = host.replace(/^\[|\]$/g, '');
+  const family = isIP(address);
+  return family === 0 ? address === 'localhost' : LOOPBACK.check(address, family === 6 ? 'ipv6' : 'ipv4');
+}
+
+export const ROLES = ['ingest', 'read', 'curate', 'admin'] as const;
+export type Role = (typeof ROLES)[number];
+
+/** Who sent a request. Changes are recorded under the name. */
+interface Caller {
+  readonly name: string;
+  readonly roles: ReadonlySet<Role>;
+}
+
+export interface Tokens {
+  readonly count: number;
+  find(secret: string): Caller | undefined;
+}
+
+const GRANTS: Readonly<Record<Role, readonly Role[]>> = {
+  ingest: ['ingest'],
+  read: ['read'],
+  curate: ['read', 'curate'],
+  admin: ROLES,
+};
+
+const MIN_SECRET_LENGTH = 16;
+
+const isRole = (name: string): name is Role => Object.hasOwn(GRANTS, name);
+
+/** A look-up by hash takes a time that says nothing of the secret. */
+const digest = (secret: string): string => hash('sha256', secret);
+
+/** Entries of the form `name:role:secret`, apart by commas or white space. No message quotes one. */
+export function readTokens(text: string = process.env.GOLDPAN_TOKENS ?? ''): Tokens {
+  const callers = new Map<string, Caller>();
+  for (const [index, entry] of text
+    .split(/[\s,]+/)
+    .filter(Boolean)
+    .entries()) {
+    const refuse = (cause: string): never => {
+      throw new UsageError(`Entry ${index + 1} of GOLDPAN_TOKENS ${cause}.`);
+    };
+    const [, name = '', given = '', secret = ''] =
+      /^([^:]+):([^:]+):(.+)$/.exec(entry) ?? refuse('is not name:role:secret');
+    const roles = given.split('+');
+    if (!roles.every(isRole)) return refuse(`needs one of the roles ${ROLES.join(', ')}, or several joined by +`);
+    if (secret.length < MIN_SECRET_LENGTH) refuse(`needs a secret of at least ${MIN_SECRET_LENGTH} characters`);
+    if (callers.has(digest(secret))) refuse('has the secret of an earlier entry');
+    callers.set(digest(secret), { name, roles: new Set(roles.flatMap((role) => GRANTS[role])) });
+  }
+  return { count: callers.size, find: (secret) => callers.get(digest(secret)) };
+}
 
 declare module 'fastify' {
   interface FastifyContextConfig {

@@ -1,10 +1,41 @@
 import { EventEmitter } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import pRetry from 'p-retry';
 import { Agent, type Dispatcher, EnvHttpProxyAgent } from 'undici';
-import { codeOf, messageOf, UsageError } from '../domain/errors.ts';
+import { codeOf, messageOf, OutageError, UsageError } from '../domain/errors.ts';
 import { MAX_RECORD_BYTES, MEGABYTE } from '../domain/limits.ts';
 import { exactJson } from '../domain/long-integers.ts';
-import { CallError } from './call-error.ts';
-import { isLoopback } from './loopback.ts';
+import { isLoopback } from './guard.ts';
+
+interface Details {
+  readonly retryable?: boolean;
+  readonly retryAfterMs?: number | undefined;
+  readonly rejected?: boolean;
+  readonly said?: string;
+}
+
+/** A call to something outside that gave no usable answer. */
+export class CallError extends OutageError {
+  readonly retryable: boolean;
+  readonly retryAfterMs: number | undefined;
+  /** The other side was there, and could make nothing of the request. */
+  readonly rejected: boolean;
+  /** What the other side said. It may hold personal data, so it is never part of `message`. */
+  readonly said: string;
+
+  constructor(message: string, { retryable = true, retryAfterMs, rejected = false, said = '' }: Details = {}) {
+    super(message);
+    this.retryable = retryable;
+    this.retryAfterMs = retryAfterMs;
+    this.rejected = rejected;
+    this.said = said.trim();
+  }
+}
+
+/** The error with what the other side said. It must pass the privacy filter before anyone sees it. */
+export function unfilteredAccount(error: unknown): string {
+  return error instanceof CallError && error.said ? `${error.message}: ${error.said}` : messageOf(error);
+}
 
 // The caller's time-out is the only one.
 const LIMITS = { headersTimeout: 0, bodyTimeout: 0, maxResponseSize: MAX_RECORD_BYTES };
@@ -30,7 +61,7 @@ function retryAfterMs(header: string | string[] | undefined): number | undefined
   return Number.isNaN(wait) ? undefined : Math.max(0, wait);
 }
 
-export interface PostOptions {
+interface PostOptions {
   readonly apiKey?: string | undefined;
   readonly timeoutMs: number;
 }
@@ -91,4 +122,26 @@ export function jsonPoster(url: URL, { apiKey, timeoutMs }: PostOptions): (body:
       clearTimeout(timer);
     }
   };
+}
+
+/** A server that asks for a longer wait is out of quota, and is not asked again. */
+const LONGEST_WAIT_MS = 300_000;
+
+function mayMend(error: unknown): error is CallError {
+  return error instanceof CallError && error.retryable && (error.retryAfterMs ?? 0) <= LONGEST_WAIT_MS;
+}
+
+/** Repeats a call after each `CallError` that time may mend, and never sooner than `Retry-After` allows. */
+export function withRetries<Result>(retries: number, call: () => Promise<Result>): Promise<Result> {
+  if (retries === 0) return call();
+  return pRetry(call, {
+    retries,
+    minTimeout: 250,
+    maxTimeout: 30_000,
+    randomize: true,
+    shouldRetry: mayMend,
+    async onFailedAttempt(error) {
+      if (error.retriesLeft > 0 && mayMend(error) && error.retryAfterMs) await sleep(error.retryAfterMs);
+    },
+  });
 }

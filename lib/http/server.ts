@@ -1,12 +1,10 @@
 import type { AddressInfo } from 'node:net';
 import { type FastifyInstance, type FastifyReply, fastify } from 'fastify';
-import type { ServerConfig } from '../config/server.ts';
+import type { ServerConfig } from '../config/pipeline.ts';
 import { codeOf, OutageError, UsageError } from '../domain/errors.ts';
 import type { Logger } from '../observability/logger.ts';
 import { HttpError } from './errors.ts';
-import { createGuard } from './guard.ts';
-import { isLoopback } from './loopback.ts';
-import { readTokens, type Tokens } from './tokens.ts';
+import { createGuard, isLoopback, readTokens, type Tokens } from './guard.ts';
 
 const REQUEST_TIMEOUT_MS = 120_000;
 const RETRY_AFTER_SECONDS = 2;

@@ -8,7 +8,7 @@ import { cacheFolder, writeToCache } from './files.ts';
 /** About 75 MB with the default model. The least recently used go first. */
 const MOST_KEPT = 50_000;
 
-export interface CachedEmbedder extends Embedder {
+interface CachedEmbedder extends Embedder {
   save(): Promise<void>;
 }
 

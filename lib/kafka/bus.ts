@@ -7,10 +7,10 @@ import { createSender, type OutgoingMessage } from './producer.ts';
 import { recordsIn } from './record-batch.ts';
 import { connectRegistry, type Registry } from './registry.ts';
 import { type KafkaSettings, readKafkaSettings } from './settings.ts';
-import type { Topic } from './topic.ts';
+import type { Topic } from './topics.ts';
 import { openWire, subjectOf, type Wire } from './wire.ts';
 
-export interface Reread {
+interface Reread {
   readonly offset: number;
   readonly timestamp: number;
   readonly value: Buffer;

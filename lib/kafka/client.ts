@@ -93,7 +93,7 @@ export function batchesOf(source: EachBatchPayload): { from: number; batches: Pa
   return { from: Number(fetchedOffset), batches: messages.map(({ batch }) => batch) };
 }
 
-export interface BatchFinder {
+interface BatchFinder {
   /** The batch that holds this offset, unless Kafka no longer has it. */
   batchAt(topic: string, partition: number, offset: number): Promise<PackedBatch | undefined>;
   close(): Promise<void>;
@@ -152,7 +152,7 @@ function chainOf(error: unknown): unknown[] {
 
 const isAggregate = (error: unknown): error is { errors: unknown[] } => error instanceof kafkajs.KafkaJSAggregateError;
 
-export function hasProtocolError(error: unknown, type: RegExp): boolean {
+function hasProtocolError(error: unknown, type: RegExp): boolean {
   return chainOf(error).some((link) => link instanceof kafkajs.KafkaJSProtocolError && type.test(link.type));
 }
 

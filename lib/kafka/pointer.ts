@@ -1,8 +1,8 @@
 // A drop list cannot clean a message that cannot be read, so the archive may not keep it. It keeps this in its place:
 // where the message stands in its topic, which holds it for as long as the archive would have.
-import { groupBy } from '../domain/group.ts';
+import { groupBy } from '../domain/collections.ts';
 import type { Bus } from './bus.ts';
-import type { IncomingMessage } from './fetched.ts';
+import type { IncomingMessage } from './consumer.ts';
 
 export interface Pointer {
   readonly partition: number;

@@ -1,4 +1,4 @@
-import { boundedGroups } from '../domain/bounded-groups.ts';
+import { boundedGroups } from '../domain/collections.ts';
 import { MEGABYTE } from '../domain/limits.ts';
 import { COMPRESSION, type Kafka, kafkaError, PARTITIONER, type Producer, RETRY } from './client.ts';
 
@@ -7,7 +7,7 @@ export interface OutgoingMessage {
   readonly value: Buffer;
 }
 
-export interface Sender {
+interface Sender {
   /** Resolves once every in-sync replica has the messages. After a failure some may have arrived. */
   send(topic: string, messages: readonly OutgoingMessage[]): Promise<void>;
   close(): Promise<void>;

@@ -2,11 +2,11 @@
 // A fetch is limited by its size on the wire. So its batches stay packed, and each is unpacked as its records are used.
 
 import { MAX_RECORD_BYTES, MEGABYTE } from '../domain/limits.ts';
-import { type Rejection, reject } from '../domain/reasons.ts';
+import { type Rejection, reject } from '../domain/stage.ts';
 import { TOO_LARGE } from '../formats/files/json.ts';
 import { BlockTooLargeError, MAX_SNAPPY_BLOCK_BYTES, UNPACKERS } from './codecs.ts';
 
-/** Stand-ins can be longer than the values that they replace, so a filtered trace needs room to grow. */
+/** Pseudonyms can be longer than the values that they replace, so a filtered trace needs room to grow. */
 export const MAX_MESSAGE_BYTES = 2 * MAX_RECORD_BYTES;
 
 /** With its key and headers. */

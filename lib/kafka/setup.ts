@@ -4,7 +4,7 @@ import { openBus } from './bus.ts';
 import { TOPICS } from './topics.ts';
 import { subjectOf } from './wire.ts';
 
-export interface TopicReport {
+interface TopicReport {
   readonly topic: string;
   readonly created: boolean;
   readonly schema_id: number;

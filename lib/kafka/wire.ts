@@ -1,13 +1,13 @@
 // The Confluent wire format: a zero, the schema's id in four bytes, then Avro.
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { boundedGroups } from '../domain/bounded-groups.ts';
+import { boundedGroups } from '../domain/collections.ts';
 import { OutageError } from '../domain/errors.ts';
 import { MEGABYTE } from '../domain/limits.ts';
-import { type Rejection, reject } from '../domain/reasons.ts';
+import { type Rejection, reject } from '../domain/stage.ts';
 import { TOO_MANY_VALUES } from '../formats/files/json.ts';
 import { type AvroType, readSchema, TooManyItemsError, typeOfSchema } from './avro.ts';
 import type { Registry } from './registry.ts';
-import type { Topic } from './topic.ts';
+import type { Topic } from './topics.ts';
 
 const HEADER_BYTES = 5;
 

@@ -5,7 +5,7 @@ import type { Logger } from './logger.ts';
 import type { Metrics } from './metrics.ts';
 
 const DEPENDENCIES = ['kafka', 'registry', 'clickhouse', 'disk'] as const;
-export type Dependency = (typeof DEPENDENCIES)[number];
+type Dependency = (typeof DEPENDENCIES)[number];
 
 export interface Outages {
   /** Repeats `work` for as long as it throws `OutageError`. After a shutdown has begun, that error is passed on. */

@@ -1,4 +1,4 @@
-import { STAND_IN } from '../domain/pseudonym.ts';
+import { PSEUDONYM } from '../domain/pseudonym.ts';
 import { createAllowList } from './allow-list.ts';
 import type { PrivacyConfig } from './config.ts';
 import { customDetectors } from './detectors/custom.ts';
@@ -19,9 +19,9 @@ import { filterVersion } from './version.ts';
 /** Replacing a value can bring another to light. Nearly every trace is settled after one pass. */
 const MAX_PASSES = 6;
 
-const RUN_OF_STAND_INS = new RegExp(`${STAND_IN.source}(?:[ ,.-]{1,2}\\1_[a-zA-Z]{8,20})*`, 'g');
+const RUN_OF_PSEUDONYMS = new RegExp(`${PSEUDONYM.source}(?:[ ,.-]{1,2}\\1_[a-zA-Z]{8,20})*`, 'g');
 
-export interface FilterOptions {
+interface FilterOptions {
   readonly detectors?: readonly Detector[];
   /** Values that a person found in stored text. They go like the words of a list, and leave the version as it is. */
   readonly flagged?: readonly FlaggedValue[];
@@ -84,7 +84,7 @@ export function createPrivacyFilter(
     },
     blind: (text) => {
       const marked = mayMeetSynthetic ? markSynthetic(text) : text;
-      return marked.includes('_') ? marked.replace(RUN_OF_STAND_INS, '$1_REDACTED') : marked;
+      return marked.includes('_') ? marked.replace(RUN_OF_PSEUDONYMS, '$1_REDACTED') : marked;
     },
   };
 }

@@ -12,8 +12,8 @@ import type { Span } from './types.ts';
 const DISTINCTIVE_LENGTH = 7;
 const MAX_VALUE_LENGTH = 256;
 
-export interface KnownValue extends Span {
-  /** The spelling that was learned, so that every other spelling gets the same stand-in. */
+interface KnownValue extends Span {
+  /** The spelling that was learned, so that every other spelling gets the same pseudonym. */
   readonly value: string;
 }
 
@@ -69,7 +69,7 @@ export class KnownValues {
   #phrases: Phrases<Entry> | undefined;
   readonly #categories = new Map<string, string>();
 
-  /** A value keeps the category under which it was first found, and so has one stand-in. */
+  /** A value keeps the category under which it was first found, and so has one pseudonym. */
   categoryOf(value: string): string | undefined {
     return this.#categories.get(value);
   }

@@ -34,7 +34,7 @@ export function isLongWord(identifier: string): boolean {
   return /^[a-z]{11,}$/i.test(identifier) && isOrdinary(traitsOf(identifier));
 }
 
-export interface MentionOptions {
+interface MentionOptions {
   readonly of?: keyof typeof LABELS;
   /** Counts the id only after a word such as "user", whatever its length. */
   readonly needsLabel?: boolean;

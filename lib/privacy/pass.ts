@@ -93,7 +93,7 @@ export class Pass {
     const replacement = this.replacer.replace(value, category, field, this.#synthetic);
     if (kind === 'key') {
       this.#tally.personalKeys.add(passage.text);
-      // Two keys of one object that would come out the same get stand-ins made from their whole spelling.
+      // Two keys of one object that would come out the same get pseudonyms made from their whole spelling.
       const slot = `${passage.object} ${replacement}`;
       if (!keys.has(slot)) keys.set(slot, passage.text);
       return keys.get(slot) === passage.text ? replacement : this.replacer.unique(passage.text, category);

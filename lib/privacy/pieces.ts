@@ -11,7 +11,7 @@ const UNMASKED = /[^\s\cA](?:[^\cA]*[^\s\cA])?/g;
 const SUBSTANCE = /[\p{L}\p{N}]/u;
 
 /**
- * Cuts a finding into the values that each get a stand-in. A name goes word by word and an address line by line,
+ * Cuts a finding into the values that each get a pseudonym. A name goes word by word and an address line by line,
  * so that "Mia" alone, or a street alone, reads the same as it does inside the whole.
  */
 export function addPieces(text: string, finding: Finding, pieces: Piece[]): void {

@@ -1,6 +1,6 @@
 // Runs the detectors on one passage. What it finds depends on that passage alone, so results are remembered.
 
-import { STAND_IN } from '../domain/pseudonym.ts';
+import { PSEUDONYM } from '../domain/pseudonym.ts';
 import { findAnswers } from './detectors/answer.ts';
 import { isLargeAttachment } from './detectors/attachment.ts';
 import type { Detector, Finding } from './detectors/detector.ts';
@@ -16,7 +16,7 @@ import { hashesOfWords } from './text/words.ts';
 const MEMORY = 2_000_000;
 
 export interface Read {
-  /** Decoded, with stand-ins masked. Findings are offsets into this. */
+  /** Decoded, with pseudonyms masked. Findings are offsets into this. */
   readonly text: string;
   readonly offsets: Uint32Array | null;
   /** The hash of each word, to tell quickly whether a known value could be among them. */
@@ -57,7 +57,7 @@ export function createReader(detectors: readonly Detector[], maskSynthetic: (tex
         return { text: source, offsets: null, words: [], findings: [whole] };
       }
       const { text: decoded, offsets } = decodeText(source);
-      const text = maskSynthetic(decoded.includes('_') ? decoded.replace(STAND_IN, maskOf) : decoded);
+      const text = maskSynthetic(decoded.includes('_') ? decoded.replace(PSEUDONYM, maskOf) : decoded);
       const reading = readingOf(text);
       const findings: Finding[] = [];
       for (const detector of active) detector.find(reading, findings);

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { standIn, TAG_ALPHABET, TAG_LENGTH } from '../domain/pseudonym.ts';
+import { formatPseudonym, TAG_ALPHABET, TAG_LENGTH } from '../domain/pseudonym.ts';
 import type { PrivacyConfig } from './config.ts';
 import type { Field } from './fields.ts';
 import { synthesise } from './synthesis/synthesise.ts';
@@ -23,7 +23,7 @@ export function synthesises({ action, categories, within, fields }: PrivacyConfi
   return [...byCategory, ...Object.values(within), ...Object.values(fields)].includes('synthesise');
 }
 
-/** Spellings of one value share a stand-in, and different values never do. */
+/** Spellings of one value share a pseudonym, and different values never do. */
 function canonical(value: string, category: string): string {
   if (category === 'phone') return essence(value).replace(/^1(?=\d{10}$)/, '');
   if (category === 'email' || category === 'account') return value.toLowerCase();
@@ -45,7 +45,10 @@ export function createReplacer(config: PrivacyConfig, pseudonymKey: Buffer): Rep
   function pseudonym(value: string, category: string): string {
     let make = pseudonyms.get(category);
     if (make === undefined) {
-      make = memoise((given) => standIn(category, tagOf(digestOf(canonical(given, category)), TAG_LENGTH)), 300_000);
+      make = memoise(
+        (given) => formatPseudonym(category, tagOf(digestOf(canonical(given, category)), TAG_LENGTH)),
+        300_000,
+      );
       pseudonyms.set(category, make);
     }
     return make(value);
@@ -71,10 +74,10 @@ export function createReplacer(config: PrivacyConfig, pseudonymKey: Buffer): Rep
     replace(value, category, field, taken) {
       const own = Object.hasOwn(config.categories, category) ? config.categories[category] : undefined;
       const action = field.whole ?? field.within ?? own ?? config.action;
-      if (action === 'redact') return standIn(category);
+      if (action === 'redact') return formatPseudonym(category);
       const made = action === 'synthesise' ? synthetic(value, category, taken) : undefined;
       return made ?? pseudonym(value, category);
     },
-    unique: (value, category) => standIn(category, tagOf(digestOf(value), 2 * TAG_LENGTH)),
+    unique: (value, category) => formatPseudonym(category, tagOf(digestOf(value), 2 * TAG_LENGTH)),
   };
 }

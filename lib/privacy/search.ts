@@ -1,6 +1,6 @@
 // One search over strings that belong together: first each is read alone, then each is searched for what all revealed.
 
-import { standIn } from '../domain/pseudonym.ts';
+import { formatPseudonym } from '../domain/pseudonym.ts';
 import { type Examined, piecesOf, type Tools } from './examine.ts';
 import type { Field } from './fields.ts';
 import { KnownValues } from './known-values.ts';
@@ -75,7 +75,7 @@ export class Search {
     for (const { start, end, category, value } of spans)
       place(offsets?.[start] ?? start, offsets?.[end] ?? end, category, value);
     if (this.isSettled && first.end - first.start < text.length) {
-      const replaced = splice(text, spans, ({ category }) => standIn(category));
+      const replaced = splice(text, spans, ({ category }) => formatPseudonym(category));
       this.isSettled = piecesOf(this.#tools, this.#tools.read(replaced, surroundings)).length === 0;
     }
   }

@@ -1,4 +1,4 @@
-import { plain } from '../formats/answers/plain.ts';
+import { plain } from '../formats/answers/readings.ts';
 import { REFUSAL_WORDS, type RefusalWords } from './refusal-words.ts';
 
 const GAP = '(?:\\S+ ){0,8}?';

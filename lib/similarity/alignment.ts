@@ -4,7 +4,7 @@ import type { Word } from './words.ts';
 /** Content words that one edit may skip, on both sides together. */
 const WIDEST_GAP = 4;
 /** Content words of the corpus that one pseudonym may stand for. */
-const WIDEST_STAND_IN = 12;
+const WIDEST_PSEUDONYM = 12;
 const GAP_PENALTY = 0.5;
 
 /** Content words of a probe that stand in a corpus in the same order. */
@@ -17,7 +17,7 @@ export interface Alignment {
   readonly gaps: number;
 }
 
-export interface Stretch {
+interface Stretch {
   readonly hashes: Int32Array;
   readonly from: number;
   readonly to: number;
@@ -42,8 +42,8 @@ function extend(probe: Probe, at: number, corpus: Stretch, position: number, ste
   }
 
   function advanceOverGap(): boolean {
-    if (probe.afterStandIn.has(probe.content[step > 0 ? at + 1 : at] as Word)) {
-      for (let passed = 0; passed <= WIDEST_STAND_IN; passed++) if (advance(0, passed, 0)) return true;
+    if (probe.afterPseudonym.has(probe.content[step > 0 ? at + 1 : at] as Word)) {
+      for (let passed = 0; passed <= WIDEST_PSEUDONYM; passed++) if (advance(0, passed, 0)) return true;
     }
     for (let gap = 0; gap <= WIDEST_GAP; gap++) {
       for (let skipped = 0; skipped <= gap; skipped++) {

@@ -12,7 +12,7 @@ const FEWEST_WORDS = 3;
 /** A longer line is read a sentence at a time. */
 const MOST_SENTENCES = 3;
 
-export type Atlas = readonly (Passage & { readonly vector: Float32Array })[];
+type Atlas = readonly (Passage & { readonly vector: Float32Array })[];
 
 export function textAt({ sources }: Corpus, { source, start, end }: Passage): string {
   return sources[source]?.text.slice(start, end) ?? '';

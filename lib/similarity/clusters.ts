@@ -11,7 +11,7 @@ export interface Founder {
   readonly print: Print;
 }
 
-export interface Assignment {
+interface Assignment {
   /** The digest of the cluster's founder. */
   readonly cluster: number;
   /** No signature with this digest came before. */

@@ -1,6 +1,6 @@
 // A line that only says who is writing or how to reach them is no part of the request. One that asks for something
 // is, as in "Change my e-mail to …". Stored digests depend on these lists.
-import { groupBy } from '../domain/group.ts';
+import { groupBy } from '../domain/collections.ts';
 import { withoutGreetings } from './greetings.ts';
 import { isEnglish } from './proper-nouns.ts';
 import { DECISIVE, FILLER, LIGHT } from './vocabulary.ts';

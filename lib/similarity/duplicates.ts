@@ -1,4 +1,4 @@
-import { STAND_IN } from '../domain/pseudonym.ts';
+import { PSEUDONYM } from '../domain/pseudonym.ts';
 import type { Embedder } from '../inference/embedder.ts';
 import { Clusters } from './clusters.ts';
 import { editDistance } from './edits.ts';
@@ -34,7 +34,7 @@ interface Entry {
 }
 
 const RUN_OF_ONE_KIND = /([A-Z]+_REDACTED)(?:[ ,.-]{1,2}\1)+/g;
-const blind = ({ text }: Probe): string => text.replace(STAND_IN, '$1_REDACTED').replace(RUN_OF_ONE_KIND, '$1');
+const blind = ({ text }: Probe): string => text.replace(PSEUDONYM, '$1_REDACTED').replace(RUN_OF_ONE_KIND, '$1');
 
 /** Two conversations that share a long history are one case only if each turn says the same. */
 async function sameTurns(one: Entry, other: Entry, embedder: Embedder): Promise<boolean> {

@@ -23,7 +23,7 @@ function sentencesAround(words: readonly Word[], first: Word, last: Word): Word[
 function holdsVerbatim(passage: string, words: readonly Word[], probe: Probe): boolean {
   const spell = (word: Word): string => (word.weight === FILLER ? '' : `<${word.hash}>`);
   const haystack = wordsOf(passage).map(spell).join('');
-  const runs = words.map((word) => (probe.afterStandIn.has(word) ? '|' : '') + spell(word)).join('');
+  const runs = words.map((word) => (probe.afterPseudonym.has(word) ? '|' : '') + spell(word)).join('');
   let from = 0;
   return runs.split('|').every((run) => {
     const at = haystack.indexOf(run, from);

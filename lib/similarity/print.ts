@@ -12,7 +12,7 @@ export type Print = ArrayLike<number>;
 
 /** What becomes of a text when the word changes. */
 export const MINOR = 0;
-export const ORDINARY = 1;
+const ORDINARY = 1;
 /** A name, a unit, or content in a short sentence, which says something else with any other word in that place. */
 export const PIVOTAL = 2;
 export const FIXED = 3;

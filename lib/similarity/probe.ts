@@ -1,4 +1,4 @@
-import { STAND_IN } from '../domain/pseudonym.ts';
+import { PSEUDONYM } from '../domain/pseudonym.ts';
 import { unescaped } from './sources.ts';
 import { COMMON, CONTENT, LIGHT, STOCK } from './vocabulary.ts';
 import { type Word, wordsOf } from './words.ts';
@@ -10,22 +10,22 @@ export interface Probe {
   readonly words: readonly Word[];
   readonly content: readonly Word[];
   /** Words that follow a pseudonym. Before them, the corpus may hold a name or an address. */
-  readonly afterStandIn: ReadonlySet<Word>;
+  readonly afterPseudonym: ReadonlySet<Word>;
 }
 
 export function probeOf(given: string): Probe {
   const text = unescaped(given);
-  const standIns = [...text.matchAll(STAND_IN)].map((match) => match.index);
-  const words = wordsOf(standIns.length > 0 ? text.replace(STAND_IN, (match) => ' '.repeat(match.length)) : text);
+  const pseudonyms = [...text.matchAll(PSEUDONYM)].map((match) => match.index);
+  const words = wordsOf(pseudonyms.length > 0 ? text.replace(PSEUDONYM, (match) => ' '.repeat(match.length)) : text);
   const content = words.filter((word) => word.weight > LIGHT);
-  const afterStandIn = new Set<Word>();
-  for (const list of standIns.length > 0 ? [words, content] : []) {
+  const afterPseudonym = new Set<Word>();
+  for (const list of pseudonyms.length > 0 ? [words, content] : []) {
     let passed = 0;
     for (const word of list) {
-      for (; (standIns[passed] ?? word.start) < word.start; passed++) afterStandIn.add(word);
+      for (; (pseudonyms[passed] ?? word.start) < word.start; passed++) afterPseudonym.add(word);
     }
   }
-  return { text, words, content, afterStandIn };
+  return { text, words, content, afterPseudonym };
 }
 
 export function distinctivenessOf({ weight, length, isName }: Word): number {
@@ -49,7 +49,7 @@ export function distinctiveness(content: readonly Word[]): number {
 
 /** The text as a model should read it: a pseudonym's random letters would only be noise. */
 export function readable({ text }: Probe): string {
-  return text.replace(STAND_IN, (_, category: string) => category.toLowerCase()).trim();
+  return text.replace(PSEUDONYM, (_, category: string) => category.toLowerCase()).trim();
 }
 
 /** Whether `one` has a word of some kind that `other` lacks. */

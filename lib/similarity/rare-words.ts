@@ -8,7 +8,7 @@ const MOST_WORDS = 256;
 const SMALLEST_CORPUS = 5000;
 
 /** Positions in a word index. */
-export interface Window {
+interface Window {
   readonly first: number;
   readonly last: number;
   readonly score: number;
@@ -47,7 +47,7 @@ function bestWindows(index: WordIndex, wanted: ReadonlyMap<number, number>, widt
   return windows.sort((a, b) => b.score - a.score).slice(0, WINDOWS);
 }
 
-export interface RareWordSearch {
+interface RareWordSearch {
   /** The rarity of each of the probe's words. */
   readonly wanted: ReadonlyMap<number, number>;
   /** The most content words that a rewording of the probe is likely to have. */

@@ -12,14 +12,14 @@ const SLOTS = 0xfff;
 /** The distinctiveness of the probe's words around one pair, by hash. Empty between calls. */
 const nearby = new Float32Array(SLOTS + 1);
 
-export interface Seed {
+interface Seed {
   /** An index into the probe's content words. */
   readonly at: number;
   readonly position: number;
 }
 
 /** Places that have a pair of the probe's words and, around it, others that weigh at least `needed`. */
-export function findSeeds(index: WordIndex, { content, afterStandIn }: Probe, needed: number): Seed[] {
+export function findSeeds(index: WordIndex, { content, afterPseudonym }: Probe, needed: number): Seed[] {
   const pairs: { at: number; places: Int32Array }[] = [];
   for (let at = 0; at + 1 < content.length; at++) {
     const places = index.placesOfPair((content[at] as Word).hash, (content[at + 1] as Word).hash);
@@ -28,7 +28,7 @@ export function findSeeds(index: WordIndex, { content, afterStandIn }: Probe, ne
   pairs.sort((a, b) => a.places.length - b.places.length);
 
   const { hashes } = index;
-  const reach = afterStandIn.size > 0 ? 2 * NEIGHBOURS : NEIGHBOURS;
+  const reach = afterPseudonym.size > 0 ? 2 * NEIGHBOURS : NEIGHBOURS;
   const seeds: Seed[] = [];
   let budget = PLACES.base + PLACES.perWord * content.length;
   for (const { at, places } of pairs) {

@@ -66,7 +66,7 @@ function wordingOf(text: string, seed: number): Wording {
   return { words, digest: digest.value };
 }
 
-/** Signatures of different scopes never match. Undefined when nothing was said. Stand-ins must have lost their tags. */
+/** Signatures of different scopes never match. Undefined when nothing was said. Pseudonyms must have lost their tags. */
 export function signatureOf(turns: readonly string[], scope = ''): Signature | undefined {
   if (turns.every((turn) => turn.trim() === '')) return undefined;
   const text = turns.map(withoutContactLines).join('.\n');

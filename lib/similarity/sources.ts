@@ -15,7 +15,7 @@ export interface Source {
   readonly text: string;
 }
 
-export interface SourceFile {
+interface SourceFile {
   readonly name: string;
   readonly size: number;
   readonly modified: number;

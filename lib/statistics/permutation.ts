@@ -1,5 +1,13 @@
-import { seeded } from './random.ts';
 import { sumOf } from './sum.ts';
+
+/** Numbers in (0, 1) that depend on the seed alone, from Park and Miller's generator. */
+export function seeded(seed: number): () => number {
+  let state = seed;
+  return () => {
+    state = (state * 48_271) % 2_147_483_647;
+    return state / 2_147_483_647;
+  };
+}
 
 const SHUFFLES = 2000;
 /** Besag and Clifford's rule: this many shuffles that are as extreme settle that the p-value is large. */

@@ -2,6 +2,8 @@ import { createHmac, randomBytes } from 'node:crypto';
 import { mkdir, open, readFile, rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { codeOf, UsageError } from '../domain/errors.ts';
+import type { Database } from './connection/database.ts';
+import { readState, writeState } from './state.ts';
 
 export const KEY_NAMES = ['archive', 'pseudonym', 'identity'] as const;
 export type KeyName = (typeof KEY_NAMES)[number];
@@ -43,7 +45,7 @@ export async function readKeys(folder: string): Promise<Keys> {
 }
 
 /** Only for a store that has recorded no fingerprints: a new key cannot read or match what an old one wrote. */
-export async function createMissingKeys(folder: string): Promise<void> {
+async function createMissingKeys(folder: string): Promise<void> {
   await mkdir(folder, { recursive: true, mode: 0o700 });
   for (const name of KEY_NAMES) {
     if (await readKey(folder, name)) continue;
@@ -61,4 +63,22 @@ export async function createMissingKeys(folder: string): Promise<void> {
 
 export function fingerprint(key: Buffer): string {
   return createHmac('sha256', key).update('fingerprint').digest('hex').slice(0, 32);
+}
+
+/** The keys that this store was made with. `mayCreate` lets a store that has none yet make or adopt them. */
+export async function loadStoreKeys(database: Database, folder: string, mayCreate: boolean): Promise<Keys> {
+  const state = await readState(database);
+  const isNew = !KEY_NAMES.some((name) => state.has(`key.${name}`));
+  if (isNew) {
+    if (!mayCreate) throw new UsageError('This store has no keys yet. Run `goldpan setup` first.');
+    await createMissingKeys(folder);
+  }
+  const keys = await readKeys(folder);
+  if (isNew) {
+    await writeState(database, Object.fromEntries(KEY_NAMES.map((name) => [`key.${name}`, fingerprint(keys[name])])));
+    return keys;
+  }
+  const wrong = KEY_NAMES.find((name) => state.get(`key.${name}`) !== fingerprint(keys[name]));
+  if (wrong) throw new UsageError(`The ${wrong} key in ${folder} is not the one that this store was made with.`);
+  return keys;
 }

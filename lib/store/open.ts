@@ -1,5 +1,5 @@
 import { storeIsOnServer, usesKafka } from '../config/environment.ts';
-import type { RetentionConfig } from '../config/retention.ts';
+import type { RetentionConfig } from '../config/pipeline.ts';
 import { UsageError } from '../domain/errors.ts';
 import { createIdentity, type Identity } from '../domain/identity.ts';
 import { type Archive, createArchive } from './archive/archive.ts';
@@ -8,8 +8,8 @@ import { connectEmbedded, type EmbeddedOptions } from './connection/connect-embe
 import { keysFolder } from './connection/data-folder.ts';
 import type { Database } from './connection/database.ts';
 import { expire } from './erasure/expiry.ts';
-import { loadStoreKeys } from './fingerprints.ts';
 import type { Keys } from './keys.ts';
+import { loadStoreKeys } from './keys.ts';
 import { migrate, pendingMigrations } from './migrate.ts';
 import { rememberSettings } from './state.ts';
 
@@ -21,7 +21,7 @@ export interface Store {
   close(): Promise<void>;
 }
 
-export interface StoreOptions extends EmbeddedOptions {
+interface StoreOptions extends EmbeddedOptions {
   readonly retention?: RetentionConfig;
   readonly holdoutRate?: number | undefined;
   /** Lets this call migrate a server and make its keys, as `goldpan setup` does. An embedded store needs no leave. */

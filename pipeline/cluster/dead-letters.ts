@@ -1,8 +1,8 @@
-import type { RejectedRecord } from '../../lib/domain/reasons.ts';
+import type { RejectedRecord } from '../../lib/domain/stage.ts';
 import { createDropList, type DropList } from '../../lib/formats/files/drop-list.ts';
-import type { IncomingMessage } from '../../lib/kafka/fetched.ts';
+import type { IncomingMessage } from '../../lib/kafka/consumer.ts';
 import { writePointer } from '../../lib/kafka/pointer.ts';
-import { DEAD_LETTERS } from '../../lib/kafka/topics/dead-letters.ts';
+import { DEAD_LETTERS } from '../../lib/kafka/topics.ts';
 import type { ServiceContext } from './service.ts';
 
 export interface RejectedMessage extends RejectedRecord {

@@ -1,4 +1,4 @@
-import type { IncomingMessage } from '../../lib/kafka/fetched.ts';
+import type { IncomingMessage } from '../../lib/kafka/consumer.ts';
 import type { ServiceContext } from './service.ts';
 
 const POLL_MS = 5000;

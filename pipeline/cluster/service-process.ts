@@ -5,9 +5,8 @@ import { OutageError } from '../../lib/domain/errors.ts';
 import { listen } from '../../lib/http/server.ts';
 import { openBus } from '../../lib/kafka/bus.ts';
 import type { Logger } from '../../lib/observability/logger.ts';
-import { createMetrics } from '../../lib/observability/metrics.ts';
+import { addOperationsRoutes, createMetrics } from '../../lib/observability/metrics.ts';
 import { watchOutages } from '../../lib/observability/outages.ts';
-import { addOperationsRoutes } from '../../lib/observability/routes.ts';
 import { keysFolder } from '../../lib/store/connection/data-folder.ts';
 import { measureInserts } from '../../lib/store/connection/measured.ts';
 import { readKeys } from '../../lib/store/keys.ts';
@@ -16,7 +15,7 @@ import { adoptPolicy, configForStore } from '../../lib/store/policy.ts';
 import { probeStore } from '../store-watch.ts';
 import type { Service, ServiceContext } from './service.ts';
 
-export interface ServiceOptions {
+interface ServiceOptions {
   readonly name: string;
   readonly config: Config;
   readonly dataFolder: string;

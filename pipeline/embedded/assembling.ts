@@ -1,5 +1,5 @@
 import { Mutex } from 'async-mutex';
-import type { AssemblerConfig } from '../../lib/config/telemetry.ts';
+import type { AssemblerConfig } from '../../lib/config/pipeline.ts';
 import type { Revisit, SpansPart } from '../../lib/domain/flow.ts';
 import { RECENT_SPANS_BYTES } from '../../lib/store/archive/recent-spans.ts';
 import type { Store } from '../../lib/store/open.ts';
@@ -9,7 +9,7 @@ import { type BatchReport, connect, type Inlet } from './connect.ts';
 import type { Pipeline } from './pipeline.ts';
 
 /** The assembler in this process, in front of the other stages. */
-export interface Assembling {
+interface Assembling {
   /** Resolves once the spans are in the archive. */
   readonly push: Inlet<SpansPart>;
   /** Passes on the traces that are due, or with `closing` all of them, and resolves once they are stored. */

@@ -2,7 +2,7 @@ import { Mutex } from 'async-mutex';
 import type { Outcome, Stage, StageName } from '../../lib/domain/stage.ts';
 
 /** A record, and where it came from (such as `file:line`) for whoever must report on it. */
-export interface Tracked<Value> {
+interface Tracked<Value> {
   readonly origin: string;
   readonly value: Value;
 }

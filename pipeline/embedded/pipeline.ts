@@ -1,11 +1,11 @@
 import type { Config } from '../../lib/config/schema.ts';
 import type { FilteredTrace, SampledTrace, SamplerInput } from '../../lib/domain/flow.ts';
-import type { RejectedRecord } from '../../lib/domain/reasons.ts';
+import type { RejectedRecord } from '../../lib/domain/stage.ts';
 import type { Corpus } from '../../lib/similarity/corpus.ts';
 import type { Store } from '../../lib/store/open.ts';
 import { adoptPolicy, type CurrentPolicy } from '../../lib/store/policy.ts';
 import { filterOf } from '../../lib/store/privacy/filter.ts';
-import { activateConfiguration } from '../../lib/store/traces/configurations.ts';
+import { activateConfiguration } from '../../lib/store/state.ts';
 import { createContaminationChecker } from '../../services/contamination/stage.ts';
 import { createDedup } from '../../services/dedup/stage.ts';
 import { createPrivacyStage } from '../../services/privacy/stage.ts';
@@ -17,7 +17,7 @@ import { type BatchReport, connect, type Inlet } from './connect.ts';
 
 export type PipelineReport = BatchReport<SamplerInput | SampledTrace | FilteredTrace, SampledTrace | FilteredTrace>;
 
-export interface PipelineOptions {
+interface PipelineOptions {
   readonly config: Config;
   readonly store: Store;
   corpus(): Promise<Corpus | undefined>;

@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Mutex } from 'async-mutex';
-import { scanTraceKeys } from '../../lib/store/archive/arrivals.ts';
-import { findAbandonedMarks, writeMarks } from '../../lib/store/archive/assembler-marks.ts';
+import { findAbandonedMarks, scanTraceKeys, writeMarks } from '../../lib/store/archive/arrivals.ts';
 import type { Database } from '../../lib/store/connection/database.ts';
 
 const RENEW_MS = 5000;

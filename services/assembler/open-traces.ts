@@ -1,8 +1,8 @@
-import type { AssemblerConfig } from '../../lib/config/telemetry.ts';
+import type { AssemblerConfig } from '../../lib/config/pipeline.ts';
 import { MEGABYTE } from '../../lib/domain/limits.ts';
 
 /** Times are in epoch milliseconds. */
-export interface OpenTrace {
+interface OpenTrace {
   readonly key: string;
   readonly openedAt: number;
   touchedAt: number;

@@ -1,6 +1,6 @@
-import type { AssemblerConfig } from '../../lib/config/telemetry.ts';
+import type { AssemblerConfig } from '../../lib/config/pipeline.ts';
+import { groupBy } from '../../lib/domain/collections.ts';
 import type { Revisit, SpansPart } from '../../lib/domain/flow.ts';
-import { groupBy } from '../../lib/domain/group.ts';
 import { ABSORB, drop, type Stage } from '../../lib/domain/stage.ts';
 import { deleteArrivals } from '../../lib/store/archive/arrivals.ts';
 import type { ArchivedPart } from '../../lib/store/archive/rows.ts';
@@ -14,7 +14,7 @@ const ADOPT_EVERY_MS = 10_000;
 /** Each batch costs the later stages a dozen statements, however few traces it holds. */
 const BETWEEN_CLOSINGS_MS = 750;
 
-export interface Assembler extends Required<Stage<SpansPart, Revisit>> {
+interface Assembler extends Required<Stage<SpansPart, Revisit>> {
   readonly openTraces: number;
   /** Past its limits: whoever feeds it should wait for a tick. */
   readonly isCrowded: boolean;

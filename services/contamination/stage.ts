@@ -5,7 +5,7 @@ import type { Message } from '../../lib/domain/trace.ts';
 import type { Corpus } from '../../lib/similarity/corpus.ts';
 import { contaminatedBy } from '../../lib/similarity/overlap.ts';
 
-export interface ContaminationDependencies {
+interface ContaminationDependencies {
   /** Asked once a batch, so that a running service follows a corpus that changes. */
   readonly corpus: () => Promise<Corpus | undefined>;
 }

@@ -11,13 +11,13 @@ const POLL_MS = 1000;
 /** Records that were checked against the old corpus may reach the store after a pass, so passes repeat ever more rarely. */
 const LONGEST_PAUSE_MS = 10 * 60_000;
 
-export interface CorpusWatcher {
+interface CorpusWatcher {
   /** Undefined where no path was given. */
   corpus(): Promise<Corpus | undefined>;
   close(): Promise<void>;
 }
 
-export interface WatchOptions {
+interface WatchOptions {
   readonly database: Database;
   readonly log: Pick<Logger, 'info' | 'warn'>;
 }

@@ -2,8 +2,12 @@ import type { Config } from '../../lib/config/schema.ts';
 import { createPrivacyFilter } from '../../lib/privacy/filter.ts';
 import type { Store } from '../../lib/store/open.ts';
 import { configForStore } from '../../lib/store/policy.ts';
-import { moveToClusters, requestPages } from '../../lib/store/traces/clusters.ts';
-import { deleteOutdatedSignatures, hasOutdatedSignatures } from '../../lib/store/traces/signatures.ts';
+import {
+  deleteOutdatedSignatures,
+  hasOutdatedSignatures,
+  moveToClusters,
+  requestPages,
+} from '../../lib/store/traces/clusters.ts';
 import { assignClusters } from './stage.ts';
 
 /**

@@ -5,9 +5,9 @@ import { Clusters } from '../../lib/similarity/clusters.ts';
 import { clusterId, type Signature, signatureOf } from '../../lib/similarity/signature.ts';
 import type { Database } from '../../lib/store/connection/database.ts';
 import type { Request } from '../../lib/store/traces/clusters.ts';
-import { findFounders, findMembers, insertSignatures, type NewSignature } from '../../lib/store/traces/signatures.ts';
+import { findFounders, findMembers, insertSignatures, type NewSignature } from '../../lib/store/traces/clusters.ts';
 
-export interface DedupDependencies {
+interface DedupDependencies {
   readonly database: Database;
   readonly blind: (text: string) => string;
 }

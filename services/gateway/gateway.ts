@@ -1,9 +1,8 @@
 import type { FastifyInstance } from 'fastify';
-import type { GatewayConfig } from '../../lib/config/telemetry.ts';
+import type { GatewayConfig } from '../../lib/config/pipeline.ts';
 import type { RecordPart, SpansPart } from '../../lib/domain/flow.ts';
 import { MEGABYTE } from '../../lib/domain/limits.ts';
-import type { RejectedRecord } from '../../lib/domain/reasons.ts';
-import type { StageObserver } from '../../lib/domain/stage.ts';
+import type { RejectedRecord, StageObserver } from '../../lib/domain/stage.ts';
 import { forward } from '../../lib/domain/stage.ts';
 import { createDropList } from '../../lib/formats/files/drop-list.ts';
 import type { Logger } from '../../lib/observability/logger.ts';
@@ -27,7 +26,7 @@ export interface Destination {
   rejected(records: RejectedRecord[]): Promise<unknown>;
 }
 
-export interface GatewayDependencies {
+interface GatewayDependencies {
   readonly destination: Destination;
   readonly logger: Logger;
   readonly metrics: Metrics;

@@ -1,5 +1,5 @@
 import type { Part } from '../../lib/domain/flow.ts';
-import type { Rejection } from '../../lib/domain/reasons.ts';
+import type { Rejection } from '../../lib/domain/stage.ts';
 import type { DropList } from '../../lib/formats/files/drop-list.ts';
 import type { Body, BodyReader } from './body.ts';
 

@@ -1,13 +1,12 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import type { Part } from '../../lib/domain/flow.ts';
 import { isObject, type JsonObject } from '../../lib/domain/json.ts';
-import { isRejection, type Rejection, reject } from '../../lib/domain/reasons.ts';
+import { isRejection, type Rejection, reject } from '../../lib/domain/stage.ts';
 import { classify } from '../../lib/formats/dialects/index.ts';
 import type { DropList } from '../../lib/formats/files/drop-list.ts';
 import { parseJson } from '../../lib/formats/files/json.ts';
 import { partsOfSpans } from '../../lib/formats/files/parts.ts';
-import { decodeProtobuf } from '../../lib/formats/otlp/decode.ts';
-import { isOtlpRequest, readOtlpRequest } from '../../lib/formats/otlp/request.ts';
+import { decodeProtobuf, isOtlpRequest, readOtlpRequest } from '../../lib/formats/otlp/request.ts';
 import { messageType } from '../../lib/formats/spans/protobuf.ts';
 import { invalidSpans } from '../../lib/formats/tools/otlp.ts';
 import { HttpError } from '../../lib/http/errors.ts';

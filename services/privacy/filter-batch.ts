@@ -1,7 +1,6 @@
 import type { FilteredTrace, SampledTrace } from '../../lib/domain/flow.ts';
 import type { Identity } from '../../lib/domain/identity.ts';
-import { reject } from '../../lib/domain/reasons.ts';
-import { forward, type Outcome } from '../../lib/domain/stage.ts';
+import { forward, type Outcome, reject } from '../../lib/domain/stage.ts';
 import { filterSampled } from '../../lib/privacy/filter-sampled.ts';
 import type { PrivacyFilter } from '../../lib/privacy/types.ts';
 

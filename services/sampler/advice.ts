@@ -1,4 +1,4 @@
-import type { TraceHeader } from '../../lib/domain/outline.ts';
+import type { TraceHeader } from '../../lib/domain/conversation.ts';
 
 /** Tells a team, once, what its agent fails to send. No message holds anything from a trace. */
 export interface Advisor {

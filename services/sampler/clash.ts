@@ -1,10 +1,10 @@
 // Two traces can come under one id, as when two agents each count from 1. Merged, one would get the other's outcome.
 
+import { groupBy } from '../../lib/domain/collections.ts';
+import type { TraceHeader } from '../../lib/domain/conversation.ts';
 import { userTurns } from '../../lib/domain/conversation.ts';
 import type { RecordPart } from '../../lib/domain/flow.ts';
-import { groupBy } from '../../lib/domain/group.ts';
-import type { TraceHeader } from '../../lib/domain/outline.ts';
-import { type Rejection, reject } from '../../lib/domain/reasons.ts';
+import { type Rejection, reject } from '../../lib/domain/stage.ts';
 import { wholeTrace } from '../../lib/formats/files/record.ts';
 import type { PrivacyFilter } from '../../lib/privacy/types.ts';
 import { type Archive, type NewPart, partId } from '../../lib/store/archive/archive.ts';

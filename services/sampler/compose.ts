@@ -1,5 +1,5 @@
+import { type Outline, outlineOf } from '../../lib/domain/conversation.ts';
 import type { RecordPart } from '../../lib/domain/flow.ts';
-import { type Outline, outlineOf } from '../../lib/domain/outline.ts';
 import { ABSORB, drop, type Outcome } from '../../lib/domain/stage.ts';
 import type { TraceRecord } from '../../lib/domain/trace.ts';
 import { assemble } from '../../lib/formats/assembly/assemble.ts';

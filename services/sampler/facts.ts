@@ -1,5 +1,5 @@
+import type { Outline } from '../../lib/domain/conversation.ts';
 import type { Facts } from '../../lib/domain/flow.ts';
-import type { Outline } from '../../lib/domain/outline.ts';
 
 export function factsOf({ header, conversation }: Outline, arrivedAtMicroseconds: number): Facts {
   return {

@@ -1,6 +1,5 @@
-import { boundedGroups } from '../../lib/domain/bounded-groups.ts';
+import { boundedGroups, groupBy } from '../../lib/domain/collections.ts';
 import type { RecordPart } from '../../lib/domain/flow.ts';
-import { groupBy } from '../../lib/domain/group.ts';
 import { MAX_RECORD_BYTES } from '../../lib/domain/limits.ts';
 import { readRecord } from '../../lib/formats/files/record.ts';
 import { LONG_TEXT_BYTES, longTextsOf } from '../../lib/formats/spans/long-texts.ts';

@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
-import type { SamplingConfig, SamplingRule } from '../../lib/config/sampling.ts';
+import type { SamplingConfig, SamplingRule } from '../../lib/config/pipeline.ts';
+import type { TraceHeader } from '../../lib/domain/conversation.ts';
 import type { Decision } from '../../lib/domain/flow.ts';
-import type { TraceHeader } from '../../lib/domain/outline.ts';
-import { STRATA, type Stratum } from '../../lib/domain/strata.ts';
+import { STRATA, type Stratum } from '../../lib/domain/trace.ts';
 
 type Verdict = Pick<Decision, 'stratum' | 'sampling_rule' | 'inclusion_probability'> & { sampled: boolean };
 

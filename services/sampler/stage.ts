@@ -1,15 +1,14 @@
 import type { Config } from '../../lib/config/schema.ts';
 import type { RecordPart, SampledTrace, SamplerInput, StoredTrace } from '../../lib/domain/flow.ts';
-import { type Rejection, reject } from '../../lib/domain/reasons.ts';
-import { ABSORB, drop, type Outcome, type Stage } from '../../lib/domain/stage.ts';
+import { ABSORB, drop, type Outcome, type Rejection, reject, type Stage } from '../../lib/domain/stage.ts';
 import { createMapping } from '../../lib/formats/spans/mapping.ts';
 import { partId } from '../../lib/store/archive/archive.ts';
 import { findCurated, findDecisions, type StoredDecision } from '../../lib/store/archive/arrivals.ts';
 import type { Store } from '../../lib/store/open.ts';
 import type { CurrentPolicy } from '../../lib/store/policy.ts';
 import { filterUnder, flagsOf } from '../../lib/store/privacy/filter.ts';
-import { currentConfiguration } from '../../lib/store/traces/configurations.ts';
-import { storedTracePages } from '../../lib/store/traces/stored-traces.ts';
+import { currentConfiguration } from '../../lib/store/state.ts';
+import { storedTracePages } from '../../lib/store/traces/traces.ts';
 import { createAdvisor } from './advice.ts';
 import { clashAmong, findClashes } from './clash.ts';
 import { decide, hasLostParts, type Rules } from './decide.ts';

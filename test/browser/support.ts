@@ -55,7 +55,7 @@ export async function pick(page, key, typed = '') {
 
 /** The trace id of the open candidate, once it is not `other` any more. */
 export async function openTrace(page, other = 'none') {
-  const heading = page.locator('.desk > div.pane h2').filter({ hasNotText: new RegExp(`^${other}$`) });
+  const heading = page.locator('.panes > div.pane h2').filter({ hasNotText: new RegExp(`^${other}$`) });
   return heading.textContent();
 }
 

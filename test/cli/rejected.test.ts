@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { reject } from '../../lib/domain/reasons.ts';
+import { reject } from '../../lib/domain/stage.ts';
 import { project, toLines } from '../support/cli.ts';
 import { agentRun, protobufRequest, span, traceId, tracesRequest } from '../support/otlp.ts';
 import { closeStore, freshStore } from '../support/store.ts';

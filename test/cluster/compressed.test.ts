@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { MEGABYTE } from '../../lib/domain/limits.ts';
-import { RAW } from '../../lib/kafka/topics/raw.ts';
+import { RAW } from '../../lib/kafka/topics.ts';
 import { trace } from '../support/traces.ts';
 import { eventually, installation, sumOf } from './support.ts';
 import { tool } from './tools.ts';

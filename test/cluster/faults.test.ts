@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import avro from 'avsc';
 import { beforeAll, describe, expect, inject, test } from 'vitest';
 import { readSchema } from '../../lib/kafka/avro.ts';
-import { RAW } from '../../lib/kafka/topics/raw.ts';
+import { RAW } from '../../lib/kafka/topics.ts';
 import { project, scratchFolder } from '../support/cli.ts';
 import { trace } from '../support/traces.ts';
 import { startKafka } from './servers/kafka.ts';

@@ -6,7 +6,7 @@ import { MEGABYTE } from '../../lib/domain/limits.ts';
 import { packagePath } from '../../lib/domain/package.ts';
 import { readSchema } from '../../lib/kafka/avro.ts';
 import { TOPIC_RESOURCE } from '../../lib/kafka/client.ts';
-import { RAW } from '../../lib/kafka/topics/raw.ts';
+import { RAW } from '../../lib/kafka/topics.ts';
 import { toLines } from '../support/cli.ts';
 import { codeBlocks } from '../support/docs.ts';
 import { agentRun, protobufRequest, traceId } from '../support/otlp.ts';

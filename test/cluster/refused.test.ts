@@ -2,7 +2,7 @@
 import { beforeAll, expect, test, vi } from 'vitest';
 import { MEGABYTE } from '../../lib/domain/limits.ts';
 import { readSchema } from '../../lib/kafka/avro.ts';
-import { RAW } from '../../lib/kafka/topics/raw.ts';
+import { RAW } from '../../lib/kafka/topics.ts';
 import { latestRejected } from '../../lib/store/archive/rejected.ts';
 import { openStore } from '../../lib/store/open.ts';
 import { project } from '../support/cli.ts';

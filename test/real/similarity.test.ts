@@ -16,7 +16,7 @@ import { saveCase } from '../../evals/cases/save.ts';
 import { findLeaks } from '../../evals/contamination/leaks.ts';
 import { loadParaphraseModel, unreadCases } from '../../evals/contamination/paraphrases.ts';
 import { freeze } from '../../evals/datasets/freeze.ts';
-import { contaminationConfig } from '../../lib/config/similarity.ts';
+import { contaminationConfig } from '../../lib/config/pipeline.ts';
 import { cacheFolder } from '../../lib/inference/files.ts';
 import { corpusOf } from '../../lib/similarity/corpus.ts';
 import { findDuplicates } from '../../lib/similarity/duplicates.ts';

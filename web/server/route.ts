@@ -1,10 +1,10 @@
 import type { z } from 'zod';
-import type { Role } from '../../lib/http/tokens.ts';
+import type { Role } from '../../lib/http/guard.ts';
 import type { Launcher } from './launcher.ts';
-import type { Workroom } from './workroom.ts';
+import type { WorkbenchState } from './state.ts';
 
 /** What a route is given. `by` is the caller's name: no route takes a reviewer from its input. */
-export interface Visit extends Workroom {
+export interface Visit extends WorkbenchState {
   readonly by: string;
   readonly launcher: Launcher;
   readonly roles: ReadonlySet<Role>;

@@ -1,7 +1,7 @@
 import type { FastifyInstance } from 'fastify';
 import type { z } from 'zod';
 import { ConflictError as CaseConflict } from '../../evals/cases/save.ts';
-import { NoSuchCandidateError, ConflictError as ReviewConflict } from '../../evals/review/desk.ts';
+import { NoSuchCandidateError, ConflictError as ReviewConflict } from '../../evals/review/context.ts';
 import { HttpError } from '../../lib/http/errors.ts';
 import type { Logger } from '../../lib/observability/logger.ts';
 import { API } from './api.ts';
@@ -10,7 +10,7 @@ import { createLauncher } from './launcher.ts';
 import { addPage, CONTENT_SECURITY_POLICY } from './page.ts';
 import { API_PREFIX } from './paths.ts';
 import type { Route } from './route.ts';
-import type { Workroom } from './workroom.ts';
+import type { WorkbenchState } from './state.ts';
 
 const HEADERS = {
   'content-security-policy': CONTENT_SECURITY_POLICY,
@@ -38,7 +38,7 @@ function withStatus(error: unknown): never {
 }
 
 /** The page and its routes, on a server from `createServer`, whose guard enforces each route's role. */
-export function addWorkbench(server: FastifyInstance, workroom: () => Workroom, logger: Logger): void {
+export function addWorkbench(server: FastifyInstance, workbench: () => WorkbenchState, logger: Logger): void {
   const launcher = createLauncher(logger);
   const routes: Record<string, Route<'GET' | 'POST', z.ZodType, unknown>> = API;
   server.register(async (app) => {
@@ -52,7 +52,7 @@ export function addWorkbench(server: FastifyInstance, workroom: () => Workroom, 
         config: { role },
         async handler(request) {
           const given = parse(input, method === 'GET' ? request.query : request.body);
-          const room = workroom();
+          const room = workbench();
           const visit = { ...room, ...callerOf(request, room), launcher };
           const result = await answer(visit, given).catch(withStatus);
           // Who did what, also where the store keeps no name. Never the input, which can be a personal value.

@@ -28,7 +28,7 @@ export function defineGenerate(command: Command): void {
     // The HTTP client takes a tenth of a second to load, which the other `case` commands need not pay.
     const [{ generateCases }, { createChatClient }] = await Promise.all([
       import('../../../evals/cases/generate.ts'),
-      import('../../../lib/http/openai/chat.ts'),
+      import('../../../lib/http/chat.ts'),
     ]);
     const client = createChatClient({ ...options, apiKey: modelKey() });
     const sources = await readSources(options.corpus, {});

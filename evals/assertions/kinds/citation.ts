@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { plain } from '../../../lib/formats/answers/plain.ts';
+import { plain } from '../../../lib/formats/answers/readings.ts';
 import { CODE } from '../../../lib/formats/answers/reasoning.ts';
 import { escapeRegExp } from '../../../lib/privacy/fields.ts';
 import { defineKind, failed, fields, PASSED } from '../kind.ts';

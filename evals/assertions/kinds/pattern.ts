@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { flag } from '../../../lib/domain/fields.ts';
-import { plain } from '../../../lib/formats/answers/plain.ts';
 import type { Readings } from '../../../lib/formats/answers/readings.ts';
+import { plain } from '../../../lib/formats/answers/readings.ts';
 import { defineKind, failed, fields, PASSED } from '../kind.ts';
 import { answerOf, compiled, everythingSaid, namesHiddenParts, raw } from '../phrases.ts';
 

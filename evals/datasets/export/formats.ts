@@ -2,7 +2,7 @@ import type { FrozenVersion } from '../../../lib/domain/dataset.ts';
 import { EXPORT_FORMATS, endingOf } from '../../../lib/formats/export/formats.ts';
 import { writeOutput } from '../../../lib/formats/export/write.ts';
 import type { Database } from '../../../lib/store/connection/database.ts';
-import { recordCopies } from '../../../lib/store/curation/copies.ts';
+import { recordCopies } from '../../../lib/store/curation/versions.ts';
 import type { DatasetFormat } from './format.ts';
 import { inspect } from './inspect.ts';
 import { langfuse } from './langfuse.ts';

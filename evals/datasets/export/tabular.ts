@@ -1,7 +1,7 @@
 // The same columns as JSON Lines, CSV and Parquet.
 
 import type { FrozenVersion } from '../../../lib/domain/dataset.ts';
-import type { Column, ExportFormat, Row } from '../../../lib/formats/export/format.ts';
+import type { Column, ExportFormat, Row } from '../../../lib/formats/export/formats.ts';
 import { type DatasetFormat, questionOf } from './format.ts';
 
 const PAGE_ROWS = 1000;

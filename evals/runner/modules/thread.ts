@@ -3,7 +3,7 @@ import { Worker } from 'node:worker_threads';
 import { messageOf } from '../../../lib/domain/errors.ts';
 import { exactJson } from '../../../lib/domain/long-integers.ts';
 import { packagePath } from '../../../lib/domain/package.ts';
-import { CallError } from '../../../lib/http/call-error.ts';
+import { CallError } from '../../../lib/http/post.ts';
 import type { FromWorker, ToWorker } from './messages.ts';
 
 export type ToolHandler = (name: string, given: unknown) => unknown;

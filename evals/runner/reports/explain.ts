@@ -27,7 +27,7 @@ function stepEntry(step: Step): string {
   return entry('Tool', `${step.name} ${step.arguments} -> ${step.mocked ? step.result : 'no mock, not executed'}`);
 }
 
-export function explainTrial({ trial, status, trajectory, error, judgements }: TrialResult): string {
+function explainTrial({ trial, status, trajectory, error, judgements }: TrialResult): string {
   const findings = judgements
     .filter((judgement) => judgement.status === 'failed' || judgement.status === 'errored')
     .map(({ assertion, status: how, detail }) =>

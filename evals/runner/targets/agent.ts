@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { label } from '../../../lib/domain/fields.ts';
 import { asText } from '../../../lib/domain/json.ts';
-import { CallError } from '../../../lib/http/call-error.ts';
+import { CallError } from '../../../lib/http/post.ts';
 import { valuesMatch } from '../../assertions/calls.ts';
 import { type Attempt, parseArguments } from '../attempt.ts';
 import type { ToolHandler } from '../modules/thread.ts';

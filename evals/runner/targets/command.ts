@@ -3,7 +3,7 @@ import type { Readable } from 'node:stream';
 import { codeOf } from '../../../lib/domain/errors.ts';
 import { MAX_RECORD_BYTES, MEGABYTE } from '../../../lib/domain/limits.ts';
 import { exactJson } from '../../../lib/domain/long-integers.ts';
-import { CallError } from '../../../lib/http/call-error.ts';
+import { CallError } from '../../../lib/http/post.ts';
 import { remoteTarget } from './remote.ts';
 import type { Limits, Target } from './target.ts';
 

@@ -1,6 +1,6 @@
 import { messageOf } from '../../../lib/domain/errors.ts';
 import { asExactText, exactJson, parseWithBigInts } from '../../../lib/domain/long-integers.ts';
-import { CallError } from '../../../lib/http/call-error.ts';
+import { CallError } from '../../../lib/http/post.ts';
 import { type AgentLink, type AgentRequest, agentTarget } from './agent.ts';
 import type { Limits, Target } from './target.ts';
 

@@ -1,6 +1,6 @@
 import { asExactText } from '../../../lib/domain/long-integers.ts';
-import { createChatClient } from '../../../lib/http/openai/chat.ts';
-import type { ChatMessage } from '../../../lib/http/openai/wire.ts';
+import type { ChatMessage } from '../../../lib/http/chat.ts';
+import { createChatClient } from '../../../lib/http/chat.ts';
 import { modelKey } from '../credentials.ts';
 import type { Scenario } from '../scenario.ts';
 import type { Limits, Target } from './target.ts';

@@ -1,12 +1,11 @@
 import { isObject, tryJson } from '../../../lib/domain/json.ts';
 import { tryExactJson } from '../../../lib/formats/files/json.ts';
-import { CallError } from '../../../lib/http/call-error.ts';
-import { withRetries } from '../../../lib/http/retry.ts';
+import { CallError, withRetries } from '../../../lib/http/post.ts';
 import { agentTarget } from './agent.ts';
 import type { Limits, Target } from './target.ts';
 import type { ToolServer } from './tool-server.ts';
 
-export interface Channel {
+interface Channel {
   readonly description: string;
   /** One JSON value out, and the text that came back. */
   exchange(body: object): Promise<string>;

@@ -1,4 +1,4 @@
-import type { RunConfig } from '../../../lib/config/run.ts';
+import type { RunConfig } from '../../../lib/config/evals.ts';
 import type { Attempt } from '../attempt.ts';
 
 export type Limits = Pick<RunConfig, 'timeout_seconds' | 'retries' | 'max_steps' | 'parameters'>;

@@ -1,6 +1,6 @@
 import type { Span } from '../../../lib/privacy/types.ts';
 
-/** Takes the place of each stand-in in the text that scanners read. */
+/** Takes the place of each pseudonym in the text that scanners read. */
 export const REMOVED = '…';
 
 /** A second opinion. No scanner may use a detector or the lexicon of the filter, or it would share their blind spots. */

@@ -1,4 +1,4 @@
-// Where a key or a sentence says outright what a value is, a stand-in must stand. Anything else there is a finding.
+// Where a key or a sentence says outright what a value is, a pseudonym must stand. Anything else there is a finding.
 import type { Span } from '../../../lib/privacy/types.ts';
 import { type Scanner, spansOf } from './scanner.ts';
 

@@ -4,7 +4,7 @@ import { asLabel, withoutUndefined } from '../spans/values.ts';
 /** LangGraph pauses and hands over by raising, which its tracers record as an error. */
 const CONTROL_FLOW = /^(?:[\w.]+\.)?(?:GraphInterrupt|NodeInterrupt|ParentCommand)\b/;
 
-export interface SpanError {
+interface SpanError {
   readonly message: string;
   readonly type?: string;
 }

@@ -1,4 +1,4 @@
-import { groupBy } from '../../domain/group.ts';
+import { groupBy } from '../../domain/collections.ts';
 import { isObject } from '../../domain/json.ts';
 import type { ToolCall } from '../../domain/trace.ts';
 import { fieldOf, readWith } from '../dialects/index.ts';

@@ -1,4 +1,4 @@
-import type { ExportFormat } from './format.ts';
+import type { ExportFormat } from './formats.ts';
 
 export const csv: ExportFormat = {
   name: 'csv',

@@ -1,4 +1,4 @@
-import type { Column, ExportFormat, Row } from './format.ts';
+import type { Column, ExportFormat, Row } from './formats.ts';
 
 function line(columns: readonly Column[], row: Row): string {
   const fields = columns.map(

@@ -1,8 +1,8 @@
 import type { RecordPart, SpansPart } from '../../domain/flow.ts';
 import { MEGABYTE } from '../../domain/limits.ts';
-import type { RejectedRecord } from '../../domain/reasons.ts';
+import type { RejectedRecord } from '../../domain/stage.ts';
 import type { DropList } from './drop-list.ts';
-import { readFrames } from './frames.ts';
+import { readFrames } from './framer.ts';
 import { toParts } from './parts.ts';
 import type { Source } from './sources.ts';
 

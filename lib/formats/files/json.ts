@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { parse as parseLosslessly } from 'lossless-json';
 import { MAX_NESTING, MAX_RECORD_BYTES, MAX_VALUES, MEGABYTE } from '../../domain/limits.ts';
-import { type Rejection, reject } from '../../domain/reasons.ts';
+import { type Rejection, reject } from '../../domain/stage.ts';
 
 export interface JsonValue {
   readonly kind: 'json';

@@ -1,13 +1,14 @@
 import type { Part } from '../../domain/flow.ts';
 import { isObject, type JsonObject } from '../../domain/json.ts';
 import { MAX_ID_LENGTH, MAX_RECORD_BYTES } from '../../domain/limits.ts';
-import { isRejection, type Rejection, reject } from '../../domain/reasons.ts';
+import { isRejection, type Rejection, reject } from '../../domain/stage.ts';
+import { decodeProtobuf, readOtlpRequest } from '../otlp/request.ts';
 import { toSpansParts } from '../spans/payload.ts';
 import type { Span } from '../spans/span.ts';
 import { asLabel } from '../spans/values.ts';
 import { CHAT_FORMATS, SPAN_FORMATS } from '../tools/index.ts';
 import type { DropList } from './drop-list.ts';
-import { TOO_LARGE } from './json.ts';
+import { parseJson, TOO_LARGE } from './json.ts';
 import { toRecord } from './record.ts';
 
 const KNOWN = [...SPAN_FORMATS, ...CHAT_FORMATS].map(({ name }) => name).join(', ');
@@ -55,4 +56,24 @@ export function toParts(given: unknown, payload: Uint8Array, dropList: DropList)
   }
   const record = toRecord(value, value === given ? payload : Buffer.from(JSON.stringify(value)));
   return [record.kind === 'reject' && isObject(value) && !isFamiliar(value) ? UNKNOWN_FORMAT : record];
+}
+
+/** The route that a body came by is not kept. Read as the other signal, it fails or holds no span. */
+const OTLP_REQUESTS = ['TracesRequest', 'LogsRequest'];
+
+function readProtobuf(payload: Uint8Array, message: string, dropList: DropList): (Part | Rejection)[] {
+  const request = decodeProtobuf(payload, message);
+  if (!('fields' in request)) return [];
+  const { spans, invalid } = readOtlpRequest(request.fields);
+  return invalid > 0 ? [] : partsOfSpans(spans, dropList);
+}
+
+/** The parts of a rejected payload, in any format that a file or a route takes. None unless all of it can be read. */
+export function readKeptPayload(payload: Uint8Array, dropList: DropList): Part[] {
+  const json = parseJson(payload);
+  const found =
+    json.kind === 'json'
+      ? toParts(json.value, payload, dropList)
+      : OTLP_REQUESTS.flatMap((message) => readProtobuf(payload, message, dropList));
+  return found.every((part) => part.kind !== 'reject') ? found : [];
 }

@@ -1,18 +1,18 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
+import { outlineOf } from '../../domain/conversation.ts';
 import { label, tidy } from '../../domain/fields.ts';
 import type { RecordPart } from '../../domain/flow.ts';
 import { canonicalJson, isObject, type JsonObject } from '../../domain/json.ts';
 import { MAX_RECORD_BYTES } from '../../domain/limits.ts';
-import { outlineOf } from '../../domain/outline.ts';
 import { arePlainMessages } from '../../domain/plain-messages.ts';
-import { type Rejection, reject } from '../../domain/reasons.ts';
+import { type Rejection, reject } from '../../domain/stage.ts';
 import { feedbackShape, type TraceRecord, traceSchema, traceShape } from '../../domain/trace.ts';
 import { CHAT_FORMATS } from '../tools/index.ts';
 import { parseJson, TOO_LARGE } from './json.ts';
 
 type FeedbackPart = Extract<RecordPart, { kind: 'feedback' }>;
-export type WholeRecord = { readonly kind: 'trace'; readonly trace: TraceRecord } | Omit<FeedbackPart, 'payload'>;
+type WholeRecord = { readonly kind: 'trace'; readonly trace: TraceRecord } | Omit<FeedbackPart, 'payload'>;
 
 const feedbackRecord = z.looseObject({ trace_id: label, ...feedbackShape });
 

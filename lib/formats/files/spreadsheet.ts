@@ -1,7 +1,7 @@
 import { CsvError, parse } from 'csv-parse/sync';
 import { UsageError } from '../../domain/errors.ts';
-import { readBytes, textIn, withNewlines } from './file.ts';
 import { checkGrid, MAX_SHEET_BYTES } from './sheet-limits.ts';
+import { readBytes, textIn, withNewlines } from './sources.ts';
 
 const DELIMITERS = [',', ';', '\t', '|'];
 const ZIP_MAGIC = 'PK\x03\x04';
@@ -12,7 +12,7 @@ const HEADER_WITHIN = 30;
 /** As many as Excel has. */
 const MAX_COLUMNS = 2 ** 14;
 
-export interface SheetRow {
+interface SheetRow {
   /** The line of a text file, or the row of a workbook. */
   readonly line: number;
   readonly cells: readonly string[];

@@ -1,5 +1,5 @@
 // A streamed OpenAI chat completion that was logged as its list of chunks.
-import { groupBy } from '../../domain/group.ts';
+import { groupBy } from '../../domain/collections.ts';
 import { isObject, type JsonObject } from '../../domain/json.ts';
 import { asList, asObject, asText } from '../spans/values.ts';
 

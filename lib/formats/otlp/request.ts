@@ -1,9 +1,30 @@
 import { isObject, type JsonObject } from '../../domain/json.ts';
+import { MAX_VALUES } from '../../domain/limits.ts';
+import { type Rejection, reject } from '../../domain/stage.ts';
+import { TOO_MANY_VALUES } from '../files/json.ts';
+import { decodeOtlp, readerOf } from '../spans/protobuf.ts';
 import { type Attributes, createSpan, type Span, toAttributes } from '../spans/span.ts';
 import { asLabel, asNumber, decoded } from '../spans/values.ts';
 import { anyValue, attributesOf, idOf, inCamelCase, isErrorStatus, objectsIn, timeOf } from './fields.ts';
 
-export interface OtlpContent {
+/** An export request in protobuf. `message` names its type in otlp.proto. */
+export function decodeProtobuf(body: Uint8Array, message: string): { fields: JsonObject } | Rejection {
+  const reader = readerOf(body);
+  const readTag = reader.tag;
+  let values = 0;
+  reader.tag = () => {
+    if (++values > MAX_VALUES) throw new RangeError(TOO_MANY_VALUES.detail);
+    return readTag.call(reader);
+  };
+  try {
+    return { fields: decodeOtlp(message, reader) };
+  } catch {
+    if (values > MAX_VALUES) return TOO_MANY_VALUES;
+    return reject('undecodable', 'the body is not an OTLP request in protobuf');
+  }
+}
+
+interface OtlpContent {
   readonly spans: Span[];
   /** Spans without a valid trace id or span id, and values that stand in place of spans or their groups. */
   invalid: number;

@@ -1,8 +1,8 @@
 // Spans as the archive and the spans topic hold them. schemas/protobuf/spans.proto describes the bytes.
 import { hash } from 'node:crypto';
 import protobuf from 'protobufjs/minimal.js';
+import { groupBy } from '../../domain/collections.ts';
 import type { SpansPart } from '../../domain/flow.ts';
-import { groupBy } from '../../domain/group.ts';
 import { MEGABYTE } from '../../domain/limits.ts';
 import { sumOf } from '../../statistics/sum.ts';
 import { userOf } from '../assembly/assemble.ts';

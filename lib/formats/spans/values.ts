@@ -1,6 +1,6 @@
 // SDKs disagree on nearly every type, so these read what is there and give nothing for the rest.
 
-import { groupBy } from '../../domain/group.ts';
+import { groupBy } from '../../domain/collections.ts';
 import { isObject, type JsonObject } from '../../domain/json.ts';
 import { parseTime } from '../../domain/time.ts';
 import { parseJsonText } from '../files/json.ts';

@@ -1,6 +1,8 @@
+import { time } from '../../domain/fields.ts';
 import type { JsonObject } from '../../domain/json.ts';
-import type { Rejection } from '../../domain/reasons.ts';
+import { type Rejection, reject } from '../../domain/stage.ts';
 import type { Span } from '../spans/span.ts';
+import { asMicroseconds } from '../spans/values.ts';
 
 interface Format {
   /** As the message about an unknown file lists it. */
@@ -19,4 +21,26 @@ export interface ChatFormat extends Format {
 export interface SpanFormat extends Format {
   /** A rejection among the spans stands for those that could not be read. */
   toSpans(value: JsonObject): (Span | Rejection)[];
+}
+
+class UnreadableTime extends Error {}
+
+/** What exporters write for a time that was never set: a word such as `None`, a zero, or the first day of their calendar. */
+const UNSET = /^\s*(?:\D*$|0+$|0001-|1970-01-01)/;
+
+/** Epoch microseconds, or zero for a time that is not set. For use within `unlessTimesUnreadable`. */
+export function writtenTime(value: unknown, field: string): number {
+  const microseconds = asMicroseconds(value);
+  if (microseconds > 0 || typeof value !== 'string' || UNSET.test(value)) return microseconds;
+  throw new UnreadableTime(`${field} ${time.safeParse(value).error?.issues[0]?.message}`);
+}
+
+/** Times put a conversation in order and date it, so a row is rejected when one of its times cannot be read. */
+export function unlessTimesUnreadable(read: () => Span[]): (Span | Rejection)[] {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof UnreadableTime) return [reject('invalid_record', error.message)];
+    throw error;
+  }
 }

@@ -5,7 +5,7 @@ import { scoreEvent } from '../spans/scores.ts';
 import { createSpan, type Span, toAttributes } from '../spans/span.ts';
 import { asLabel, asNumber, asObject } from '../spans/values.ts';
 import type { SpanFormat } from './format.ts';
-import { unlessTimesUnreadable, writtenTime } from './times.ts';
+import { unlessTimesUnreadable, writtenTime } from './format.ts';
 
 /** The trace's own fields become a span around its observations. */
 const TRACE_SPAN = 'trace';

@@ -5,7 +5,7 @@ import { scoreEvent } from '../spans/scores.ts';
 import { type Attributes, createSpan, type Span, type SpanEvent, toAttributes } from '../spans/span.ts';
 import { asLabel, asObject, decoded } from '../spans/values.ts';
 import type { SpanFormat } from './format.ts';
-import { unlessTimesUnreadable, writtenTime } from './times.ts';
+import { unlessTimesUnreadable, writtenTime } from './format.ts';
 
 /** Every attribute is JSON text, a plain string too. */
 function attributesOf(given: unknown): Attributes {

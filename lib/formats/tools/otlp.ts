@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from '../../domain/json.ts';
-import { type Rejection, reject } from '../../domain/reasons.ts';
+import { type Rejection, reject } from '../../domain/stage.ts';
 import { isOtlpRequest, readOtlpRequest } from '../otlp/request.ts';
 import type { SpanFormat } from './format.ts';
 

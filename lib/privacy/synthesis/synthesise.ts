@@ -1,6 +1,6 @@
 // Believable values in the format of real ones, each with a mark that tells it from a real one without any key.
 
-import { standIn } from '../../domain/pseudonym.ts';
+import { formatPseudonym } from '../../domain/pseudonym.ts';
 import { digitsOf, ibanRemainder, passesLuhn } from '../checksums.ts';
 import { MONTHS } from '../spellings.ts';
 import { MASK } from '../text/spans.ts';
@@ -22,7 +22,7 @@ const CODE = /(?<![\w+(.:@/-])[+(]{0,2}\w[\w.:@/-]{0,80}(?:\)? \(?\d[\w-]{0,16})
 
 /** The text with a redaction mark in place of each synthetic value. */
 export function markSynthetic(text: string): string {
-  const mark = standIn('value');
+  const mark = formatPseudonym('value');
   const isMade = (code: string): boolean => /\d/.test(code) && isSynthetic(code, 'birthdate');
   return maskSynthetic(text)
     .replace(/\cA+/g, mark)

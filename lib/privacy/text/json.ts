@@ -1,4 +1,4 @@
-export interface JsonVisitor<Place> {
+interface JsonVisitor<Place> {
   /** The place of the value under a key. `object` tells one object of the text from another. */
   key(start: number, end: number, parent: Place, object: number): Place;
   /** Offsets leave the quotes out. */

@@ -1,7 +1,7 @@
 import { codeAt } from './characters.ts';
 import { hashesOfWords, Shape, Words } from './words.ts';
 
-/** A decoded text in which stand-ins are masked, with measures that spare most texts most searches. */
+/** A decoded text in which pseudonyms are masked, with measures that spare most texts most searches. */
 export interface Reading {
   readonly text: string;
   /** The hash of each word. */

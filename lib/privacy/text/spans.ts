@@ -1,6 +1,6 @@
 import type { Span } from '../types.ts';
 
-/** Covers stand-ins while detectors read a text, so that they are neither found again nor taken for cues. */
+/** Covers pseudonyms while detectors read a text, so that they are neither found again nor taken for cues. */
 export const MASK = '\x01';
 
 /**

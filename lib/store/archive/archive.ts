@@ -1,11 +1,11 @@
-import { boundedGroups } from '../../domain/bounded-groups.ts';
+import { boundedGroups } from '../../domain/collections.ts';
 import type { Identity } from '../../domain/identity.ts';
 import { MEGABYTE } from '../../domain/limits.ts';
-import type { RejectedRecord } from '../../domain/reasons.ts';
+import type { RejectedRecord } from '../../domain/stage.ts';
 import { createRisingClock } from '../../domain/time.ts';
 import type { Database } from '../connection/database.ts';
+import { withoutErased } from './erased.ts';
 import { type ArchivedPart, insertArchiveRows, type PartKind, selectParts, selectSealed } from './rows.ts';
-import { screen } from './screen.ts';
 import { sealAll, unseal } from './seal.ts';
 
 export interface NewPart {
@@ -28,7 +28,7 @@ export interface Archive {
   load<Part extends PartPointer>(parts: readonly Part[]): AsyncGenerator<{ part: Part; payload: Buffer }>;
 }
 
-export type PartPointer = Pick<ArchivedPart, 'trace_key' | 'content_hash' | 'size'>;
+type PartPointer = Pick<ArchivedPart, 'trace_key' | 'content_hash' | 'size'>;
 
 const ONE_READ = { bytes: 64 * MEGABYTE, items: 2000 };
 
@@ -41,7 +41,7 @@ export function createArchive(database: Database, archiveKey: Buffer, identity: 
 
   async function write(offered: readonly (Omit<NewPart, 'kind'> & RowLabels)[]): Promise<ReadonlySet<string>> {
     if (offered.length === 0) return new Set();
-    const { admitted: rows, erased } = await screen(database, identity, offered);
+    const { admitted: rows, erased } = await withoutErased(database, identity, offered);
     if (rows.length === 0) return erased;
     const arrivals = rows.map(nextArrival);
     const sealed = await sealAll(

@@ -1,4 +1,4 @@
-import type { RejectReason } from '../../domain/reasons.ts';
+import type { RejectReason } from '../../domain/stage.ts';
 import type { Database } from '../connection/database.ts';
 
 export interface RejectedRow {

@@ -17,7 +17,7 @@ const TAG_BYTES = 16;
 /** Handing a smaller record to the thread pool costs more than compressing it. */
 const WORTH_A_THREAD = 4096;
 
-export interface Unsealed {
+interface Unsealed {
   /** Authenticated with the payload, so that a record cannot be moved to another trace. */
   readonly traceKey: string;
   readonly payload: Uint8Array;

@@ -1,10 +1,27 @@
+/// <reference path="./fs-native-extensions.d.ts" />
+import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { tryLock } from 'fs-native-extensions';
 import { UsageError } from '../../domain/errors.ts';
-import { engineFolder, makePrivateFolder, removeEmptyDefinitions } from './data-folder.ts';
+import { engineFolder, folderFault, makePrivateFolder, removeEmptyDefinitions } from './data-folder.ts';
 import type { Database } from './database.ts';
-import { type Release, tryLockFolder } from './folder-lock.ts';
-import { openShared } from './socket/shared.ts';
+import { openShared } from './socket.ts';
+
+export type Release = () => Promise<void>;
+
+/**
+ * Takes the data folder, unless another process holds it. The kernel frees the lock however its holder ends.
+ * The engine has a lock of its own, but reports a clash on standard error, and to its caller like any other failure.
+ */
+async function tryLockFolder(dataFolder: string): Promise<Release | undefined> {
+  const file = await open(join(engineFolder(dataFolder), 'goldpan.lock'), 'a', 0o600).catch((error: unknown) => {
+    throw folderFault(dataFolder, error);
+  });
+  if (tryLock(file.fd)) return () => file.close();
+  await file.close();
+  return undefined;
+}
 
 export interface EmbeddedOptions {
   readonly dataFolder: string;
@@ -25,7 +42,7 @@ async function startEngine({ dataFolder, share }: EmbeddedOptions, release: Rele
     const { openEmbedded } = await import('./embedded.ts');
     const engine = await openEmbedded(engineFolder(dataFolder));
     const database = { ...engine, close: () => engine.close().finally(release) };
-    return share ? await (await import('./socket/share.ts')).shareDatabase(database, dataFolder) : database;
+    return share ? await (await import('./socket.ts')).shareDatabase(database, dataFolder) : database;
   } catch (error) {
     await release();
     throw error;

@@ -1,4 +1,8 @@
-import { boundedGroups } from '../../domain/bounded-groups.ts';
+import { Readable } from 'node:stream';
+import { Mutex } from 'async-mutex';
+import split from 'split2';
+import { boundedGroups } from '../../domain/collections.ts';
+import { MEGABYTE } from '../../domain/limits.ts';
 
 export type Params = Readonly<Record<string, unknown>>;
 
@@ -92,4 +96,35 @@ export async function rowsForHashes<Row>(database: Database, sql: string, hashes
     pages.push(await database.rows<Row>(sql, { hashes: hashes.slice(from, from + ONE_PARAMETER.items).join() }));
   }
   return pages.flat();
+}
+
+/** One lock a name, within this process. */
+export function createNamedLocks(): Database['exclusive'] {
+  const locks = new Map<string, Mutex>();
+  return (name, work) => {
+    const lock = locks.get(name) ?? new Mutex();
+    locks.set(name, lock);
+    return lock.runExclusive(work);
+  };
+}
+
+const PAGE_BYTES = 16 * MEGABYTE;
+
+/** A streamed query takes no parameters, and hex digits cannot end a literal. */
+export function literal(text: string): string {
+  return `x'${Buffer.from(text).toString('hex')}'`;
+}
+
+/** A result of any size, in pages of bounded size. */
+export async function* rowPages<Row>(database: Database, query: string): AsyncGenerator<Row[]> {
+  let page: Row[] = [];
+  let bytes = 0;
+  for await (const line of Readable.from(database.readOnly(query, 'JSONEachRow')).compose<Readable>(split())) {
+    page.push(JSON.parse(line));
+    bytes += line.length;
+    if (bytes < PAGE_BYTES) continue;
+    yield page;
+    [page, bytes] = [[], 0];
+  }
+  if (page.length > 0) yield page;
 }

@@ -1,6 +1,7 @@
-import type { Database } from './database.ts';
-import { requireRoomToRewrite } from './disk.ts';
-import { literal } from './pages.ts';
+import pRetry from 'p-retry';
+import { OutageError } from '../../domain/errors.ts';
+import { requireRoomToRewrite } from './data-folder.ts';
+import { type Database, literal } from './database.ts';
 
 /** Keeps a statement under a server's limit of 256 kB. */
 const VALUES_A_STATEMENT = 3000;
@@ -22,4 +23,67 @@ export async function deleteWhereIn(
     const list = hashes.slice(start, start + VALUES_A_STATEMENT).map(literal);
     await mutate(database, table, `DELETE WHERE ${expression} IN (${list.join(', ')})`);
   }
+}
+
+interface OldParts {
+  readonly name: string;
+  readonly parts: string[];
+  readonly lifetime: string;
+}
+
+const DEFAULT_LIFETIME = '480';
+
+class PartsInUseError extends OutageError {}
+
+const WHILE_IN_USE = {
+  retries: 30,
+  minTimeout: 50,
+  maxTimeout: 2000,
+  shouldRetry: (error: Error) => error instanceof PartsInUseError,
+};
+
+function findOldParts(database: Database): Promise<OldParts[]> {
+  return database.rows(`
+    SELECT concat(database, '.', table) AS name, parts, extract(engine_full, 'old_parts_lifetime = (\\\\d+)') AS lifetime
+    FROM (
+      SELECT database, table, groupArray(name) AS parts FROM system.parts
+      WHERE database IN ('goldpan', 'goldpan_archive') AND _state != 'Active' AND _state != 'PreActive' AND rows > 0
+      GROUP BY database, table
+    ) AS old JOIN (SELECT database, name AS table, engine_full FROM system.tables) AS tables USING (database, table)`);
+}
+
+/** Dropping a partition makes the engine delete old parts at once. No table has a partition of either name. */
+async function deleteOldPartsNow(database: Database, table: string): Promise<void> {
+  const drop = (id: string): Promise<void> => database.command(`ALTER TABLE ${table} DROP PARTITION ID '${id}'`);
+  // A table that is partitioned by text accepts only an id in the form of a hash.
+  await drop('99999999').catch(() => drop('0'.repeat(32)));
+}
+
+/**
+ * A merge or a mutation leaves the parts that it replaced on disk for minutes, and for ever if the process ends.
+ * This returns once those that exist now are gone. A running query holds its parts, so it may have to wait.
+ */
+export async function purgeOldParts(database: Database): Promise<void> {
+  for (const { name, parts, lifetime } of await findOldParts(database)) {
+    const setLifetime = (seconds: string): Promise<void> =>
+      database.command(`ALTER TABLE ${name} MODIFY SETTING old_parts_lifetime = ${seconds}`);
+    const attempt = async (): Promise<void> => {
+      await deleteOldPartsNow(database, name);
+      const left = (await findOldParts(database)).find((table) => table.name === name)?.parts ?? [];
+      if (!left.some((part) => parts.includes(part))) return;
+      throw new PartsInUseError(`A running query keeps erased rows of ${name} on disk. Try again when it has ended.`);
+    };
+    await setLifetime('0');
+    try {
+      await pRetry(attempt, WHILE_IN_USE);
+    } finally {
+      await setLifetime(lifetime || DEFAULT_LIFETIME);
+    }
+  }
+}
+
+/** Returns once the rows that later ones have replaced are off the disk. */
+export async function dropReplacedRows(database: Database, table: string): Promise<void> {
+  await database.command(`OPTIMIZE TABLE ${table} FINAL`);
+  await purgeOldParts(database);
 }

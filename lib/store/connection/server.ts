@@ -6,6 +6,7 @@ import {
   createClient,
   type DataFormat,
   EXCEPTION_TAG_HEADER_NAME,
+  parseError,
 } from '@clickhouse/client';
 import { z } from 'zod';
 import { readEnvironment, serverUrl } from '../../config/environment.ts';
@@ -13,8 +14,30 @@ import { codeOf, OutageError, UsageError } from '../../domain/errors.ts';
 import { type Database, READ_ONLY_SETTINGS, SESSION_SETTINGS } from './database.ts';
 import { engineError, storeClosed } from './errors.ts';
 import { describeMissingGrants, findMissingGrants, grantNamedIn } from './grants.ts';
-import { untilLateError } from './late-error.ts';
 import { createLeases } from './lease.ts';
+
+/**
+ * A server that fails after it has answered 200 appends the error to the result, behind the tag from its headers, and
+ * hangs up. This gives the result up to there and throws the error, so that no reader takes it for rows.
+ */
+async function* untilLateError(body: AsyncIterable<Buffer>, tag: string): AsyncGenerator<Buffer> {
+  const marker = Buffer.from(`\r\n__exception__\r\n${tag}\r\n`);
+  let held: Buffer = Buffer.alloc(0);
+  try {
+    for await (const chunk of body) {
+      held = Buffer.concat([held, chunk]);
+      const at = held.indexOf(marker);
+      // The end of a chunk may be the start of the marker.
+      const sound = held.subarray(0, at >= 0 ? at : -marker.length);
+      held = held.subarray(sound.length);
+      if (sound.length > 0) yield sound;
+    }
+  } catch (error) {
+    if (!held.includes(marker)) throw error;
+  }
+  if (held.includes(marker)) throw parseError(held.toString('utf8', marker.length));
+  if (held.length > 0) yield held;
+}
 
 const variables = z.object({
   CLICKHOUSE_URL: z.string({ error: 'must be set in a cluster' }).pipe(serverUrl),

@@ -75,7 +75,7 @@ function explained(error: unknown): unknown {
   return error instanceof QueryError ? new UsageError(withoutNoise(error.message)) : error;
 }
 
-export interface UserQuery {
+interface UserQuery {
   /** What its FORMAT clause names, if it has one. */
   readonly format: string | undefined;
   /** The result, in a ClickHouse output format. */

@@ -4,7 +4,7 @@ import { type Database, rowsForKeys } from '../connection/database.ts';
 
 const HOLDOUT = 'toBool(trace_key IN (SELECT trace_key FROM goldpan.holdout_traces)) AS holdout';
 
-export interface SourceCandidate {
+interface SourceCandidate {
   readonly trace_key: string;
   readonly user_key: string;
   readonly trace_time: string;
@@ -34,7 +34,7 @@ export async function findCandidate(
   return row && { ...row, trace: JSON.parse(row.trace) };
 }
 
-export interface SourceTrace {
+interface SourceTrace {
   readonly trace_key: string;
   readonly trace_id: string;
   readonly user_key: string;

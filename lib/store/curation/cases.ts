@@ -1,8 +1,7 @@
 import type { Case } from '../../domain/case.ts';
 import { inputKey } from '../../domain/coverage.ts';
-import { type Database, insertRows, rowsForKeys } from '../connection/database.ts';
-import { dropReplacedRows } from '../connection/old-parts.ts';
-import { rowPages } from '../connection/pages.ts';
+import { type Database, insertRows, rowPages, rowsForKeys } from '../connection/database.ts';
+import { dropReplacedRows } from '../connection/mutate.ts';
 
 export type CaseStatus = 'draft' | 'ready' | 'retired';
 

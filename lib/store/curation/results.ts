@@ -29,7 +29,7 @@ export async function insertResults(database: Database, records: readonly Result
   return dropped;
 }
 
-export interface RunFilter {
+interface RunFilter {
   readonly dataset?: string | undefined;
   readonly setupHash?: string;
   /** The whole id, or its beginning. */

@@ -1,7 +1,6 @@
 // Tables as rows of JSON, whatever their columns.
 import type { JsonObject } from '../../domain/json.ts';
-import { type Database, insertRows } from '../connection/database.ts';
-import { rowPages } from '../connection/pages.ts';
+import { type Database, insertRows, rowPages } from '../connection/database.ts';
 
 interface Layout {
   readonly columns: string[];

@@ -1,12 +1,11 @@
 // Erasure is two steps: write tombstones, then sweep away whatever they name. Each can be repeated after a kill.
 // No statement here holds an identifier, since a server logs its queries and a mutation's text stays on disk.
 import { type Database, insertRows } from '../connection/database.ts';
-import { deleteWhereIn, mutate } from '../connection/mutate.ts';
-import { purgeOldParts } from '../connection/old-parts.ts';
+import { deleteWhereIn, mutate, purgeOldParts } from '../connection/mutate.ts';
 import { readState, writeState } from '../state.ts';
 import { type ErasureKey, TABLES } from '../tables.ts';
-import { deleteOrphanedKeys } from '../traces/signatures.ts';
-import { type FoundRow, textHashOf } from './erasure-search.ts';
+import { deleteOrphanedKeys } from '../traces/clusters.ts';
+import { type FoundRow, textHashOf } from './search.ts';
 import { BARS, releaseDropped } from './tombstones.ts';
 
 const TOMBSTONES = '(SELECT key FROM goldpan.tombstones)';
@@ -47,7 +46,7 @@ export async function spreadTombstones(database: Database): Promise<void> {
   }
 }
 
-export interface DueForErasure {
+interface DueForErasure {
   readonly traces: number;
   readonly candidates: number;
   readonly cases: string[];

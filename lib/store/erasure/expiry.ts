@@ -1,11 +1,11 @@
-import { DEFAULT_RETENTION } from '../../config/retention.ts';
+import { DEFAULT_RETENTION } from '../../config/pipeline.ts';
 import { messageOf } from '../../domain/errors.ts';
 import { DAY_MS } from '../../domain/time.ts';
 import type { Database } from '../connection/database.ts';
 import { mutate } from '../connection/mutate.ts';
 import { expireTrials } from '../curation/results.ts';
 import { readState } from '../state.ts';
-import { deleteOrphanedKeys } from '../traces/signatures.ts';
+import { deleteOrphanedKeys } from '../traces/clusters.ts';
 import { finishErasures } from './erasure.ts';
 
 /** A day goes whole, once its last record has expired. Rows that were only masked are on the disk too. */

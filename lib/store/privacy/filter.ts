@@ -2,7 +2,7 @@ import type { PrivacyConfig } from '../../privacy/config.ts';
 import { createPrivacyFilter } from '../../privacy/filter.ts';
 import type { FlaggedValue, PrivacyFilter } from '../../privacy/types.ts';
 import type { Store } from '../open.ts';
-import { flagsStamp, readFlags } from './privacy-flags.ts';
+import { flagsStamp, readFlags } from './flags.ts';
 
 /** Gives the filter as it stands now. A process that stays up asks for each batch, and so learns of new flags. */
 export type CurrentFilter = () => Promise<PrivacyFilter>;

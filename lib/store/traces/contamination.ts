@@ -1,7 +1,6 @@
 import type { ContaminationCheck, Revision } from '../../domain/flow.ts';
 import type { Message } from '../../domain/trace.ts';
-import { type Database, insertRows } from '../connection/database.ts';
-import { literal, rowPages } from '../connection/pages.ts';
+import { type Database, insertRows, literal, rowPages } from '../connection/database.ts';
 
 interface CheckedTrace extends Revision {
   readonly trace_key: string;

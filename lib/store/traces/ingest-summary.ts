@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import type { Stratum } from '../../domain/strata.ts';
+import type { Stratum } from '../../domain/trace.ts';
 import { type Database, HASHES, insertRows, rowsForHashes } from '../connection/database.ts';
 
-export interface StratumSummary {
+interface StratumSummary {
   readonly stratum: Stratum;
   readonly seen: number;
   /** The sum of the inclusion probabilities. */
@@ -19,7 +19,7 @@ export interface IngestSummary {
   readonly privacy: { readonly category: string; readonly values: number; readonly traces: number }[];
 }
 
-export interface IngestTally {
+interface IngestTally {
   add(traceKeys: readonly string[]): Promise<void>;
   /** Those of these trace keys that were added. For use before `finish`. */
   among(traceKeys: readonly string[]): Promise<Set<string>>;

@@ -1,7 +1,9 @@
 import type { Writer } from 'protobufjs/minimal.js';
 import { inputKeys } from '../../domain/coverage.ts';
-import type { FilteredTrace } from '../../domain/flow.ts';
-import type { Database } from '../connection/database.ts';
+import type { FilteredTrace, StoredTrace } from '../../domain/flow.ts';
+import type { Column, Row } from '../../formats/export/formats.ts';
+import { type Database, literal, rowPages } from '../connection/database.ts';
+import { dropReplacedRows } from '../connection/mutate.ts';
 import { binaryInsert, writeList } from '../connection/row-binary.ts';
 import { insertChecks } from './contamination.ts';
 
@@ -51,4 +53,84 @@ export async function insertTraces(database: Database, traces: readonly Filtered
   );
   await insertChecks(database, checks);
   await insert(database, traces);
+}
+
+// Rows of `goldpan.traces` read back whole, to be audited or filtered again.
+
+interface StoredSelection {
+  readonly candidatesOnly?: boolean;
+  readonly exceptVersion?: string | undefined;
+  readonly traceKeys?: readonly string[];
+}
+
+export function storedTracePages(database: Database, selection: StoredSelection): AsyncGenerator<StoredTrace[]> {
+  const { candidatesOnly, exceptVersion, traceKeys } = selection;
+  const conditions = [
+    'NOT expired',
+    ...(candidatesOnly ? ['sampled'] : []),
+    ...(exceptVersion === undefined ? [] : [`filter_version != ${literal(exceptVersion)}`]),
+    ...(traceKeys ? [`trace_key IN (${['', ...traceKeys].map((key) => literal(key || '-')).join(', ')})`] : []),
+  ];
+  return rowPages(
+    database,
+    `SELECT * REPLACE (toUnixTimestamp64Micro(arrived_at) AS arrived_at) FROM goldpan.traces FINAL
+     WHERE ${conditions.join(' AND ')}`,
+  );
+}
+
+/** The key of the candidate that has this trace id, or this key. */
+export async function findCandidateKey(database: Database, idOrKey: string): Promise<string | undefined> {
+  const [row] = await database.rows<{ trace_key: string }>(
+    'SELECT trace_key FROM goldpan.traces FINAL WHERE sampled AND NOT expired AND {id:String} IN (trace_id, trace_key)',
+    { id: idOrKey },
+  );
+  return row?.trace_key;
+}
+
+/** Returns once no superseded revision keeps its text on disk. */
+export function dropOldRevisions(database: Database): Promise<void> {
+  return dropReplacedRows(database, 'goldpan.traces');
+}
+
+export const CANDIDATE_COLUMNS: readonly Column[] = [
+  { name: 'trace_id', type: 'text' },
+  { name: 'trace_key', type: 'text' },
+  { name: 'timestamp', type: 'time' },
+  { name: 'agent', type: 'text' },
+  { name: 'topic', type: 'text' },
+  { name: 'model', type: 'text' },
+  { name: 'prompt_version', type: 'text' },
+  { name: 'outcome', type: 'text' },
+  { name: 'confidence', type: 'number' },
+  { name: 'stratum', type: 'text' },
+  { name: 'sampling_rule', type: 'text' },
+  { name: 'inclusion_probability', type: 'number' },
+  { name: 'filter_version', type: 'text' },
+  { name: 'duplicate_of', type: 'text' },
+  { name: 'cluster_size', type: 'integer' },
+  { name: 'covered_by', type: 'text' },
+  { name: 'holdout', type: 'boolean' },
+  { name: 'contaminated_by', type: 'list' },
+  { name: 'trace', type: 'json' },
+];
+
+interface CandidateSelection {
+  readonly strata?: readonly string[];
+  readonly agents?: readonly string[];
+  /** Leaves out duplicates and contaminated candidates. */
+  readonly clean?: boolean;
+}
+
+function isOneOf(column: string, values: readonly string[] | undefined): string {
+  return values?.length ? `${column} IN (${values.map(literal).join(', ')})` : '1';
+}
+
+/** Rows with `CANDIDATE_COLUMNS`, in order of arrival. */
+export async function* candidatePages(database: Database, selection: CandidateSelection): AsyncGenerator<Row[]> {
+  const query = `
+    SELECT ${CANDIDATE_COLUMNS.map((column) => column.name).join(', ')} FROM goldpan.candidates
+    WHERE ${isOneOf('stratum', selection.strata)} AND ${isOneOf('agent', selection.agents)}
+      ${selection.clean ? "AND duplicate_of = '' AND empty(contaminated_by)" : ''}
+    ORDER BY arrived_at, trace_key`;
+  yield* rowPages<Row>(database, query);
 }

@@ -1,5 +1,4 @@
-import { REVISITS } from '../../../lib/kafka/topics/revisits.ts';
-import { SPANS } from '../../../lib/kafka/topics/spans.ts';
+import { REVISITS, SPANS } from '../../../lib/kafka/topics.ts';
 import { createAssembler } from '../../../services/assembler/stage.ts';
 import { watchOpenTraces } from '../../late-signals.ts';
 import { withDropList } from '../../with-drop-list.ts';

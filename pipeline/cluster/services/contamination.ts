@@ -1,4 +1,4 @@
-import { CHECKED, DEDUPED } from '../../../lib/kafka/topics/filtered.ts';
+import { CHECKED, DEDUPED } from '../../../lib/kafka/topics.ts';
 import { createContaminationChecker } from '../../../services/contamination/stage.ts';
 import { watchCorpus } from '../../../services/contamination/watch.ts';
 import { runStage } from '../kafka-runner.ts';

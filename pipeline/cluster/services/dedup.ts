@@ -1,4 +1,4 @@
-import { DEDUPED, FILTERED } from '../../../lib/kafka/topics/filtered.ts';
+import { DEDUPED, FILTERED } from '../../../lib/kafka/topics.ts';
 import { createPrivacyFilter } from '../../../lib/privacy/filter.ts';
 import { createDedup } from '../../../services/dedup/stage.ts';
 import { runStage } from '../kafka-runner.ts';

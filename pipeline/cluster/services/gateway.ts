@@ -1,6 +1,4 @@
-import { RAW } from '../../../lib/kafka/topics/raw.ts';
-import { REFUSED } from '../../../lib/kafka/topics/refused.ts';
-import { SPANS } from '../../../lib/kafka/topics/spans.ts';
+import { RAW, REFUSED, SPANS } from '../../../lib/kafka/topics.ts';
 import { addGateway, type Destination, OTLP_PORT } from '../../../services/gateway/gateway.ts';
 import { createStageObserver } from '../../stage-observer.ts';
 import type { Service } from '../service.ts';

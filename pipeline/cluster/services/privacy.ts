@@ -1,5 +1,4 @@
-import { FILTERED } from '../../../lib/kafka/topics/filtered.ts';
-import { SAMPLED } from '../../../lib/kafka/topics/sampled.ts';
+import { FILTERED, SAMPLED } from '../../../lib/kafka/topics.ts';
 import { createPrivacyStage } from '../../../services/privacy/stage.ts';
 import { runStage } from '../kafka-runner.ts';
 import type { Service } from '../service.ts';

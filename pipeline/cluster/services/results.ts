@@ -1,4 +1,4 @@
-import { RESULTS } from '../../../lib/kafka/topics/results.ts';
+import { RESULTS } from '../../../lib/kafka/topics.ts';
 import { createResultsStage } from '../../../services/results/stage.ts';
 import { runStage } from '../kafka-runner.ts';
 import type { Service } from '../service.ts';

@@ -1,9 +1,6 @@
-import { RAW } from '../../../lib/kafka/topics/raw.ts';
-import { REFUSED } from '../../../lib/kafka/topics/refused.ts';
-import { REVISITS } from '../../../lib/kafka/topics/revisits.ts';
-import { SAMPLED } from '../../../lib/kafka/topics/sampled.ts';
+import { RAW, REFUSED, REVISITS, SAMPLED } from '../../../lib/kafka/topics.ts';
 import { filterOf } from '../../../lib/store/privacy/filter.ts';
-import { activateConfiguration } from '../../../lib/store/traces/configurations.ts';
+import { activateConfiguration } from '../../../lib/store/state.ts';
 import { revisionSettings } from '../../../services/sampler/settings.ts';
 import { createSampler } from '../../../services/sampler/stage.ts';
 import { watchOrphanFeedback } from '../../late-signals.ts';

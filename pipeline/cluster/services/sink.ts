@@ -1,4 +1,4 @@
-import { CHECKED } from '../../../lib/kafka/topics/filtered.ts';
+import { CHECKED } from '../../../lib/kafka/topics.ts';
 import { createSink } from '../../../services/sink/stage.ts';
 import { runStage } from '../kafka-runner.ts';
 import type { Service } from '../service.ts';

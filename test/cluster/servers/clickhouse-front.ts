@@ -7,7 +7,7 @@ import { buffer } from 'node:stream/consumers';
 import { type ClickHouseClient, createClient } from '@clickhouse/client';
 import { Session as Engine } from 'chdb';
 import { type ChdbConnection, createChdbConnection } from 'chdb/connection';
-import { createInsert } from '../../../lib/store/connection/embedded-insert.ts';
+import { createInsert } from '../../../lib/store/connection/embedded.ts';
 
 const [folder, port, configFile, credentials] = process.argv.slice(2);
 

@@ -7,7 +7,7 @@ import { verifyVersion } from '../../../evals/datasets/verify.ts';
 import { loadVersion } from '../../../evals/datasets/versions.ts';
 import { forget } from '../../../governance/erasure/forget.ts';
 import { currentCases } from '../../../lib/store/curation/cases.ts';
-import { insertFlag, readFlags } from '../../../lib/store/privacy/privacy-flags.ts';
+import { insertFlag, readFlags } from '../../../lib/store/privacy/flags.ts';
 import { aCase, caseText, curatorOn, NO_MODEL, OFFLINE } from '../../support/cases.ts';
 import { filesHolding, project } from '../../support/cli.ts';
 import { freshStore, pipelineOn } from '../../support/store.ts';

@@ -4,7 +4,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { generateCases } from '../../../evals/cases/generate.ts';
 import { readSpreadsheet } from '../../../evals/cases/import.ts';
 import { packagePath } from '../../../lib/domain/package.ts';
-import { createChatClient } from '../../../lib/http/openai/chat.ts';
+import { createChatClient } from '../../../lib/http/chat.ts';
 import { openStore } from '../../../lib/store/open.ts';
 import { curatorOn } from '../../support/cases.ts';
 import { project, scratchFolder } from '../../support/cli.ts';

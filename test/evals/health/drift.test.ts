@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { driftBetween } from '../../../evals/health/drift.ts';
-import { seeded } from '../../../lib/statistics/random.ts';
+import { seeded } from '../../../lib/statistics/permutation.ts';
 
 /** One trace in ten fails, and failures lean to other topics, longer inputs and another tool. */
 function traffic(random, size, topicShift = 0) {

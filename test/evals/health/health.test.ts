@@ -12,35 +12,35 @@ import { createMetrics } from '../../../lib/observability/metrics.ts';
 import { derived } from '../../../lib/store/derived.ts';
 import { lastFindings, recordAudit } from '../../../lib/store/privacy/audits.ts';
 import { trace, traces, words } from '../../support/traces.ts';
-import { cluster, deskWith, freezeCases } from '../review/support.ts';
+import { cluster, freezeCases, reviewContextWith } from '../review/support.ts';
 
 const DAY_MS = 86_400_000;
 const statuses = ({ checks }) => Object.fromEntries(checks.map(({ name, status }) => [name, status]));
 
 afterEach(() => vi.useRealTimers());
 
-function freezeBad(desk, count, fields) {
+function freezeBad(review, count, fields) {
   const cases = Array.from({ length: count }, (_, i) => ({
     id: `c-${i}`,
     said: words(`bad-${i}`),
     from: `bad-${i}`,
     ...fields(i),
   }));
-  return freezeCases(desk, cases);
+  return freezeCases(review, cases);
 }
 
 test('the report follows a set from healthy to drifted, stale and unaudited', async () => {
   const curation = { policies: { shop: { version: '2' } } };
   const bad = traces(30, { outcome: 'failure', topic: 'refunds' }, 'bad');
   const records = [...traces(400, { topic: 'hours' }), ...bad, ...cluster('crash', 2, { outcome: 'error' })];
-  const desk = await deskWith(records, { sampling: { success_rate: 0.1 }, curation });
-  await freezeBad(desk, 20, (i) => ({
+  const review = await reviewContextWith(records, { sampling: { success_rate: 0.1 }, curation });
+  await freezeBad(review, 20, (i) => ({
     failure_mode: i % 2 ? 'crash' : 'wrong_answer',
     origin: { policy_version: '2' },
   }));
-  await labelCandidate(desk, 'bad-0', 'a', { verdict: 'failure' });
+  await labelCandidate(review, 'bad-0', 'a', { verdict: 'failure' });
 
-  const report = await healthReport(desk);
+  const report = await healthReport(review);
   const { kept } = report.sampling.find((row) => row.stratum === 'success');
   expect(report.sampling).toMatchObject([
     { seen: 2, kept: 2 },
@@ -70,11 +70,11 @@ test('the report follows a set from healthy to drifted, stale and unaudited', as
     failure_rate: 'unknown',
   });
 
-  await recordAudit(desk.database, 10, 0);
-  await desk.push(traces(200, { outcome: 'failure', topic: 'delivery' }, 'new'));
-  await desk.push([trace('wrong-clock', { timestamp: '2099-01-01T00:00:00Z' })]);
-  const changed = { ...desk.config, curation: { ...desk.config.curation, policies: { shop: { version: '3' } } } };
-  const later = await healthReport({ ...desk, config: changed }, Date.now() + 200 * DAY_MS);
+  await recordAudit(review.database, 10, 0);
+  await review.push(traces(200, { outcome: 'failure', topic: 'delivery' }, 'new'));
+  await review.push([trace('wrong-clock', { timestamp: '2099-01-01T00:00:00Z' })]);
+  const changed = { ...review.config, curation: { ...review.config.curation, policies: { shop: { version: '3' } } } };
+  const later = await healthReport({ ...review, config: changed }, Date.now() + 200 * DAY_MS);
   expect(later).toMatchObject({ healthy: false, period: { traces: 632 } });
   expect(statuses(later)).toMatchObject({
     drift: 'failing',
@@ -86,11 +86,11 @@ test('the report follows a set from healthy to drifted, stale and unaudited', as
 });
 
 test('one failure mode, a finding, and traces that were sampled by id before they came, each fail', async () => {
-  const desk = await deskWith(traces(400), { sampling: { success_rate: 0.1 } });
+  const review = await reviewContextWith(traces(400), { sampling: { success_rate: 0.1 } });
   const kept = new Set(
-    (await desk.database.rows('SELECT trace_id FROM goldpan.candidates')).map((row) => row.trace_id),
+    (await review.database.rows('SELECT trace_id FROM goldpan.candidates')).map((row) => row.trace_id),
   );
-  const skewed = await deskWith(
+  const skewed = await reviewContextWith(
     traces(400).filter(({ trace_id }) => kept.has(trace_id)),
     { sampling: { success_rate: 0.1 } },
   );
@@ -105,8 +105,8 @@ test('one failure mode, a finding, and traces that were sampled by id before the
 });
 
 test('a scrape gives the figures, computes again only after a change, and outlives the store', async () => {
-  const desk = await deskWith(traces(3));
-  const [metrics, health] = [createMetrics(), createHealth(desk)];
+  const review = await reviewContextWith(traces(3));
+  const [metrics, health] = [createMetrics(), createHealth(review)];
   addHealthMetrics(metrics, health);
   const first = await health.recent();
   expect(await health.recent()).toBe(first);
@@ -115,21 +115,21 @@ test('a scrape gives the figures, computes again only after a change, and outliv
   expect(scrape).toContain('goldpan_health_check_failing{check="drift"} 0');
   expect(scrape).not.toMatch(/^goldpan_health_(audit_findings|failure_ratio)/m);
 
-  await desk.push(traces(4));
+  await review.push(traces(4));
   expect((await health.recent()).funnel[0].count).toBe(4);
   vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 60_000 });
-  vi.spyOn(desk.database, 'rows').mockRejectedValue(new Error('down'));
+  vi.spyOn(review.database, 'rows').mockRejectedValue(new Error('down'));
   expect(await metrics.registry.metrics()).toContain('goldpan_health_funnel{step="seen",grain="trace"} 3');
 });
 
 test('guarantee 10: the findings of the last audit are kept, and go with their trace', async () => {
-  const desk = await deskWith(traces(2));
-  await currentSample(desk.database, (await desk.filter()).version);
-  await recordVerdict(desk.database, { verdict: 'leak', reviewer: 'a' });
-  await auditStore(desk.store, desk.config.privacy, { model: false });
-  expect((await healthReport(desk)).audit).toMatchObject({ last: { checked: 2, findings: 2 }, open_leaks: 2 });
-  await forget(desk.store, { trace: 't-0' });
-  expect(await lastFindings(desk.database)).toMatchObject([{ id: 't-1', scanner: 'reader' }]);
+  const review = await reviewContextWith(traces(2));
+  await currentSample(review.database, (await review.filter()).version);
+  await recordVerdict(review.database, { verdict: 'leak', reviewer: 'a' });
+  await auditStore(review.store, review.config.privacy, { model: false });
+  expect((await healthReport(review)).audit).toMatchObject({ last: { checked: 2, findings: 2 }, open_leaks: 2 });
+  await forget(review.store, { trace: 't-0' });
+  expect(await lastFindings(review.database)).toMatchObject([{ id: 't-1', scanner: 'reader' }]);
 });
 
 test('a large store answers with the last value while the next is computed', async () => {
@@ -145,12 +145,12 @@ test('a large store answers with the last value while the next is computed', asy
 });
 
 test('guarantee 3: a flagged value goes from the labels and drafts that quote it', async () => {
-  const desk = await deskWith([trace('t-0', {}, 'please ask zorblat about it')]);
-  await labelCandidate(desk, 't-0', 'a', { verdict: 'failure', reason: 'it ignored zorblat' });
-  await saveDraft(desk, 't-0', 'b', { reason: 'and zorblat again' });
-  expect((await reviewItem(desk, 't-0', 'b')).draft.content.reason).toContain('zorblat');
-  await flagMissedValue(desk.store, desk.config, 't-0', { value: 'zorblat', category: 'name' });
-  const item = await reviewItem(desk, 't-0', 'b');
+  const review = await reviewContextWith([trace('t-0', {}, 'please ask zorblat about it')]);
+  await labelCandidate(review, 't-0', 'a', { verdict: 'failure', reason: 'it ignored zorblat' });
+  await saveDraft(review, 't-0', 'b', { reason: 'and zorblat again' });
+  expect((await reviewItem(review, 't-0', 'b')).draft.content.reason).toContain('zorblat');
+  await flagMissedValue(review.store, review.config, 't-0', { value: 'zorblat', category: 'name' });
+  const item = await reviewItem(review, 't-0', 'b');
   expect(item).toMatchObject({ revision: 1, label: { reason: expect.stringMatching(/^it ignored \w+$/) } });
   expect(JSON.stringify(item)).not.toContain('zorblat');
 });

@@ -4,17 +4,17 @@ import { labelCandidate } from '../../../evals/review/labels.ts';
 import { reviewQueue } from '../../../evals/review/queue.ts';
 import { expire } from '../../../lib/store/erasure/expiry.ts';
 import { trace, words } from '../../support/traces.ts';
-import { cluster, deskWith, storeCases } from './support.ts';
+import { cluster, reviewContextWith, storeCases } from './support.ts';
 
-const names = async (desk, query = {}) =>
-  (await reviewQueue(desk, query)).entries.map(({ trace_id }) => trace_id.replace(/-\d+$/, ''));
+const names = async (review, query = {}) =>
+  (await reviewQueue(review, query)).entries.map(({ trace_id }) => trace_id.replace(/-\d+$/, ''));
 
 const call = { id: '1', type: 'function', function: { name: 'refund', arguments: '{}' } };
 
 test('the queue has one entry a cluster, the largest and worst first, with filters, search and pages', async () => {
-  const desk = await deskWith([]);
-  expect(await reviewQueue(desk)).toMatchObject({ entries: [], total: 0, candidates: 0 });
-  await desk.push([
+  const review = await reviewContextWith([]);
+  expect(await reviewQueue(review)).toMatchObject({ entries: [], total: 0, candidates: 0 });
+  await review.push([
     ...cluster('calm', 9),
     ...cluster('wrong', 1, { outcome: 'failure', topic: 'billing' }),
     ...cluster('crash', 1, { error: { message: 'upstream timed out' }, agent: 'bank' }),
@@ -27,8 +27,8 @@ test('the queue has one entry a cluster, the largest and worst first, with filte
       ],
     }),
   ]);
-  const { entries, total, facets } = await reviewQueue(desk);
-  expect(await names(desk)).toEqual(['often', 'crash', 'wrong', 'calm', 'parts']);
+  const { entries, total, facets } = await reviewQueue(review);
+  expect(await names(review)).toEqual(['often', 'crash', 'wrong', 'calm', 'parts']);
   expect(total).toBe(5);
   expect(entries[0]).toMatchObject({ size: 5, stratum: 'failure', opening: words('often'), verdict: '' });
   expect(entries[4].opening).toMatch(/^the RÉSUMÉ is/);
@@ -45,43 +45,43 @@ test('the queue has one entry a cluster, the largest and worst first, with filte
     [{ search: 'ledger' }, ['parts']],
     [{ offset: 1, limit: 2 }, ['crash', 'wrong']],
   ]) {
-    expect(await names(desk, query), JSON.stringify(query)).toEqual(found);
+    expect(await names(review, query), JSON.stringify(query)).toEqual(found);
   }
-  expect(await reviewQueue(desk, { offset: 99 })).toMatchObject({ entries: [], total: 5 });
-  await expect(reviewQueue(desk, { limit: 0 })).rejects.toThrow('The limit must be a whole number from 1 to 1,000.');
+  expect(await reviewQueue(review, { offset: 99 })).toMatchObject({ entries: [], total: 5 });
+  await expect(reviewQueue(review, { limit: 0 })).rejects.toThrow('The limit must be a whole number from 1 to 1,000.');
 });
 
 test('a label settles its cluster until a worse member arrives', async () => {
-  const desk = await deskWith(cluster('same', 3));
-  await labelCandidate(desk, 'same-1', 'first', { verdict: 'fine' });
-  expect(await names(desk)).toEqual([]);
-  expect((await reviewQueue(desk, { status: 'labelled' })).entries).toMatchObject([{ trace_id: 'same-1' }]);
-  await desk.push(cluster('same', 1, { outcome: 'error' }, 3));
-  expect((await reviewQueue(desk)).entries).toMatchObject([{ trace_id: 'same-3', size: 4 }]);
+  const review = await reviewContextWith(cluster('same', 3));
+  await labelCandidate(review, 'same-1', 'first', { verdict: 'fine' });
+  expect(await names(review)).toEqual([]);
+  expect((await reviewQueue(review, { status: 'labelled' })).entries).toMatchObject([{ trace_id: 'same-1' }]);
+  await review.push(cluster('same', 1, { outcome: 'error' }, 3));
+  expect((await reviewQueue(review)).entries).toMatchObject([{ trace_id: 'same-3', size: 4 }]);
 });
 
 test('a case takes its cluster out of the queue, but for the holdout, which cannot become a case', async () => {
-  const desk = await deskWith(cluster('known', 200, { outcome: 'failure' }));
-  const [first] = (await reviewQueue(desk)).entries;
+  const review = await reviewContextWith(cluster('known', 200, { outcome: 'failure' }));
+  const [first] = (await reviewQueue(review)).entries;
   expect(first).toMatchObject({ holdout: false, size: 200 });
-  await labelCandidate(desk, first.trace_key, 'first', { verdict: 'failure' }, async () => {
-    await storeCases(desk, [{ id: 'case-1', said: words('known'), from: first.trace_id }]);
+  await labelCandidate(review, first.trace_key, 'first', { verdict: 'failure' }, async () => {
+    await storeCases(review, [{ id: 'case-1', said: words('known'), from: first.trace_id }]);
     return 'case-1';
   });
-  expect(await reviewItem(desk, first.trace_id)).toMatchObject({ covered_by: 'case-1', case_ids: ['case-1'] });
+  expect(await reviewItem(review, first.trace_id)).toMatchObject({ covered_by: 'case-1', case_ids: ['case-1'] });
 
-  const { entries } = await reviewQueue(desk);
+  const { entries } = await reviewQueue(review);
   expect(entries).toMatchObject([{ holdout: true, covered_by: '' }]);
   const held = entries[0].trace_key;
-  await expect(labelCandidate(desk, held, 'first', { verdict: 'failure', case_id: 'c' })).rejects.toThrow('holdout');
-  await labelCandidate(desk, held, 'first', { verdict: 'failure' });
-  expect(await names(desk)).toEqual([]);
+  await expect(labelCandidate(review, held, 'first', { verdict: 'failure', case_id: 'c' })).rejects.toThrow('holdout');
+  await labelCandidate(review, held, 'first', { verdict: 'failure' });
+  expect(await names(review)).toEqual([]);
 });
 
 test('guarantee 4: the searchable words expire with their candidate', async () => {
-  const desk = await deskWith(cluster('old', 1));
-  expect(await names(desk)).toEqual(['old']);
-  await expire(desk.database, Date.now() + 91 * 86_400_000);
-  expect(await desk.database.rows('SELECT request_text FROM goldpan.traces')).toEqual([{ request_text: '' }]);
-  expect(await names(desk)).toEqual([]);
+  const review = await reviewContextWith(cluster('old', 1));
+  expect(await names(review)).toEqual(['old']);
+  await expire(review.database, Date.now() + 91 * 86_400_000);
+  expect(await review.database.rows('SELECT request_text FROM goldpan.traces')).toEqual([{ request_text: '' }]);
+  expect(await names(review)).toEqual([]);
 });

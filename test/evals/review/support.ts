@@ -1,4 +1,4 @@
-import { createDesk } from '../../../evals/review/desk.ts';
+import { createReviewContext } from '../../../evals/review/context.ts';
 import { toConfig } from '../../../lib/config/schema.ts';
 import { caseHash, caseSchema } from '../../../lib/domain/case.ts';
 import { insertRevisions } from '../../../lib/store/curation/cases.ts';
@@ -7,12 +7,12 @@ import { freshStore, pipelineOn } from '../../support/store.ts';
 import { trace, words } from '../../support/traces.ts';
 
 /** A store that holds these traces. Every trace is sampled unless the settings say otherwise. */
-export async function deskWith(records, settings = {}) {
+export async function reviewContextWith(records, settings = {}) {
   const all = { sampling: { success_rate: 1 }, ...settings };
   const store = await freshStore();
   const push = await pipelineOn(store, all);
   if (records.length > 0) await push(records);
-  return { ...createDesk(store, toConfig(all)), push };
+  return { ...createReviewContext(store, toConfig(all)), push };
 }
 
 /** Traces in which the user says the same, with the ids NAME-0, NAME-1 and so on. */
@@ -41,9 +41,9 @@ export function storeCases({ store }, cases) {
 }
 
 /** Stores the cases as core@1. */
-export async function freezeCases(desk, cases) {
-  const members = (await storeCases(desk, cases)).map(({ case: { id }, revision, hash }) => ({ id, revision, hash }));
-  await insertVersion(desk.database, {
+export async function freezeCases(review, cases) {
+  const members = (await storeCases(review, cases)).map(({ case: { id }, revision, hash }) => ({ id, revision, hash }));
+  await insertVersion(review.database, {
     dataset: 'core',
     version: 1,
     job: 'core',

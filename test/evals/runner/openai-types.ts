@@ -5,7 +5,7 @@ import type {
   ChatCompletionMessageFunctionToolCall,
 } from 'openai/resources/chat/completions';
 import type { z } from 'zod';
-import type { ChatRequest, ChatToolCall, completionSchema } from '../../../lib/http/openai/wire.ts';
+import type { ChatRequest, ChatToolCall, completionSchema } from '../../../lib/http/chat.ts';
 
 type Fits<Ours extends Theirs, Theirs> = Ours;
 type Read = z.input<typeof completionSchema>;

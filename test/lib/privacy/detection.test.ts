@@ -70,8 +70,8 @@ describe('reads keys', () => {
       '| Plan | Date of birth |\n|--|--|\n| Gold | <birthdate> |',
     ],
     [
-      '{"guests":[{"name":"Zorvek"}],"items":[{"name":"Desk Lamp"}]}',
-      '{"guests":[{"name":"<name>"}],"items":[{"name":"Desk Lamp"}]}',
+      '{"guests":[{"name":"Zorvek"}],"items":[{"name":"ReviewContext Lamp"}]}',
+      '{"guests":[{"name":"<name>"}],"items":[{"name":"ReviewContext Lamp"}]}',
     ],
     [
       '{"key":"user.first_name","value":{"stringValue":"Zorvek"}}',
@@ -79,8 +79,8 @@ describe('reads keys', () => {
     ],
     ['{"assignee":"kchen","owner":"platform"}', '{"assignee":"<name>","owner":"platform"}'],
     [
-      '[{"name":"Zorvek","dob":"1970-01-02"},{"name":"Qwilex","price":3},{"email":null,"name":"Desk Lamp"}]',
-      '[{"name":"<name>","dob":"<birthdate>"},{"name":"Qwilex","price":3},{"email":null,"name":"Desk Lamp"}]',
+      '[{"name":"Zorvek","dob":"1970-01-02"},{"name":"Qwilex","price":3},{"email":null,"name":"ReviewContext Lamp"}]',
+      '[{"name":"<name>","dob":"<birthdate>"},{"name":"Qwilex","price":3},{"email":null,"name":"ReviewContext Lamp"}]',
     ],
     ['{"name":"Wren Okafor"}', '{"name":"<name> <name>"}'],
     ['{"system":"phone","value":"5550142233"}', '{"system":"phone","value":"<phone>"}'],

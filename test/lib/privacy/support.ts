@@ -1,4 +1,4 @@
-import { STAND_IN } from '../../../lib/domain/pseudonym.ts';
+import { PSEUDONYM } from '../../../lib/domain/pseudonym.ts';
 import { privacyConfig } from '../../../lib/privacy/config.ts';
 import { createPrivacyFilter } from '../../../lib/privacy/filter.ts';
 
@@ -8,7 +8,7 @@ export const filterWith = (settings = {}, options = {}, keyByte = 1) =>
 export const filter = filterWith();
 
 /** Filtered text with `<category>` for each stand-in. */
-export const shown = (text) => text.replace(STAND_IN, (_, category) => `<${category.toLowerCase()}>`);
+export const shown = (text) => text.replace(PSEUDONYM, (_, category) => `<${category.toLowerCase()}>`);
 
 export const clean = (text, using = filter) => shown(using.filterValue(text).value);
 

@@ -2,8 +2,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { exactInterval, wilsonInterval } from '../../../lib/statistics/intervals.ts';
-import { exactPairedTest, pairedDifferenceInterval } from '../../../lib/statistics/paired.ts';
-import { passAllOfK } from '../../../lib/statistics/pass-k.ts';
+import { exactPairedTest, pairedDifferenceInterval, passAllOfK } from '../../../lib/statistics/paired.ts';
 
 const near = (value) => expect.closeTo(value, 9);
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { samplingConfig } from '../../../lib/config/sampling.ts';
+import { samplingConfig } from '../../../lib/config/pipeline.ts';
 import { createSamplingRules, withSuccessRate } from '../../../services/sampler/rules.ts';
 import { trace, traces } from '../../support/traces.ts';
 

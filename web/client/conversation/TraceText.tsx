@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { asText, tryJson } from '../../../lib/domain/json.ts';
-import { STAND_IN } from '../../../lib/domain/pseudonym.ts';
+import { PSEUDONYM } from '../../../lib/domain/pseudonym.ts';
 import { whole } from '../format.ts';
 
 /** A message can be megabytes long, and would stall the page. */
@@ -10,14 +10,14 @@ const SHOWN_AT_FIRST = 20_000;
 export function Marked({ text, brief }: { text: string; brief?: boolean }): ReactNode {
   const pieces: ReactNode[] = [];
   let end = 0;
-  for (const { 0: standIn, 1: category, index } of text.matchAll(STAND_IN)) {
+  for (const { 0: pseudonym, 1: category, index } of text.matchAll(PSEUDONYM)) {
     pieces.push(
       text.slice(end, index),
-      <mark key={index} className="stand-in" title={`Stands for a removed value: ${category?.toLowerCase()}`}>
-        {brief ? category?.toLowerCase() : standIn}
+      <mark key={index} className="pseudonym" title={`Stands for a removed value: ${category?.toLowerCase()}`}>
+        {brief ? category?.toLowerCase() : pseudonym}
       </mark>,
     );
-    end = index + standIn.length;
+    end = index + pseudonym.length;
   }
   return [...pieces, text.slice(end)];
 }

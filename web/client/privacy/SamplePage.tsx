@@ -12,7 +12,7 @@ import { Loaded } from '../ui/Loaded.tsx';
 import { Failure } from '../ui/Notice.tsx';
 
 const BASE = '/privacy/sample';
-const ADVICE = 'Look for names, addresses and numbers outside the highlighted stand-ins. Select one, then flag it.';
+const ADVICE = 'Look for names, addresses and numbers outside the highlighted pseudonyms. Select one, then flag it.';
 
 type Sample = Output<'privacy/sample'>['sample'];
 
@@ -42,7 +42,7 @@ function Reading({ sample, id }: { sample: Sample; id: string }): ReactNode {
   );
   const footer = useMay('curate') && <Verdicts id={id} onDone={() => walk(1)} />;
   return (
-    <div className="desk two">
+    <div className="panes two">
       <title>Privacy sample · Goldpan</title>
       <section className="pane side" aria-label="Sample">
         <header>

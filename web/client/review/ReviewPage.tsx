@@ -56,7 +56,7 @@ export function ReviewPage(): ReactNode {
   useEffect(() => (mayCurate ? () => void send('queue/release', {}).catch(() => {}) : undefined), [mayCurate]);
 
   return (
-    <div className="desk">
+    <div className="panes">
       <title>Review · Goldpan</title>
       <QueuePane queue={queue} current={traceKey} />
       {traceKey === undefined ? (

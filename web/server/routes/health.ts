@@ -7,7 +7,7 @@ export const HEALTH_ROUTES = {
   health: query(nothing, ({ health }) => health.recent()),
 
   /** With a margin, a new draw. Without, the second stage of the last. */
-  draw: change('curate', z.object({ margin: z.number().optional() }), ({ desk, by }, { margin }) =>
-    drawForReview(desk, { reviewer: by, margin, fresh: margin !== undefined }),
+  draw: change('curate', z.object({ margin: z.number().optional() }), ({ review, by }, { margin }) =>
+    drawForReview(review, { reviewer: by, margin, fresh: margin !== undefined }),
   ),
 };

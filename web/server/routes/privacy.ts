@@ -31,10 +31,12 @@ export const PRIVACY_ROUTES = {
     return { checked, total_findings };
   }),
 
-  'privacy/sample': query(nothing, async ({ database, desk }) => reviewState(database, (await desk.filter()).version)),
+  'privacy/sample': query(nothing, async ({ database, review }) =>
+    reviewState(database, (await review.filter()).version),
+  ),
 
-  'privacy/draw': change('curate', nothing, async ({ database, desk }) =>
-    currentSample(database, (await desk.filter()).version),
+  'privacy/draw': change('curate', nothing, async ({ database, review }) =>
+    currentSample(database, (await review.filter()).version),
   ),
 
   'privacy/verdict': change(

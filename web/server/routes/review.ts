@@ -34,10 +34,10 @@ async function cutAndSave(visit: Visit, id: string, turn: number, labels: CaseLa
 }
 
 export const REVIEW_ROUTES = {
-  queue: query(queueQuery, ({ desk }, filters) => reviewQueue(desk, filters)),
+  queue: query(queueQuery, ({ review }, filters) => reviewQueue(review, filters)),
 
-  candidate: query(candidate, async ({ desk, by }, { id }) => {
-    const item = await reviewItem(desk, id, by);
+  candidate: query(candidate, async ({ review, by }, { id }) => {
+    const item = await reviewItem(review, id, by);
     const turns = turnsOf(item.trace.messages).length;
     return { ...item, turns, suggested_turn: turns > 0 ? chooseTurn(item.trace).number : 0 };
   }),
@@ -46,26 +46,26 @@ export const REVIEW_ROUTES = {
   'queue/next': change(
     'curate',
     z.object({ filters: queueQuery.prefault({}), skip: z.array(name).max(MAX_SKIPPED).default([]) }),
-    async ({ desk, by }, { filters, skip }) => {
-      const item = (await claimNext(desk, by, filters, skip)) ?? (await claimNext(desk, by, filters));
+    async ({ review, by }, { filters, skip }) => {
+      const item = (await claimNext(review, by, filters, skip)) ?? (await claimNext(review, by, filters));
       return { trace_key: item?.trace_key ?? null };
     },
   ),
 
-  'queue/release': change('curate', nothing, async ({ desk, by }) => ({ released: await release(desk, by) })),
+  'queue/release': change('curate', nothing, async ({ review, by }) => ({ released: await release(review, by) })),
 
-  'candidate/claim': change('curate', candidate, ({ desk, by }, { id }) => claim(desk, id, by)),
+  'candidate/claim': change('curate', candidate, ({ review, by }, { id }) => claim(review, id, by)),
 
   'candidate/draft': change(
     'curate',
     candidate.extend({ content: z.looseObject({}) }),
-    ({ desk, by }, { id, content }) => saveDraft(desk, id, by, content),
+    ({ review, by }, { id, content }) => saveDraft(review, id, by, content),
   ),
 
   'candidate/label': change(
     'curate',
     labelInput.omit({ case_id: true }).extend(candidate.shape),
-    ({ desk, by }, { id, ...label }) => labelCandidate(desk, id, by, label),
+    ({ review, by }, { id, ...label }) => labelCandidate(review, id, by, label),
   ),
 
   'candidate/case': change(
@@ -73,11 +73,11 @@ export const REVIEW_ROUTES = {
     candidate.extend({ revision, turn: z.int().min(1), labels: caseLabels }),
     (visit, { id, revision, turn, labels }) => {
       const label = { verdict: 'failure', failure_mode: labels.failure_mode, reason: labels.reason, revision } as const;
-      return labelCandidate(visit.desk, id, visit.by, label, () => cutAndSave(visit, id, turn, labels));
+      return labelCandidate(visit.review, id, visit.by, label, () => cutAndSave(visit, id, turn, labels));
     },
   ),
 
-  'candidate/undo': change('curate', candidate.extend({ revision }), ({ desk, by }, { id, revision }) =>
-    undoLabel(desk, id, by, revision),
+  'candidate/undo': change('curate', candidate.extend({ revision }), ({ review, by }, { id, revision }) =>
+    undoLabel(review, id, by, revision),
   ),
 };

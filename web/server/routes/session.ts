@@ -4,9 +4,9 @@ import { nothing } from '../inputs.ts';
 import { query } from '../route.ts';
 
 export const SESSION_ROUTES = {
-  session: query(nothing, async ({ by, roles, hasToken, config, desk }) => ({
+  session: query(nothing, async ({ by, roles, hasToken, config, review }) => ({
     name: by,
-    claims_as: holderName(desk, by),
+    claims_as: holderName(review, by),
     roles: [...roles],
     has_token: hasToken,
     failure_modes: failureModes(config.curation).map((mode) => ({ mode, meaning: FAILURE_MODES[mode] })),

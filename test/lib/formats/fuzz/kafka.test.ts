@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { FILTERED } from '../../../../lib/kafka/topics/filtered.ts';
-import { SAMPLED } from '../../../../lib/kafka/topics/sampled.ts';
+import { FILTERED, SAMPLED } from '../../../../lib/kafka/topics.ts';
 import { runs } from '../../../support/runs.ts';
 import { freshStore, pipelineOn } from '../../../support/store.ts';
 import { wireOf } from '../../kafka/wires.ts';

@@ -2,8 +2,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { openGate } from '../../../../evals/runner/api.ts';
-import { CallError } from '../../../../lib/http/call-error.ts';
-import { jsonPoster } from '../../../../lib/http/post.ts';
+import { CallError, jsonPoster } from '../../../../lib/http/post.ts';
 import { aCase, calls, JUDGED, mocked, says, serve, status, writeCases } from '../../../evals/runner/support.ts';
 import { runs } from '../../../support/runs.ts';
 import { expectNoLeak, mutatedText, mutatedValue, SECRET } from './mutate.ts';

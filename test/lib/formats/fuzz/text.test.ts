@@ -2,7 +2,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { UsageError } from '../../../../lib/domain/errors.ts';
-import { readTokens } from '../../../../lib/http/tokens.ts';
+import { readTokens } from '../../../../lib/http/guard.ts';
 import { readKafkaSettings } from '../../../../lib/kafka/settings.ts';
 import { decodeString, decodeText } from '../../../../lib/privacy/text/decode.ts';
 import { visitJson } from '../../../../lib/privacy/text/json.ts';

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { loadCases } from '../../../../evals/cases/files.ts';
 import { readPrompt } from '../../../../evals/runner/choices.ts';
 import { loadConfig } from '../../../../lib/config/load.ts';
-import { readFrames } from '../../../../lib/formats/files/frames.ts';
+import { readFrames } from '../../../../lib/formats/files/framer.ts';
 import { readSheets } from '../../../../lib/formats/files/spreadsheet.ts';
 import { caseText } from '../../../support/cases.ts';
 import { project } from '../../../support/cli.ts';

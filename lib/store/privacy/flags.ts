@@ -1,0 +1,75 @@
+import { canonicalJson } from '../../domain/json.ts';
+import type { FlaggedValue } from '../../privacy/types.ts';
+import { sealAll, unseal } from '../archive/seal.ts';
+import { type Database, insertRows, rowPages } from '../connection/database.ts';
+import { dropReplacedRows } from '../connection/mutate.ts';
+
+/** One row for each trace. The flag holds while any of them stands. */
+export async function insertFlag(
+  database: Database,
+  key: Buffer,
+  traceKeys: readonly string[],
+  { value, category }: FlaggedValue,
+): Promise<void> {
+  const sealed = await sealAll(
+    key,
+    traceKeys.map((traceKey) => ({ traceKey, payload: Buffer.from(value) })),
+  );
+  const rows = traceKeys.map((trace_key, i) => ({ trace_key, category, sealed: sealed[i]?.toString('base64') }));
+  await insertRows(database, 'goldpan.privacy_flags', rows);
+}
+
+/** Changes whenever a flag is added or erased. */
+export async function flagsStamp(database: Database): Promise<string> {
+  return JSON.stringify(await database.rows('SELECT count(), max(flagged_at) FROM goldpan.privacy_flags'));
+}
+
+export async function readFlags(database: Database, key: Buffer): Promise<FlaggedValue[]> {
+  const rows = await database.rows<{ trace_key: string; category: string; sealed: string }>(
+    'SELECT trace_key, category, sealed FROM goldpan.privacy_flags ORDER BY flagged_at',
+  );
+  const flags = rows.map(({ trace_key, category, sealed }) => ({
+    category,
+    value: unseal(key, trace_key, Buffer.from(sealed, 'base64')).toString(),
+  }));
+  return [...new Map(flags.map((flag) => [`${flag.category} ${flag.value}`, flag])).values()];
+}
+
+// What reviewers, agents and judges wrote. No hash covers it, so it can be rewritten in place.
+
+type Columns = Readonly<Record<string, readonly string[]>>;
+
+export const NOTES: Columns = {
+  'goldpan.label_revisions': ['trace_id', 'failure_mode', 'reason'],
+  'goldpan.review_drafts': ['content'],
+};
+
+export const RESULTS: Columns = {
+  'goldpan.stored_trials': ['error', 'trajectory', 'judgements'],
+  'goldpan.stored_verdicts': ['input', 'reason', 'failed_assertions', 'known_failure'],
+};
+
+const JSON_TEXT = new Set(['content', 'trajectory']);
+
+/** Gives the number of rows that changed, once their earlier text is off the disk. */
+export async function rewriteText(
+  database: Database,
+  tables: Columns,
+  rewrite: (value: unknown) => unknown,
+): Promise<number> {
+  const rewritten = (column: string, value: unknown): unknown =>
+    JSON_TEXT.has(column) && value ? JSON.stringify(rewrite(JSON.parse(String(value)))) : rewrite(value);
+  let total = 0;
+  for (const [table, columns] of Object.entries(tables)) {
+    for await (const page of rowPages<Record<string, unknown>>(database, `SELECT * FROM ${table} FINAL`)) {
+      const changed = page.flatMap((row) => {
+        const next = { ...row, ...Object.fromEntries(columns.map((name) => [name, rewritten(name, row[name])])) };
+        return columns.some((name) => canonicalJson(next[name]) !== canonicalJson(row[name])) ? [next] : [];
+      });
+      await insertRows(database, table, changed);
+      total += changed.length;
+    }
+    await dropReplacedRows(database, table);
+  }
+  return total;
+}

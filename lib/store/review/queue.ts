@@ -1,0 +1,226 @@
+// The `candidates` view costs three passes over every trace seen, which is too slow for a page.
+// So the engine keeps its small columns in memory, in the order of review. Labels and claims are joined afresh.
+
+import type { QueueEntry } from '../../domain/review.ts';
+import { STRATA } from '../../domain/trace.ts';
+import { sumOf } from '../../statistics/sum.ts';
+import type { Database } from '../connection/database.ts';
+import { type Changes, changesOf } from '../derived.ts';
+import { OPEN_ITEMS } from './draws.ts';
+import { LIVE_CLAIMS } from './labels.ts';
+
+interface Facet {
+  readonly value: string;
+  readonly candidates: number;
+}
+
+export interface IndexSummary {
+  readonly candidates: number;
+  /** Of all candidates' text. */
+  readonly bytes: number;
+  /** The commonest values of each filter. */
+  readonly facets: Readonly<Record<'agents' | 'strata' | 'topics' | 'tools', readonly Facet[]>>;
+}
+
+const FACET_VALUES = 200;
+
+/** The place of a stratum in `STRATA`, from 1, or 0 for none. */
+const mildnessOf = (column: string): string => `indexOf([${STRATA.map((one) => `'${one}'`)}], ${column})`;
+
+/** A holdout that a case would cover is an entry apart, so that the label behind that case does not hide it. */
+const MEMBERS = `
+  SELECT trace_key, trace_id, timestamp, arrived_at, agent, topic, stratum, inclusion_probability, tools, user_turns,
+    message_count, response_key, covered_by, contaminated_by, holdout,
+    trace_key IN (SELECT trace_key FROM goldpan.covered_traces) AS matches_case,
+    cityHash64(trace_key) AS id,
+    cityHash64(if(cluster_id = '', trace_key, cluster_id)) AS cluster,
+    cityHash64(cluster, holdout AND matches_case) AS entry,
+    ${mildnessOf('stratum')} AS mildness
+  FROM goldpan.candidates`;
+
+export function indexChanges(database: Database): Promise<Changes> {
+  return changesOf(database, ['traces', 'contamination', 'case_revisions']);
+}
+
+/** A restart of a ClickHouse server empties the index. */
+export async function indexIsEmpty(database: Database): Promise<boolean> {
+  return (await database.rows('SELECT 1 FROM goldpan.review_index LIMIT 1')).length === 0;
+}
+
+async function facet(database: Database, value: string): Promise<Facet[]> {
+  return database.rows(`SELECT ${value} AS value, count() AS candidates FROM goldpan.review_index
+    GROUP BY value HAVING value != '' ORDER BY candidates DESC, value LIMIT ${FACET_VALUES}`);
+}
+
+/** Clusters go by how many of their candidates show a sign of trouble, then by the worst sign, then by size. */
+export async function buildIndex(database: Database): Promise<IndexSummary> {
+  await database.command(`
+    CREATE OR REPLACE TABLE goldpan.review_index ENGINE = Memory AS
+    SELECT * EXCEPT (worst, first, arrived_at), toUInt32(row_number() OVER (
+      ORDER BY troubled DESC, worst, size DESC, first, entry, mildness, holdout, notEmpty(contaminated_by), arrived_at, id
+    )) AS place
+    FROM (
+      SELECT *, count() OVER same AS size, round(sum(1 / inclusion_probability) OVER same) AS estimated_traces,
+        countIf(stratum NOT IN ('success', 'unknown')) OVER same AS troubled,
+        countIf(stratum NOT IN ('success', 'unknown')) OVER (PARTITION BY entry, response_key) AS troubled_alike,
+        min(mildness) OVER same AS worst, min(arrived_at) OVER same AS first
+      FROM (${MEMBERS}) WINDOW same AS (PARTITION BY entry)
+    )`);
+  const facets = {
+    agents: await facet(database, 'agent'),
+    strata: await facet(database, 'stratum'),
+    topics: await facet(database, 'topic'),
+    tools: await facet(database, 'arrayJoin(tools)'),
+  };
+  const [{ bytes } = { bytes: 0 }] = await database.rows<{ bytes: number }>(
+    `SELECT sum(data_uncompressed_bytes) AS bytes FROM system.parts
+     WHERE database = 'goldpan' AND table = 'traces' AND active`,
+  );
+  return { candidates: sumOf(facets.strata, ({ candidates }) => candidates), bytes, facets };
+}
+
+export interface QueueSelection {
+  readonly agents: readonly string[];
+  readonly strata: readonly string[];
+  readonly topics: readonly string[];
+  readonly tools: readonly string[];
+  /** Each must occur, in any letter case. */
+  readonly words: readonly string[];
+  readonly wholeTraces: boolean;
+  readonly status: 'open' | 'labelled' | 'all';
+  readonly covered: boolean;
+  /** Lists the candidates of this draw one by one, in its random order, in place of clusters. */
+  readonly draw?: { readonly draw_id: string; readonly stage: number } | undefined;
+  /** Leaves out the clusters that anyone else has claimed. */
+  readonly freeFor?: string | undefined;
+  /** Leaves out the clusters of these trace keys. */
+  readonly skip?: readonly string[] | undefined;
+  readonly offset: number;
+  readonly limit: number;
+}
+
+const OPENING_LENGTH = 200;
+
+const ids = (source: string): string => `(SELECT cityHash64(trace_key) FROM ${source})`;
+const entriesOf = (source: string): string => `(SELECT entry FROM goldpan.review_index WHERE id IN ${ids(source)})`;
+const LABELLED = `id IN ${ids('goldpan.labels')}`;
+/**
+ * A label settles the members of its cluster that have the same response, in the stratum that the reviewer saw or a
+ * milder one. Unless it says `failure`, it does not hold for messages or a worse stratum that came after it.
+ */
+const SETTLED = `(entry, response_key, mildness) IN (
+  SELECT entry, response_key, arrayJoin(range(if(verdict = 'failure' OR judged_stratum = '', mildness, ${mildnessOf('judged_stratum')}), 10))
+  FROM (SELECT trace_key, entry, response_key, mildness, message_count FROM goldpan.review_index WHERE ${LABELLED}) AS seen
+  JOIN goldpan.labels USING trace_key
+  WHERE verdict = 'failure' OR judged_messages = 0 OR message_count <= judged_messages)`;
+/**
+ * Once a cluster has a label, the rest of it ranks by its commonest response and no longer by its whole size.
+ * Otherwise a large cluster whose answers vary would come first again after each label. The low bits are the place.
+ */
+const OPEN_RANK = `place + bitShiftLeft(
+  toUInt64(4294967295 - if(entry IN ${entriesOf('goldpan.labels')}, troubled_alike, troubled)), 32)`;
+const DRAWN = `id IN ${ids(OPEN_ITEMS)}`;
+
+function matching({ words, wholeTraces }: QueueSelection): string {
+  const columns = ['request_text', 'trace_id', 'topic', ...(wholeTraces ? ['trace'] : [])];
+  const found = words.map((word, i) => {
+    // Folding the case of ASCII alone is several times quicker.
+    const position = /^\p{ASCII}+$/u.test(word) ? 'positionCaseInsensitive' : 'positionCaseInsensitiveUTF8';
+    return `(${columns.map((column) => `${position}(${column}, {words:Array(String)}[${i + 1}]) > 0`).join(' OR ')})`;
+  });
+  return `id IN ${ids(`goldpan.traces WHERE ${found.join(' AND ')}`)}`;
+}
+
+function conditions(selection: QueueSelection): string {
+  const { agents, strata, topics, tools, words, status, covered, draw, freeFor, skip } = selection;
+  return [
+    `id NOT IN (SELECT cityHash64(key) FROM goldpan.tombstones)`,
+    agents.length > 0 && 'agent IN {agents:Array(String)}',
+    strata.length > 0 && 'stratum IN {strata:Array(String)}',
+    topics.length > 0 && 'topic IN {topics:Array(String)}',
+    tools.length > 0 && 'hasAny(tools, {tools:Array(String)})',
+    words.length > 0 && matching(selection),
+    status === 'labelled' && LABELLED,
+    status === 'open' && `NOT ${draw ? LABELLED : SETTLED}`,
+    draw ? DRAWN : status !== 'labelled' && !covered && `covered_by = ''`,
+    freeFor !== undefined && `entry NOT IN ${entriesOf(`(${LIVE_CLAIMS}) WHERE reviewer != {freeFor:String}`)}`,
+    skip?.length &&
+      `${draw ? 'id' : 'entry'} NOT IN (
+      SELECT ${draw ? 'id' : 'entry'} FROM goldpan.review_index WHERE trace_key IN {skip:Array(String)})`,
+  ]
+    .filter(Boolean)
+    .join(' AND ');
+}
+
+interface QueuePlaces {
+  readonly total: number;
+  readonly trace_keys: readonly string[];
+}
+
+export async function queuePlaces(database: Database, selection: QueueSelection): Promise<QueuePlaces> {
+  const { draw, status, freeFor = '', skip = [], ...rest } = selection;
+  const unit = draw || status === 'labelled' ? 'id' : 'entry';
+  const turn = draw ? 'id' : status === 'open' ? OPEN_RANK : 'place';
+  const [page] = await database.rows<QueuePlaces>(
+    `WITH (
+       SELECT (count(), arraySlice(groupArraySorted(${rest.offset + rest.limit})(turn), ${rest.offset + 1}))
+       FROM (SELECT min(${turn}) AS turn FROM goldpan.review_index WHERE ${conditions(selection)} GROUP BY ${unit})
+     ) AS page
+     SELECT page.1 AS total, arraySort(groupArray((${turn}, trace_key))).2 AS trace_keys
+     FROM goldpan.review_index WHERE ${turn} IN (SELECT arrayJoin(page.2))`,
+    { ...rest, freeFor, skip, draw: draw?.draw_id ?? '', stage: draw?.stage ?? 0, now: Date.now() },
+  );
+  return page ?? { total: 0, trace_keys: [] };
+}
+
+/** In the order of the keys. Text comes from the traces themselves, so none outlives an erasure here. */
+export async function queueEntries(database: Database, keys: readonly string[]): Promise<QueueEntry[]> {
+  if (keys.length === 0) return [];
+  return database.rows(
+    `SELECT i.trace_key AS trace_key, t.trace_id AS trace_id, timestamp, t.agent AS agent, t.topic AS topic, stratum,
+       tools, user_turns, size, estimated_traces, covered_by, contaminated_by, holdout, opening, verdict, claimed_by
+     FROM (SELECT * FROM goldpan.review_index WHERE trace_key IN {keys:Array(String)}) AS i
+     JOIN (
+       SELECT trace_key, trace_id, agent, topic, leftUTF8(request_text, ${OPENING_LENGTH}) AS opening
+       FROM goldpan.traces FINAL PREWHERE trace_key IN {keys:Array(String)} WHERE sampled AND NOT expired
+     ) AS t ON t.trace_key = i.trace_key
+     LEFT JOIN (SELECT trace_key, verdict FROM goldpan.labels WHERE trace_key IN {keys:Array(String)}) AS l
+       ON l.trace_key = i.trace_key
+     LEFT JOIN (
+       SELECT entry, any(reviewer) AS claimed_by FROM goldpan.review_index AS member
+       JOIN (${LIVE_CLAIMS}) AS claim ON member.id = cityHash64(claim.trace_key) GROUP BY entry
+     ) AS c ON c.entry = i.entry
+     ORDER BY indexOf({keys:Array(String)}, i.trace_key)`,
+    { keys, now: Date.now() },
+  );
+}
+
+/** The trace key of a candidate, given that key or the id that the `candidates` view shows. */
+export async function indexedKey(database: Database, id: string, keyOfId: string): Promise<string | undefined> {
+  const [row] = await database.rows<{ trace_key: string }>(
+    `SELECT trace_key FROM goldpan.review_index
+     WHERE trace_key IN ({id:String}, {keyOfId:String}) OR trace_id = {id:String} LIMIT 1`,
+    { id, keyOfId },
+  );
+  return row?.trace_key;
+}
+
+export interface StoredCandidate {
+  readonly user_key: string;
+  readonly sampling_rule: string;
+  readonly inclusion_probability: number;
+  readonly filter_version: string;
+  readonly trace: string;
+  /** The cases that were cut from it. */
+  readonly case_ids: readonly string[];
+}
+
+export async function storedCandidate(database: Database, key: string): Promise<StoredCandidate | undefined> {
+  const [row] = await database.rows<StoredCandidate>(
+    `SELECT user_key, sampling_rule, inclusion_probability, filter_version, trace,
+       (SELECT arraySort(groupUniqArray(case_id)) FROM goldpan.case_revisions WHERE trace_key = {key:String}) AS case_ids
+     FROM goldpan.traces FINAL PREWHERE trace_key = {key:String} WHERE sampled AND NOT expired`,
+    { key },
+  );
+  return row;
+}

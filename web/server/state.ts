@@ -1,0 +1,41 @@
+import { createHealth } from '../../evals/health/health.ts';
+import { addHealthMetrics } from '../../evals/health/metrics.ts';
+import type { HealthReport } from '../../evals/health/report.ts';
+import { createReviewContext, type ReviewContext } from '../../evals/review/context.ts';
+import { type Coverage, privacyCoverage } from '../../governance/audit/coverage.ts';
+import type { Config } from '../../lib/config/schema.ts';
+import type { Metrics } from '../../lib/observability/metrics.ts';
+import type { Database } from '../../lib/store/connection/database.ts';
+import { changesOf, type Derived, derived } from '../../lib/store/derived.ts';
+import type { Store } from '../../lib/store/open.ts';
+
+/** What a process keeps between requests. */
+export interface WorkbenchState {
+  readonly store: Store;
+  readonly database: Database;
+  readonly config: Config;
+  readonly review: ReviewContext;
+  readonly health: Derived<HealthReport>;
+  readonly coverage: Derived<Coverage>;
+}
+
+export function createWorkbenchState(store: Store, config: Config, metrics: Metrics): WorkbenchState {
+  const { database } = store;
+  const review = createReviewContext(store, config);
+  const health = createHealth(review);
+  addHealthMetrics(metrics, health);
+  async function changes(): ReturnType<typeof changesOf> {
+    const { stamp, rows } = await changesOf(database, ['traces']);
+    // Which fields count as new depends on the day.
+    return { stamp: `${stamp} ${new Date().getUTCDate()}`, rows };
+  }
+  return { store, database, config, review, health, coverage: derived(changes, () => privacyCoverage(database)) };
+}
+
+/** Computes ahead of the first visitor what a large store makes slow. If it fails, that visitor meets the error. */
+export async function warmUp({ health, coverage }: WorkbenchState): Promise<void> {
+  await health
+    .recent()
+    .then(coverage.recent)
+    .catch(() => {});
+}
