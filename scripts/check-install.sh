@@ -12,7 +12,7 @@ case "$1" in
   git) package="git+file://$checkout" ;;
 esac
 echo '{ "private": true }' >package.json
-npm install --silent --prefer-offline "$package"
+npm install --silent --prefer-offline --engine-strict "$package"
 goldpan=node_modules/.bin/goldpan
 
 node -e 'for (let i = 0; i < 700; i++) console.log(JSON.stringify({ error: `${i}: no reply from ada@example.com` }))' |

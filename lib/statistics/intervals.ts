@@ -1,8 +1,26 @@
 // Two-sided 95% intervals, unless a confidence is given.
 
-import betaQuantile from '@stdlib/stats-base-dists-beta-quantile';
-import binomialCdf from '@stdlib/stats-base-dists-binomial-cdf';
-import normalQuantile from '@stdlib/stats-base-dists-normal-quantile';
+import { createRequire } from 'node:module';
+
+/** The package's `exports` hide its own types. */
+interface Cephes {
+  /** The regularised incomplete beta function. */
+  incbet(a: number, b: number, x: number): number;
+  /** The inverse of `incbet`. */
+  incbi(a: number, b: number, probability: number): number;
+  /** The quantile of the standard normal distribution. */
+  ndtri(probability: number): number;
+}
+
+const require = createRequire(import.meta.url);
+
+/** Loaded on first use, since compiling its WebAssembly would slow the start of every command. */
+const cephes = (): Cephes => require('cephes');
+
+/** The chance of at most `successes` in `total` tries. */
+function binomialCdf(successes: number, total: number, rate: number): number {
+  return successes >= total ? 1 : cephes().incbet(total - successes, successes + 1, 1 - rate);
+}
 
 /** The two-sided p-value of the exact test that `successes` of `total` came about at this rate. */
 export function binomialTest(successes: number, total: number, rate: number): number {
@@ -16,7 +34,7 @@ export interface Interval {
 }
 
 export function zScore(confidence = 0.95): number {
-  return normalQuantile((1 + confidence) / 2, 0, 1);
+  return cephes().ndtri((1 + confidence) / 2);
 }
 
 /** Wilson's score interval of a proportion. The counts need not be whole, so an effective sample size will do. */
@@ -33,7 +51,7 @@ export function wilsonInterval(successes: number, total: number, confidence = 0.
 export function exactInterval(successes: number, total: number, confidence = 0.95): Interval {
   const tail = (1 - confidence) / 2;
   return {
-    low: successes === 0 ? 0 : betaQuantile(tail, successes, total - successes + 1),
-    high: successes === total ? 1 : betaQuantile(1 - tail, successes + 1, total - successes),
+    low: successes === 0 ? 0 : cephes().incbi(successes, total - successes + 1, tail),
+    high: successes === total ? 1 : cephes().incbi(successes + 1, total - successes, 1 - tail),
   };
 }

@@ -1,5 +1,4 @@
-import binomialCdf from '@stdlib/stats-base-dists-binomial-cdf';
-import { type Interval, wilsonInterval } from './intervals.ts';
+import { binomialTest, type Interval, wilsonInterval } from './intervals.ts';
 
 /** Pairs of outcomes, counted by which of the two succeeded. */
 export interface PairedCounts {
@@ -12,7 +11,7 @@ export interface PairedCounts {
 /** The two-sided p-value of McNemar's exact test. */
 export function exactPairedTest({ onlyFirst, onlySecond }: PairedCounts): number {
   if (onlyFirst === onlySecond) return 1;
-  return Math.min(1, 2 * binomialCdf(Math.min(onlyFirst, onlySecond), onlyFirst + onlySecond, 0.5));
+  return binomialTest(onlyFirst, onlyFirst + onlySecond, 0.5);
 }
 
 /** The correlation within pairs, with Newcombe's correction for continuity. */

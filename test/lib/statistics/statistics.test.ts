@@ -1,7 +1,7 @@
 // The expected values are from SciPy 1.17.1 and statsmodels 0.15.0.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { exactInterval, wilsonInterval } from '../../../lib/statistics/intervals.ts';
+import { binomialTest, exactInterval, wilsonInterval } from '../../../lib/statistics/intervals.ts';
 import { exactPairedTest, pairedDifferenceInterval, passAllOfK } from '../../../lib/statistics/paired.ts';
 
 const near = (value) => expect.closeTo(value, 9);
@@ -29,6 +29,18 @@ test.each([
   [2400, 2600, 0.004883649737517494],
 ])('mcnemar(exact=True) of %d against %d', (onlyFirst, onlySecond, p) => {
   expect(exactPairedTest({ both: 3, onlyFirst, onlySecond, neither: 4 })).toEqual(near(p));
+});
+
+test.each([
+  [0, 5000, 0.5, 0],
+  [3, 40, 0.25, 0.009391360676501034],
+  [0, 10, 0, 1],
+  [1, 10, 0, 0],
+  [10, 10, 1, 1],
+  [499_000, 1_000_000, 0.5, 0.0456082998653896],
+  [12, 1_000_000, 2e-5, 0.07802116568642749],
+])('twice the smaller tail of binom at %d in %d, at the rate %d', (successes, total, rate, p) => {
+  expect(binomialTest(successes, total, rate)).toEqual(near(p));
 });
 
 test.each([
