@@ -1,6 +1,12 @@
 // The one module that imports kafkajs. It is no longer maintained, so its version is pinned and its faults are mended here.
 import { createRequire } from 'node:module';
-import kafkajs, { type Cluster, type EachBatchPayload, type Kafka, type SASLOptions } from 'kafkajs';
+import kafkajs, {
+  type Cluster,
+  type EachBatchPayload,
+  type Kafka,
+  type PartitionAssigner,
+  type SASLOptions,
+} from 'kafkajs';
 import { messageOf, OutageError, UsageError } from '../domain/errors.ts';
 import type { Logger } from '../observability/logger.ts';
 import { LZ4_WRITER } from './codecs.ts';
@@ -35,10 +41,11 @@ export class RecordsLostError extends Error {
 
 CompressionCodecs[COMPRESSION] = () => LZ4_WRITER;
 
+// kafkajs has no option or hook for the four faults below, so they are mended in its own modules.
 const require = createRequire(import.meta.url);
 const internal = (path: string) => require(`kafkajs/src/${path}/index.js`).prototype;
 
-// With nothing to send, a connection would set a timer of under a millisecond, again and again.
+// An idle connection would set a timer of under a millisecond, again and again, and so never rest.
 const requestQueue = internal('network/requestQueue');
 const scheduleCheck = requestQueue.scheduleCheckPendingRequests;
 requestQueue.scheduleCheckPendingRequests = function (this: { pending: unknown[] }) {
@@ -67,7 +74,7 @@ interface FetchAnswer<Message> {
   readonly responses: { partitions: { messages: Message[]; abortedTransactions: AbortedTransaction[] }[] }[];
 }
 
-// Its own filter also lets aborted records through where several producers' transactions overlap.
+// The filter of kafkajs lets aborted records through where several producers' transactions overlap.
 const broker = internal('broker');
 const fetchPacked = broker.fetch;
 broker.fetch = async function (request: unknown): Promise<FetchAnswer<BatchMessage>> {
@@ -99,13 +106,25 @@ interface BatchFinder {
   close(): Promise<void>;
 }
 
-/** Reads without a consumer group, for which kafkajs has no public way. */
+/** kafkajs hands its connections to a partition assigner, and nowhere else. This consumer never joins its group. */
+function clusterOf(kafka: Kafka): Cluster {
+  let found: Cluster | undefined;
+  const capture: PartitionAssigner = (given) => {
+    found = given.cluster;
+    return kafkajs.PartitionAssigners.roundRobin(given);
+  };
+  kafka.consumer({
+    groupId: 'unused',
+    partitionAssigners: [capture],
+    metadataMaxAge: 10_000,
+    allowAutoTopicCreation: false,
+  });
+  return found as Cluster;
+}
+
+/** Reads without a consumer group. */
 export function createBatchFinder(kafka: Kafka): BatchFinder {
-  const maker = Object.getOwnPropertySymbols(kafka).find(({ description }) => description?.endsWith(':createCluster'));
-  const cluster: Cluster = Reflect.get(
-    kafka,
-    maker as symbol,
-  )({ metadataMaxAge: 10_000, allowAutoTopicCreation: false });
+  const cluster = clusterOf(kafka);
   return {
     async batchAt(topic, partition, offset) {
       try {

@@ -89,7 +89,8 @@ const BLOCK_TOO_LARGE = reject(
   `the message is in a snappy block of over ${MAX_SNAPPY_BLOCK_BYTES / MEGABYTE} MB; lower the producer's batch.size`,
 );
 
-class Cursor {
+/** Reads the zigzag varints and length-prefixed bytes that Kafka's records and Avro are both made of. */
+export class Cursor {
   at = 0;
   readonly bytes: Buffer;
 
@@ -107,11 +108,15 @@ class Cursor {
     return value % 2 === 0 ? value / 2 : -(value + 1) / 2;
   }
 
-  /** Bytes behind their length, which is -1 for none. */
-  field(): Buffer {
+  /** Passes bytes behind their length, which is -1 for none, and gives where they start. */
+  skipField(): number {
     const length = Math.max(0, this.number());
     this.at += length;
-    return this.bytes.subarray(this.at - length, this.at);
+    return this.at - length;
+  }
+
+  field(): Buffer {
+    return this.bytes.subarray(this.skipField(), this.at);
   }
 }
 
@@ -138,7 +143,7 @@ function readRecords(bytes: Buffer, firstOffset: number): { records: KafkaRecord
     const offset = firstOffset + cursor.number();
     if (isTooLarge) records.push({ offset, bytes: NOTHING, value: NOTHING, fault: TOO_LARGE });
     else {
-      cursor.field();
+      cursor.skipField();
       records.push({ offset, bytes: bytes.subarray(next, end), value: cursor.field() });
     }
     cursor.at = end;

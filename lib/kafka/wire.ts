@@ -5,7 +5,7 @@ import { OutageError } from '../domain/errors.ts';
 import { MEGABYTE } from '../domain/limits.ts';
 import { type Rejection, reject } from '../domain/stage.ts';
 import { TOO_MANY_VALUES } from '../formats/files/json.ts';
-import { type AvroType, readSchema, TooManyItemsError, typeOfSchema } from './avro.ts';
+import { createAvroReader, readSchema, TooManyItemsError, typeOfSchema } from './avro.ts';
 import type { Registry } from './registry.ts';
 import type { Topic } from './topics.ts';
 
@@ -43,13 +43,7 @@ export async function openWire<Value, Sent>(
 
   // The registry client would compile a resolver for every message.
   const readers = new Map<number, Read>();
-  if (!topic.open) readers.set(ownId, (body) => type.fromBuffer(body));
-
-  function readerOf(writer: AvroType): Read {
-    if (topic.open) return (body) => writer.fromBuffer(body);
-    const resolver = type.createResolver(writer);
-    return (body) => type.fromBuffer(body, resolver);
-  }
+  if (!topic.open) readers.set(ownId, createAvroReader(type));
 
   async function learn(id: number): Promise<Read | Rejection> {
     if (id <= 0) return NOT_WIRE_FORMAT;
@@ -60,7 +54,7 @@ export async function openWire<Value, Sent>(
       return reject('undecodable', 'the registry has no Avro schema with the id that the message names');
     }
     try {
-      const read = readerOf(writer);
+      const read = createAvroReader(writer, topic.open ? writer : type);
       readers.set(id, read);
       return read;
     } catch {

@@ -190,3 +190,16 @@ test('a message with more items than a record may hold is rejected before they a
   const { reason } = await wire.decodeOne(wire.withBody(schema, body));
   expect(reason).toBe('too_large');
 });
+
+test('a list in blocks is read, unless a block misstates its size, which could send a skip anywhere', async () => {
+  const wire = await wireOf(RAW);
+  const fields = [
+    { name: 'flags', type: { type: 'array', items: 'boolean' } },
+    { name: 'error', type: 'string' },
+  ];
+  // A block of two items, with its size in bytes.
+  const read = (size) =>
+    wire.decodeOne(wire.withBody({ type: 'record', name: 'R', fields }, Buffer.from(`03${size}0100000278`, 'hex')));
+  expect(whole(await read('04')).trace.metadata).toEqual({ flags: [true, false] });
+  expect(await read('03')).toMatchObject({ kind: 'reject', reason: 'undecodable' });
+});
