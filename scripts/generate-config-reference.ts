@@ -13,7 +13,11 @@ function typeOf(schema: Schema): string {
   if (schema.anyOf) return schema.anyOf.map(typeOf).join(' or ');
   if (schema.type === 'array')
     return isSchema(schema.items) && !schema.items.properties ? `list of ${typeOf(schema.items)}` : 'list';
-  return { string: 'text', object: 'map' }[String(schema.type)] ?? String(schema.type ?? 'any');
+  const names: Record<string, string> = { string: 'text', object: 'map' };
+  return [schema.type ?? 'any']
+    .flat()
+    .map((type) => names[type] ?? type)
+    .join(' or ');
 }
 
 function rowsOf(schema: Schema, path: string): string[] {
@@ -55,9 +59,19 @@ writeFileSync(
   packagePath('docs/configuration.md'),
   `# Configuration
 
-Goldpan reads \`goldpan.yaml\` in the current folder, or the file given with \`--config\`. Every key is optional, and an
-unknown key is refused with its line. For completion in an editor, point it at
-[schemas/json/config.schema.json](../schemas/json/config.schema.json). \`npm run generate\` writes this page.
+Goldpan reads \`goldpan.yaml\` in the current folder, or the file that \`--config\` names. For example:
+
+\`\`\`yaml
+sampling:
+  success_rate: 0.1
+contamination:
+  corpus: [prompts]
+\`\`\`
+
+Every key is optional. An unknown key is refused, and the message gives its line. For completion in your editor, point it
+at [the JSON Schema](../schemas/json/config.schema.json).
+
+<!-- \`npm run generate\` writes this page from the descriptions in the config schema. -->
 
 ${sections.join('\n\n')}
 `,

@@ -7,10 +7,12 @@ export const serverConfig = z.strictObject({
     .string()
     .min(1)
     .default('127.0.0.1')
-    .describe('The address to listen on. Any but a loopback address needs `GOLDPAN_TOKENS`. `--host` replaces it.'),
+    .describe(
+      'The address to listen on. An address other than loopback needs `GOLDPAN_TOKENS`. `--host` overrides it.',
+    ),
   allowed_hosts: listOf(z.string().min(1).toLowerCase())
     .default([])
-    .describe('Further names that `Host` and `Origin` may hold, such as that of a proxy in front.'),
+    .describe('Extra names to accept in the `Host` and `Origin` headers, such as the name of your proxy.'),
 });
 
 export type ServerConfig = z.output<typeof serverConfig>;
@@ -18,27 +20,37 @@ export type ServerConfig = z.output<typeof serverConfig>;
 const names = listOf(label).default([]);
 
 export const gatewayConfig = z.strictObject({
-  drop: names.describe(
-    'Fields and span attributes that are removed on arrival, by any route. `*` stands for any text.',
-  ),
+  drop: names.describe('Fields and span attributes that are removed on arrival, by any route. `*` matches any text.'),
   pending_megabytes: z
     .number()
     .positive()
     .default(128)
-    .describe('Requests are answered 429 while this much waits to be stored.'),
+    .describe('The gateway answers 429 while this many megabytes are waiting to be stored.'),
 });
 
 export const assemblerConfig = z.strictObject({
-  quiet_seconds: z.number().positive().default(2).describe('A trace with its root span closes after this much quiet.'),
-  timeout_seconds: z.number().positive().default(30).describe('Any trace closes this long after its first span came.'),
-  max_open_traces: z.int().positive().default(100_000).describe('Past this, the oldest traces close early.'),
+  quiet_seconds: z
+    .number()
+    .positive()
+    .default(2)
+    .describe('Once its root span has arrived, a trace closes after this long without a new span.'),
+  timeout_seconds: z
+    .number()
+    .positive()
+    .default(30)
+    .describe('A trace closes at the latest this long after its first span arrived.'),
+  max_open_traces: z
+    .int()
+    .positive()
+    .default(100_000)
+    .describe('When more traces than this are open, the oldest close early.'),
 });
 
 export type GatewayConfig = z.output<typeof gatewayConfig>;
 export type AssemblerConfig = z.output<typeof assemblerConfig>;
 
 const rule = z.strictObject({
-  name: label.describe('Recorded on every trace that the rule decides.'),
+  name: label.describe('The name that is recorded on every trace that the rule decides.'),
   stratum: listOf(choice(STRATA)).optional().describe('Applies to these strata only.'),
   topic: listOf(label).optional().describe('Applies to these topics only, in any letter case.'),
   agent: listOf(label).optional().describe('Applies to these agents only, in any letter case.'),
@@ -50,9 +62,13 @@ export const samplingConfig = z.strictObject({
     .array(rule)
     .refine((rules) => new Set(rules.map(({ name }) => name)).size === rules.length, 'each rule needs its own name')
     .default([])
-    .describe('The first rule that fits a trace sets its rate.'),
-  success_rate: fraction.default(0.05).describe('The rate of `success` and `unknown` traces that no rule fits.'),
-  low_confidence_below: fraction.default(0.5).describe('A confidence under this is the stratum `low_confidence`.'),
+    .describe('The first rule that matches a trace sets its rate.'),
+  success_rate: fraction
+    .default(0.05)
+    .describe('The share of `success` and `unknown` traces to keep when no rule matches.'),
+  low_confidence_below: fraction
+    .default(0.5)
+    .describe('A confidence under this puts a trace in the stratum `low_confidence`.'),
 });
 
 export type SamplingConfig = z.output<typeof samplingConfig>;
@@ -61,13 +77,15 @@ export type SamplingRule = z.output<typeof rule>;
 export const contaminationConfig = z.strictObject({
   corpus: listOf(z.string().min(1))
     .default([])
-    .describe('Files and folders of prompts and documents, relative to the config file. `--corpus` replaces the list.'),
+    .describe(
+      'Files and folders of prompts and documents, relative to the config file. `--corpus` overrides the list.',
+    ),
   model: z
     .string()
     .min(1)
     .default('Xenova/all-MiniLM-L6-v2')
     .describe(
-      'The ONNX sentence-embedding model that finds reworded leaks and duplicates: a name on Hugging Face, downloaded on first use, or a folder. A folder that starts with `.` is relative to the config file.',
+      'The ONNX sentence-embedding model that finds paraphrases. Give a folder, or a name on Hugging Face to download on first use. A path that starts with `.` is relative to the config file.',
     ),
 });
 

@@ -17,29 +17,36 @@ const expression = z.string().superRefine((source, context) => {
 
 export const privacyConfig = z
   .strictObject({
-    action: action.default('pseudonymise').describe('What becomes of personal data, unless a setting below differs.'),
+    action: action
+      .default('pseudonymise')
+      .describe('How personal data is replaced, unless a setting below says otherwise.'),
     categories: z.record(z.string(), action).default({}).describe('The action for each category.'),
     within: z
       .record(z.string(), action)
       .default({})
-      .describe('The action for what is found inside a field, by path. It outranks `categories`.'),
+      .describe('The action for personal data found inside a field, by path. It overrides `categories`.'),
     fields: z
       .record(z.string(), choice([...ACTIONS, 'drop'], SPELLINGS))
       .default({})
-      .describe('Fields whose whole value goes, by path. `*` stands for any text.'),
+      .describe('The action for the whole value of a field, by path. It can also be `drop`. `*` matches any text.'),
     patterns: z
       .array(
         z.strictObject({
-          category,
-          pattern: expression.describe('A JavaScript regular expression. With a group named `value`, only that goes.'),
-          ignore_case: z.boolean().default(false),
+          category: category.describe('The category of a match, in lower-case letters. It starts the pseudonym.'),
+          pattern: expression.describe(
+            'A JavaScript regular expression. If it has a group named `value`, only that group is replaced.',
+          ),
+          ignore_case: z.boolean().default(false).describe('Whether the pattern ignores letter case.'),
         }),
       )
       .default([])
-      .describe('Your own identifiers.'),
-    words: z.record(category, entries).default({}).describe('Words and phrases to remove, by category, in any case.'),
+      .describe('Patterns for your own kinds of identifier.'),
+    words: z
+      .record(category, entries)
+      .default({})
+      .describe('Words and phrases to remove, by category. Letter case is ignored.'),
     allow: entries.default([]).describe('Values that are never personal, such as your support address.'),
-    allow_patterns: listOf(expression).default([]).describe('The same, as regular expressions.'),
+    allow_patterns: listOf(expression).default([]).describe('Regular expressions for values that are never personal.'),
   })
   .superRefine((config, context) => {
     const known = new Set([...CATEGORIES, ...config.patterns.map((own) => own.category), ...Object.keys(config.words)]);
