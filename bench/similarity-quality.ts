@@ -1,4 +1,4 @@
-import { loadParaphraseModel } from '../evals/contamination/paraphrases.ts';
+import { loadParaphraseModel } from '../evals/contamination.ts';
 import { contaminationConfig } from '../lib/config/pipeline.ts';
 import { percent } from '../lib/domain/text.ts';
 import { datasketch } from './similarity/datasketch.ts';

@@ -10,13 +10,16 @@ import { printable } from './text.ts';
 export interface Context {
   readonly dataFolder: string;
   readonly json: boolean;
-  /** As the file has it. */
+  /** The config file's settings. */
   config(): Promise<Config>;
-  /** With the policy that the store remembers, where the file is silent. For whatever filters text for that store. */
+  /**
+   * The config, with the store's saved privacy policy wherever the file sets none. Use it to filter text for that
+   * store.
+   */
   configFor(store: Store | undefined): Promise<Config>;
   /** For a command that brings data. An embedded store is made if need be. */
   store(): Promise<Store>;
-  /** For a command that works on what is stored, where an empty store would pass for an answer. */
+  /** For a command that reads the store. It refuses a mistyped folder, where an empty result would mislead. */
   existingStore(): Promise<Store>;
   /** For a command that is of use before the first trace. It says so when it makes the store. */
   storeEvenIfNew(): Promise<Store>;
@@ -62,7 +65,10 @@ export function handle<Options = object, Arguments extends unknown[] = []>(
       return opened;
     }
 
-    /** Only a folder that was named can be mistyped. The default one, and an empty one, are a store not yet used. */
+    /**
+     * Refuses a `--data` folder without a store, which is probably a typo. The default folder, or an empty one, just
+     * counts as unused.
+     */
     async function requireStore(mayBeNew: boolean): Promise<void> {
       const { hasStore, isEmptyFolder } = await import('../lib/store/connection/data-folder.ts');
       if (hasStore(data)) return;

@@ -17,12 +17,3 @@ export async function readCorpus(
     if (names) console.error(printable(`Skipped ${count(skipped.length, 'corpus file')}, not text: ${names}`));
   }
 }
-
-const DOCUMENT = /\.(?:pdf|docx?|odt|pptx?|odp|xlsx?|ods|epub)$/i;
-
-/** The skipped files that may hold a leak: documents with no text file of the same name beside them. */
-export function unreadDocuments(skipped: readonly string[], { sources }: Corpus): string[] {
-  const stem = (name: string): string => name.replace(/\.[^./]+$/, '');
-  const read = new Set(sources.map(({ name }) => stem(name)));
-  return skipped.filter((name) => DOCUMENT.test(name) && !read.has(stem(name)) && !read.has(name));
-}

@@ -1,7 +1,9 @@
 import { InvalidArgumentError } from 'commander';
 import type { z } from 'zod';
+import { UsageError } from '../lib/domain/errors.ts';
 import { choice, wholeNumber } from '../lib/domain/fields.ts';
 import { STRATA } from '../lib/domain/trace.ts';
+import type { Context } from './context.ts';
 
 /** For an option that may be given several times. */
 export function collect(value: string, earlier: readonly string[] = []): string[] {
@@ -21,4 +23,13 @@ export const port = wholeNumber(0, 65_535);
 
 export const positive = parsedBy(wholeNumber(1, 1e9));
 
-export const parseStratum = parsedBy(choice(STRATA));
+const parseStratum = parsedBy(choice(STRATA));
+
+export const collectStrata = (name: string, earlier?: string[]): string[] => collect(parseStratum(name), earlier);
+
+/** The file that an export goes to, or undefined for standard output where that can take it. */
+export function outputFile({ json }: Context, out: string | undefined, format: string): string | undefined {
+  if (out !== undefined && out !== '-') return out;
+  if (json || (format === 'parquet' && process.stdout.isTTY)) throw new UsageError('Name a file with --out.');
+  return undefined;
+}

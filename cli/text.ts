@@ -1,6 +1,11 @@
+import picocolors from 'picocolors';
+
+// The library's default also colours a pipe when CI is set, which breaks the scripts that read it.
+export const colours = picocolors.createColors(process.stdout.isTTY === true && process.stdout.hasColors());
+
 export { count, percent, spaced } from '../lib/domain/text.ts';
 
-/** What a report may leave out. */
+/** A part of a report, which is left out if it is empty. */
 type Optional = string | false | null | undefined;
 
 export const lines = (...parts: Optional[]): string => parts.filter(Boolean).join('\n');

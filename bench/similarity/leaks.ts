@@ -1,5 +1,5 @@
-import { findLeaks } from '../../evals/contamination/leaks.ts';
-import type { ParaphraseModel } from '../../evals/contamination/paraphrases.ts';
+import type { ParaphraseModel } from '../../evals/contamination.ts';
+import { findLeaks } from '../../evals/contamination.ts';
 import { caseSchema } from '../../lib/domain/case.ts';
 import { corpusOf } from '../../lib/similarity/corpus.ts';
 import { unescaped } from '../../lib/similarity/sources.ts';

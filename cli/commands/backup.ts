@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
-import { backUp } from '../../governance/backup/backup.ts';
-import { NOT_INCLUDED } from '../../governance/backup/format.ts';
+import { backUp, NOT_INCLUDED } from '../../governance/backup.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
 import { handle } from '../context.ts';
 import { table } from '../text.ts';

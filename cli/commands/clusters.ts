@@ -1,8 +1,7 @@
 import type { Command } from 'commander';
-import { z } from 'zod';
 import { type ClusterRow, largestClusters } from '../../lib/store/traces/clusters.ts';
 import { handle } from '../context.ts';
-import { collect, parsedBy, parseStratum } from '../options.ts';
+import { collect, collectStrata, positive } from '../options.ts';
 import { table } from '../text.ts';
 
 interface Options {
@@ -14,13 +13,6 @@ interface Options {
 
 const OPENING_SHOWN = 70;
 
-const parseCount = parsedBy(
-  z.coerce
-    .number('must be a number')
-    .int('must be a whole number')
-    .min(1, 'must be at least 1')
-    .max(1e9, 'is too large'),
-);
 function describeClusters(clusters: readonly ClusterRow[]): string {
   const rows = clusters.map(({ size, estimated_traces, agent, strata, trace_id, opening }) => [
     size,
@@ -38,11 +30,9 @@ function describeClusters(clusters: readonly ClusterRow[]): string {
 export function define(command: Command): void {
   command
     .option('--agent <name>', 'only this agent; repeatable', collect)
-    .option('--stratum <name>', 'only this stratum; repeatable', (name, all?: string[]) =>
-      collect(parseStratum(name), all),
-    )
-    .option('--min-size <n>', 'only clusters of at least this many candidates', parseCount, 2)
-    .option('--limit <n>', 'how many clusters to list', parseCount, 20);
+    .option('--stratum <name>', 'only this stratum; repeatable', collectStrata)
+    .option('--min-size <n>', 'only clusters of at least this many candidates', positive, 2)
+    .option('--limit <n>', 'how many clusters to list', positive, 20);
 
   handle<Options>(command, async ({ context, options: { agent = [], stratum = [], minSize, limit } }) => {
     const { database } = await context.existingStore();

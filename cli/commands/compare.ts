@@ -1,9 +1,7 @@
 import type { Command } from 'commander';
-import { compareRuns, comparisonOutcome } from '../../evals/comparison/compare.ts';
-import { markdownComparison } from '../../evals/comparison/report.ts';
+import { compareRuns, comparisonOutcome, markdownComparison } from '../../evals/comparison.ts';
 import { handle } from '../context.ts';
-import { loadRun, writeReport } from '../run-files.ts';
-import { describeComparison, EXIT_OF } from '../run-report.ts';
+import { describeComparison, EXIT_OF, loadRun, writeReport } from '../run-report.ts';
 
 interface Options {
   readonly split?: boolean;

@@ -1,10 +1,16 @@
 import type { Command } from 'commander';
 import { type CaseFile, loadCases } from '../../evals/cases/files.ts';
-import { findLeaks, type Leak, pathOf } from '../../evals/contamination/leaks.ts';
-import { loadParaphraseModel, unreadCases } from '../../evals/contamination/paraphrases.ts';
+import {
+  findLeaks,
+  type Leak,
+  loadParaphraseModel,
+  pathOf,
+  unreadCases,
+  unreadDocuments,
+} from '../../evals/contamination.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
 import { handle } from '../context.ts';
-import { readCorpus, unreadDocuments } from '../corpus.ts';
+import { readCorpus } from '../corpus.ts';
 import { EXIT } from '../failure.ts';
 import { collect } from '../options.ts';
 import { showProgress } from '../progress.ts';

@@ -1,12 +1,13 @@
 import { relative } from 'node:path';
 import type { Command } from 'commander';
+import { EXAMPLE_AGENT, seedDemo } from '../../evals/demo/seed.ts';
+import { DEMO_PROMPT, demoSource } from '../../evals/demo/traces.ts';
 import { type Config, toConfig } from '../../lib/config/schema.ts';
 import { openStore } from '../../lib/store/open.ts';
 import { OTLP_PORT } from '../../services/gateway/gateway.ts';
 import { type Context, handle } from '../context.ts';
-import { EXAMPLE_AGENT, playHistory } from '../demo/history.ts';
-import { DEMO_PROMPT, demoSource } from '../demo/records.ts';
 import type { ExitStatus } from '../failure.ts';
+import { ingest } from '../ingest.ts';
 import { parsedBy, port } from '../options.ts';
 import { runIngest } from './ingest.ts';
 import { runServe } from './serve.ts';
@@ -14,7 +15,7 @@ import { runServe } from './serve.ts';
 /** Made-up traces stay out of the user's own store, unless `--data` says otherwise. */
 const DEMO_FOLDER = '.goldpan-demo';
 
-/** The user's own config would change the story. */
+/** The demo ignores the user's config, which would change its results. */
 function demoConfig(): Config {
   return toConfig({
     contamination: { corpus: [relative('.', DEMO_PROMPT)] },
@@ -25,7 +26,7 @@ function demoConfig(): Config {
 async function fill(context: Context): Promise<ExitStatus> {
   const store = await openStore({ dataFolder: context.dataFolder });
   try {
-    await playHistory(store, await context.config());
+    await seedDemo(store, await context.config(), ingest);
     return await runIngest({ ...context, store: async () => store }, [demoSource()], {});
   } finally {
     await store.close();
@@ -42,7 +43,7 @@ export function define(command: Command): void {
     });
 
   handle<{ serve?: boolean; port: number }>(command, async ({ context: given, options }) => {
-    // And out of a cluster.
+    // Made-up traces must never reach a cluster.
     Object.assign(process.env, { CLICKHOUSE_URL: '', KAFKA_BROKERS: '' });
     const context = { ...given, config: async () => demoConfig() };
     if (!options.serve) {

@@ -5,8 +5,7 @@ import { writeOutput } from '../../lib/formats/export/write.ts';
 import { recordCopies } from '../../lib/store/curation/versions.ts';
 import { CANDIDATE_COLUMNS, candidatePages } from '../../lib/store/traces/traces.ts';
 import { handle } from '../context.ts';
-import { collect, parseStratum } from '../options.ts';
-import { outputFile } from '../output-file.ts';
+import { collect, collectStrata, outputFile } from '../options.ts';
 import { count } from '../text.ts';
 
 interface Options {
@@ -21,9 +20,7 @@ export function define(command: Command): void {
   command
     .option('-o, --out <file>', 'the file to write (default: standard output)')
     .option('--format <name>', `${EXPORT_FORMATS.map(({ name }) => name).join(', ')} (default: by the file's ending)`)
-    .option('--stratum <name>', 'only this stratum; repeatable', (name, all?: string[]) =>
-      collect(parseStratum(name), all),
-    )
+    .option('--stratum <name>', 'only this stratum; repeatable', collectStrata)
     .option('--agent <name>', 'only this agent; repeatable', collect)
     .option('--clean', 'leave out duplicates and contaminated candidates');
 

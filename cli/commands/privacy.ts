@@ -12,7 +12,7 @@ import { CATEGORIES } from '../../lib/privacy/categories.ts';
 import { handle } from '../context.ts';
 import { EXIT } from '../failure.ts';
 import { parsedBy, positive } from '../options.ts';
-import { auditText, coverageText, flagText, refilterText, sampleText } from '../privacy/reports.ts';
+import { auditText, coverageText, flagText, printPreviews, refilterText, sampleText } from '../privacy-report.ts';
 import { count, paragraphs } from '../text.ts';
 
 function defineScan(command: Command): void {
@@ -20,8 +20,8 @@ function defineScan(command: Command): void {
     .description('show what the filter would remove from a file; needs no store')
     .argument('<file>', 'lines of {id, text}, trace records or plain text; - for standard input');
   handle<object, [string]>(command, async ({ context, args: [file] }) => {
-    const { scanFile } = await import('../privacy/scan.ts');
-    return scanFile(file, (await context.config()).privacy, process.stdout.isTTY && !context.json);
+    const { previewFile } = await import('../../governance/preview.ts');
+    return printPreviews(previewFile(file, (await context.config()).privacy), process.stdout.isTTY && !context.json);
   });
 }
 
@@ -47,7 +47,7 @@ function defineAudit(command: Command): void {
   handle<{ model: string | false; modelWords: number; sampleSize: number }>(command, async ({ context, options }) => {
     const { auditStore } = await import('../../governance/audit/audit.ts');
     const store = await context.existingStore();
-    // An allow list that the store only remembers does not silence the audit.
+    // Only the config file's allow list applies to the audit, not one that the store has saved.
     const { allow, allow_patterns } = (await context.config()).privacy;
     const { privacy } = await context.configFor(store);
     const report = await auditStore(store, privacy, { ...options, allowed: { allow, allow_patterns } });
@@ -61,7 +61,7 @@ function defineSample(command: Command): void {
     .description('print the random sample that a person should read, drawing one if it is due')
     .option('--sample-size <n>', 'candidates in a new sample', positive, DEFAULT_SAMPLE_SIZE);
   handle<{ sampleSize: number }>(command, async ({ context, options }) => {
-    const { currentSample, sampleTraces } = await import('../../governance/audit/review.ts');
+    const { currentSample, sampleTraces } = await import('../../governance/audit/sample.ts');
     const { filterOf } = await import('../../lib/store/privacy/filter.ts');
     const store = await context.existingStore();
     const { version } = await filterOf((await context.configFor(store)).privacy, store)();
@@ -79,7 +79,7 @@ function defineVerdict(command: Command): void {
     .argument('[trace-id...]', 'default: every candidate of the sample that has no verdict yet')
     .option('--reviewer <name>', 'who read it (default: your login name)');
   handle<{ reviewer?: string }, [(typeof VERDICTS)[number], string[]]>(command, async ({ context, options, args }) => {
-    const { recordVerdict } = await import('../../governance/audit/review.ts');
+    const { recordVerdict } = await import('../../governance/audit/sample.ts');
     const [verdict, traces] = args;
     const reviewer = options.reviewer ?? accountName();
     const recorded = await recordVerdict((await context.existingStore()).database, { verdict, reviewer, traces });

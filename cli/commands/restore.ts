@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
-import { readHeader } from '../../governance/backup/format.ts';
-import { requireKeysOf, restore } from '../../governance/backup/restore.ts';
+import { readHeader, requireKeysOf, restore } from '../../governance/backup.ts';
 import { keysFolder } from '../../lib/store/connection/data-folder.ts';
 import { handle } from '../context.ts';
 import { reclusterIfDue } from '../recluster.ts';

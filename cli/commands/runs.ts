@@ -1,12 +1,18 @@
 import type { Command } from 'commander';
-import { caseTally, datasetLabel, inert, labelOf } from '../../evals/runner/reports/explain.ts';
-import { jsonReport } from '../../evals/runner/reports/json.ts';
+import { caseTally, datasetLabel, jsonReport, labelOf, sanitise } from '../../evals/runner/reports/explain.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
 import type { RunSummary } from '../../lib/domain/run.ts';
 import { listRuns } from '../../lib/store/curation/results.ts';
 import { handle } from '../context.ts';
-import { addReportOptions, loadRun, type ReportFiles, writeReports } from '../run-files.ts';
-import { describeCase, describeRun, describeVersions } from '../run-report.ts';
+import {
+  addReportOptions,
+  describeCase,
+  describeRun,
+  describeVersions,
+  loadRun,
+  type ReportFiles,
+  writeReports,
+} from '../run-report.ts';
 import { table } from '../text.ts';
 
 function describeRuns(runs: readonly RunSummary[]): string {
@@ -18,7 +24,7 @@ function describeRuns(runs: readonly RunSummary[]): string {
       run.system_version,
       run.judge_version,
       run.finished_at ? caseTally(run) : 'not finished',
-    ].map(inert),
+    ].map(sanitise),
   );
   return table(['Run', 'Dataset', 'System', 'Judge', 'Cases'], rows);
 }

@@ -17,7 +17,7 @@ export const toolArguments = z.record(z.string(), z.unknown(), { error: 'must ma
 export const match = choice(['subset', 'exact']).default('subset');
 export const callCount = z.int().min(0);
 
-/** An integer too long for a number is read as text, unless YAML happened to keep every digit of it. */
+/** Integers past 2^53 are parsed as text, except those that YAML could hold exactly, so both forms must match. */
 function scalarsMatch(wanted: unknown, actual: unknown, how: Match): boolean {
   if (wanted === actual) return true;
   const [number, text] = typeof wanted === 'number' ? [wanted, actual] : [actual, wanted];

@@ -20,7 +20,7 @@ export interface Observed {
   readonly tool_calls: readonly ObservedCall[];
   /** Ids of the documents that the agent had, best first. */
   readonly retrieved?: readonly string[] | undefined;
-  /** Where the target says so itself. */
+  /** Set only if the target reports it. */
   readonly refused?: boolean | undefined;
   readonly latency_ms: number;
   readonly tokens?: number | undefined;
@@ -32,21 +32,21 @@ export interface Finding {
   readonly score?: number | undefined;
 }
 
-export interface Surroundings {
+export interface CheckContext {
   readonly case: Case;
   judge(rubric: string, observed: Observed): Promise<{ score: number; reason: string }>;
   callFunction(module: string, name: string, input: unknown): Promise<unknown>;
 }
 
-export interface Behaviour {
-  /** Throws if it cannot tell, which is an error and not a failure. */
-  check(observed: Observed, surroundings: Surroundings): Finding | Promise<Finding>;
+export interface Checker {
+  /** Throws if it cannot decide. That makes the trial an error, not a failure. */
+  check(observed: Observed, checkContext: CheckContext): Finding | Promise<Finding>;
   /** The tools that it names, which the agent is offered, each with the arguments that it mentions. */
   readonly tools?: readonly { readonly tool: string; readonly arguments?: object | undefined }[];
-  /** Nothing that the agent does later can mend a failure, so one stands even if the trial then breaks off. */
+  /** A failure counts even in a trial that did not finish, since nothing that the agent does later could undo it. */
   readonly irreversible?: boolean;
-  /** For an assertion that only some failures break for good: whether this is one of them. */
-  isPastMending?(observed: Observed): boolean;
+  /** Like `irreversible`, for an assertion where that depends on what was observed. */
+  isFailureFinal?(observed: Observed): boolean;
   /** Set by an assertion that a model judges. */
   readonly judged?: { readonly rubricVersion: string; readonly passRate?: number | undefined };
 }
@@ -55,7 +55,7 @@ export interface AssertionKind {
   /** The proper name first, then other spellings. */
   readonly names: readonly [string, ...string[]];
   /** Parses the assertion as a case file has it. */
-  readonly schema: z.ZodType<Behaviour>;
+  readonly schema: z.ZodType<Checker>;
 }
 
 /** The fields of one kind. Any other field is an error, so a misspelt one cannot weaken a check. */
@@ -71,9 +71,9 @@ export function fields<Shape extends z.ZodRawShape>(shape: Shape) {
 export function defineKind<Fields>(
   names: AssertionKind['names'],
   schema: z.ZodType<Fields>,
-  behaviour: (given: Fields) => Behaviour,
+  checkerOf: (given: Fields) => Checker,
 ): AssertionKind {
-  return { names, schema: schema.transform(behaviour) };
+  return { names, schema: schema.transform(checkerOf) };
 }
 
 export const PASSED: Finding = { passed: true };

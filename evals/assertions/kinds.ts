@@ -1,21 +1,11 @@
-import type { AssertionKind } from './kind.ts';
-import { citation } from './kinds/citation.ts';
-import { containsAll } from './kinds/contains-all.ts';
-import { containsAny } from './kinds/contains-any.ts';
-import { containsNone } from './kinds/contains-none.ts';
-import { jsonSchema } from './kinds/json-schema.ts';
-import { latency } from './kinds/latency.ts';
-import { llmJudge } from './kinds/llm-judge.ts';
-import { noToolCalled } from './kinds/no-tool-called.ts';
-import { pattern } from './kinds/pattern.ts';
-import { refusal } from './kinds/refusal.ts';
-import { retrievedDocuments } from './kinds/retrieved-documents.ts';
-import { tokens } from './kinds/tokens.ts';
-import { toolArgumentsKind } from './kinds/tool-arguments.ts';
-import { toolCalled } from './kinds/tool-called.ts';
-import { toolCount } from './kinds/tool-count.ts';
-import { toolSequence } from './kinds/tool-sequence.ts';
-import { userFunction } from './kinds/user-function.ts';
+import { z } from 'zod';
+import type { Case, CaseAssertion } from '../../lib/domain/case.ts';
+import type { AssertionKind, Checker } from './kind.ts';
+import { latency, tokens } from './kinds/budgets.ts';
+import { llmJudge, userFunction } from './kinds/custom.ts';
+import { citation, retrievedDocuments } from './kinds/sources.ts';
+import { containsAll, containsAny, containsNone, jsonSchema, pattern, refusal } from './kinds/text.ts';
+import { noToolCalled, toolArgumentsKind, toolCalled, toolCount, toolSequence } from './kinds/tools.ts';
 
 export const ASSERTION_KINDS: readonly AssertionKind[] = [
   toolCalled,
@@ -36,3 +26,49 @@ export const ASSERTION_KINDS: readonly AssertionKind[] = [
   userFunction,
   llmJudge,
 ];
+
+export interface Assertion extends Checker {
+  readonly kind: string;
+  /** Unique within its case, and the same in every run of it. */
+  readonly name: string;
+}
+
+const BY_NAME = new Map(ASSERTION_KINDS.flatMap((kind) => kind.names.map((name) => [name, kind] as const)));
+const KNOWN = ASSERTION_KINDS.map(({ names }) => names[0]).join(', ');
+
+export function kindNamed(name: string): AssertionKind | undefined {
+  return BY_NAME.get(name.toLowerCase().replaceAll('-', '_'));
+}
+
+function parseOne(given: CaseAssertion, path: readonly PropertyKey[]): Assertion | z.core.$ZodIssue[] {
+  const known = kindNamed(given.kind);
+  if (!known) return [{ code: 'custom', path: [...path, 'kind'], message: `${given.kind} is not one of ${KNOWN}` }];
+  const parsed = known.schema.safeParse(given);
+  if (!parsed.success) return parsed.error.issues.map((issue) => ({ ...issue, path: [...path, ...issue.path] }));
+  const [kind] = known.names;
+  return { ...parsed.data, kind, name: String(given.name ?? (given.tool ? `${kind}(${given.tool})` : kind)) };
+}
+
+/**
+ * Everything that a case asserts, `expected.must_mention` and `must_not` included.
+ * The error's paths begin at the top of the case.
+ */
+export function parseAssertions({ assertions, expected }: Case): Assertion[] | z.ZodError {
+  const implied = (name: 'must_mention' | 'must_not', kind: string) =>
+    expected[name]?.length ? [parseOne({ kind, name, values: expected[name] }, ['expected', name])] : [];
+  const parsed = [
+    ...assertions.map((given, i) => parseOne(given, ['assertions', i])),
+    ...implied('must_mention', 'contains_all'),
+    ...implied('must_not', 'contains_none'),
+  ];
+  const issues = parsed.flatMap((one) => (Array.isArray(one) ? one : []));
+  if (issues.length > 0) return new z.ZodError(issues);
+
+  const uses = new Map<string, number>();
+  return parsed.flatMap((one) => {
+    if (Array.isArray(one)) return [];
+    const use = (uses.get(one.name) ?? 0) + 1;
+    uses.set(one.name, use);
+    return use === 1 ? one : { ...one, name: `${one.name} #${use}` };
+  });
+}

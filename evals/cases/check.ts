@@ -3,19 +3,18 @@ import pMap from 'p-map';
 import type { Config } from '../../lib/config/schema.ts';
 import type { Case } from '../../lib/domain/case.ts';
 import type { Store } from '../../lib/store/open.ts';
-import { parseAssertions } from '../assertions/parse.ts';
-import { type Entry, type Finding, type Located, locate } from './finding.ts';
-import { misspellingFindings } from './misspellings.ts';
+import { parseAssertions } from '../assertions/kinds.ts';
+import { type CaseEntry, type Finding, type LocatedProblem, locate, misspellingFindings } from './findings.ts';
 import { ownAnswerFindings } from './own-answer.ts';
 import { createPersonalDataCheck, withFlags } from './personal-data.ts';
 import { signOffFindings } from './policy.ts';
 import { type Provenance, provenanceOf } from './provenance.ts';
 import { classificationFindings } from './taxonomy.ts';
 
-export interface Checked {
-  readonly entry: Entry;
+export interface CheckedCase {
+  readonly entry: CaseEntry;
   readonly findings: readonly Finding[];
-  /** Undefined where there was no store to ask. */
+  /** Undefined if the check ran without a store. */
   readonly provenance: Provenance | undefined;
 }
 
@@ -45,7 +44,7 @@ function labelFindings(content: Case): Finding[] {
 }
 
 /** Everything that `case check` asks of a case. A store adds what only it knows: the holdout, and what was flagged or erased. */
-export async function checkCases(entries: readonly Entry[], config: Config, store?: Store): Promise<Checked[]> {
+export async function checkCases(entries: readonly CaseEntry[], config: Config, store?: Store): Promise<CheckedCase[]> {
   const personalData = createPersonalDataCheck(store ? await withFlags(config.privacy, store) : config.privacy);
   const provenances =
     store &&
@@ -53,8 +52,8 @@ export async function checkCases(entries: readonly Entry[], config: Config, stor
       store,
       entries.map((entry) => entry.case),
     ));
-  async function check(entry: Entry, i: number): Promise<Checked> {
-    // A server takes other requests in between.
+  async function check(entry: CaseEntry, i: number): Promise<CheckedCase> {
+    // Yields to the event loop, so that a server stays responsive.
     await setImmediate();
     const content = entry.case;
     const provenance = provenances?.[i];
@@ -75,7 +74,7 @@ export async function checkCases(entries: readonly Entry[], config: Config, stor
   return pMap(entries, check, { concurrency: 1 });
 }
 
-export function findingsAt(checked: readonly Checked[], ...levels: Finding['level'][]): Located[] {
+export function findingsAt(checked: readonly CheckedCase[], ...levels: Finding['level'][]): LocatedProblem[] {
   return checked.flatMap(({ entry, findings }) =>
     findings.filter(({ level }) => levels.includes(level)).map((finding) => locate(entry, finding)),
   );

@@ -3,14 +3,15 @@ import type { Case, Retirement } from '../../lib/domain/case.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
 import { readFlags } from '../../lib/store/privacy/flags.ts';
 import type { CaseFile } from './files.ts';
+import { asFile, renderCase, yamlText } from './files.ts';
+import { scrubCase } from './flag.ts';
 import { behaviourHash, policyOf } from './policy.ts';
-import { asFile, renderCase, yamlText } from './render.ts';
-import { type Curator, type Saved, saveEntries, storedCase } from './save.ts';
-import { scrubCase } from './scrub.ts';
-import { writeFiles } from './transfer.ts';
+import { type Curator, type SavedCase, saveEntries, storedCase, writeFiles } from './save.ts';
 
-/** A case's file, which changes along with the store; or a case in the store, and the revision that was seen. */
-export type Target = CaseFile | { readonly id: string; readonly basedOn?: number };
+/**
+ * What to edit: a case file, which is saved to the store too, or a stored case with the revision that the editor saw.
+ */
+export type EditTarget = CaseFile | { readonly id: string; readonly basedOn?: number };
 
 type Changes = readonly (readonly [path: readonly string[], value: unknown])[];
 
@@ -21,7 +22,7 @@ function edited(text: string, changes: Changes): string {
   return yamlText(document);
 }
 
-/** A file from before a flag still holds the value, and the store would refuse any edit of it. */
+/** Removes flagged values first. A file written before the flag still holds them, and the store would refuse it. */
 async function withoutFlagged({ store, config }: Curator, file: CaseFile): Promise<CaseFile> {
   const flagged = await readFlags(store.database, store.keys.pseudonym);
   const scrubbed = scrubCase(file, { flagged, config: config.privacy, pseudonymKey: store.keys.pseudonym });
@@ -30,18 +31,18 @@ async function withoutFlagged({ store, config }: Curator, file: CaseFile): Promi
 
 export async function editCase(
   curator: Curator,
-  target: Target,
+  target: EditTarget,
   changesTo: (content: Case) => Changes,
-): Promise<Saved> {
+): Promise<SavedCase> {
   if ('file' in target) {
     const file = await withoutFlagged(curator, asFile(target.file, edited(target.text, changesTo(target.case))));
-    return (await saveEntries(curator, [file], { beforeWrite: () => writeFiles([file]) }))[0] as Saved;
+    return (await saveEntries(curator, [file], { beforeWrite: () => writeFiles([file]) }))[0] as SavedCase;
   }
   const latest = await storedCase(curator.store, target.id);
   const changed = edited(latest.file_text || renderCase(latest.case), changesTo(latest.case));
   const { case: content, hash, text } = await withoutFlagged(curator, asFile(target.id, changed));
   const basedOn = target.basedOn ?? latest.revision;
-  return (await saveEntries(curator, [{ case: content, hash, text }], { basedOn }))[0] as Saved;
+  return (await saveEntries(curator, [{ case: content, hash, text }], { basedOn }))[0] as SavedCase;
 }
 
 export function retirement({ by }: Curator, reason: Retirement['reason'], note?: string): Retirement {
@@ -51,15 +52,15 @@ export function retirement({ by }: Curator, reason: Retirement['reason'], note?:
 /** Versions that hold the case keep it. The next one leaves it out, and its changelog says why. */
 export function retireCase(
   curator: Curator,
-  target: Target,
+  target: EditTarget,
   reason: Retirement['reason'],
   note?: string,
-): Promise<Saved> {
+): Promise<SavedCase> {
   return editCase(curator, target, () => [[['retired'], retirement(curator, reason, note)]]);
 }
 
 /** Approves the expected behaviour as it stands. A later change to it needs another sign-off. */
-export function signOff(curator: Curator, target: Target): Promise<Saved> {
+export function signOff(curator: Curator, target: EditTarget): Promise<SavedCase> {
   return editCase(curator, target, (content) => {
     const policy = policyOf(content.origin, curator.config.curation.policies);
     if (policy?.owner && policy.owner.toLowerCase() !== curator.by.toLowerCase()) {

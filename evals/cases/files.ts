@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import pMap from 'p-map';
 import { glob } from 'tinyglobby';
+import { Document, isMap, isScalar, visit } from 'yaml';
 import { type Case, caseHash, caseSchema, contentHash } from '../../lib/domain/case.ts';
 import { codeOf, UsageError } from '../../lib/domain/errors.ts';
 import { isObject } from '../../lib/domain/json.ts';
@@ -40,8 +41,8 @@ export function describeProblems(problems: readonly CaseProblem[]): string {
 const HOLDS_TEXT =
   /^(?:id|tags|fictional|input\.messages\.content|origin\.\w+|context\.system_prompt_version|expected\.(?:answer|must_\w+)|assertions\.values?)$/;
 
-/** A syntax tree is many times the size of its file, and few files are asked for a line. */
-export function lineFinder(text: string): CaseFile['lineOf'] {
+/** Parses the file again on first use. Keeping every syntax tree would take far more memory than the files. */
+function lineFinder(text: string): CaseFile['lineOf'] {
   let yaml: YamlFile | undefined;
   return (path) => {
     yaml ??= parseYaml(text);
@@ -53,7 +54,7 @@ export function lineFinder(text: string): CaseFile['lineOf'] {
 export function parseCase(file: string, text: string): CaseFile | CaseProblem[] {
   const refuse = (problems: readonly Problem[]): CaseProblem[] => problems.map((problem) => ({ file, ...problem }));
   const yaml = parseYaml(text, (keys) => HOLDS_TEXT.test(keys));
-  // The parser's message can go on to quote the file.
+  // Cuts the parser's message where it begins to quote the file, which may hold personal data.
   const unquoted = yaml.problems.map(({ line, cause }) => ({ line, cause: cause.replace(/(?:: |\n).*/s, '') }));
   if (unquoted.length > 0) return refuse(unquoted);
   if (!isObject(yaml.value)) return refuse([{ line: 1, cause: 'a case file holds one case, with an id and an input' }]);
@@ -62,7 +63,7 @@ export function parseCase(file: string, text: string): CaseFile | CaseProblem[] 
   return { file, case: parsed.data, hash: caseHash(parsed.data), text, lineOf: lineFinder(text) };
 }
 
-/** Case files are small and many, and an asynchronous read costs more than the parsing. */
+/** Reads synchronously, since for small files an asynchronous read costs more than the parsing. */
 async function readCase(file: string, mentioning: string): Promise<CaseFile | CaseProblem[]> {
   const refuse = (cause: string): CaseProblem[] => [{ file, line: 1, cause }];
   await setImmediate();
@@ -110,4 +111,99 @@ export async function loadCases(path: string, mentioning?: string): Promise<Case
   const folder = await readCaseFolder(path, mentioning);
   if (folder.problems.length > 0) throw new UsageError(describeProblems(folder.problems));
   return folder;
+}
+
+/**
+ * Long lines stay whole, so that a change of one word is a change of one line.
+ * The library garbles a block of nothing but white space, and blank lines in quotes that run over several lines.
+ */
+export function yamlText(document: Document): string {
+  visit(document, {
+    Scalar(_key, node) {
+      if (typeof node.value === 'string' && /^\s+$/.test(node.value)) node.type = 'QUOTE_DOUBLE';
+    },
+  });
+  return document.toString({
+    lineWidth: 0,
+    blockQuote: 'literal',
+    flowCollectionPadding: false,
+    doubleQuotedMinMultiLineLength: Number.POSITIVE_INFINITY,
+  });
+}
+
+/** What a reviewer writes comes first, and what was recorded last. */
+const FIRST = [
+  'id',
+  'created',
+  'failure_mode',
+  'severity',
+  'tier',
+  'tags',
+  'dependencies',
+  'retired',
+  'origin',
+] as const;
+
+const HINTS: Readonly<Record<string, string>> = {
+  expected: ' What a correct response does, in your own words: answer, behavior, must_mention, must_not.',
+  assertions: ' At least one, such as {kind: no_tool_called, tool: NAME} or {kind: llm_judge, rubric: TEXT}.',
+};
+
+const isEmpty = (value: unknown): boolean => typeof value === 'object' && Object.keys(value ?? {}).length === 0;
+const withoutEmpty = (fields: object): object =>
+  Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined && !isEmpty(value)));
+
+/** A field that a reviewer must still fill in is written as a blank. */
+export function renderCase(content: Case): string {
+  const { origin, expected, assertions, input, context, ...rest } = content;
+  const {
+    source,
+    reviewed_by = null,
+    reviewed_at = null,
+    reason = null,
+    policy,
+    policy_version = null,
+    ...provenance
+  } = origin;
+  const fields = {
+    ...Object.fromEntries(FIRST.map((name) => [name, undefined])),
+    ...withoutEmpty(rest),
+    failure_mode: content.failure_mode ?? null,
+    severity: content.severity ?? null,
+    origin: { source, reviewed_by, reviewed_at, reason, policy, policy_version, ...provenance },
+    expected,
+    assertions,
+    input,
+    context: {
+      ...context,
+      ...Object.fromEntries(
+        (['retrieved_chunks', 'tools', 'tool_mocks'] as const)
+          .filter((name) => isEmpty(context[name]))
+          .map((name) => [name, undefined]),
+      ),
+    },
+  };
+  // YAML 1.1 readers, such as PyYAML, take an unquoted `no` for false and a date for a date.
+  const document = new Document(fields, { aliasDuplicateObjects: false, compat: 'yaml-1.1' });
+  for (const { key } of isMap(document.contents) && assertions.length === 0 ? document.contents.items : []) {
+    if (isScalar(key)) key.commentBefore = HINTS[String(key.value)];
+  }
+  return yamlText(document);
+}
+
+/** The case that a file with this text holds. The text comes from Goldpan, so a fault in it is a bug. */
+export function asFile(file: string, text: string): CaseFile {
+  const parsed = parseCase(file, text);
+  if (Array.isArray(parsed)) throw new Error(describeProblems(parsed));
+  return parsed;
+}
+
+/** A whole case from the fields given, as it would be read from a file. */
+export function caseOf(fields: object): Case {
+  return caseSchema.parse(JSON.parse(JSON.stringify(fields)));
+}
+
+export function newFile(file: string, content: Case): CaseFile {
+  const text = renderCase(content);
+  return { file, text, case: content, hash: caseHash(content), lineOf: lineFinder(text) };
 }

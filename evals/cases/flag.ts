@@ -1,10 +1,17 @@
-// A value that the filter missed and a person reported.
+// Flags: values that the filter missed and a person reported. They are removed from all that is stored.
+
 import { existsSync } from 'node:fs';
+import { parseDocument, visit } from 'yaml';
 import { type RefilterResult, refilter } from '../../governance/audit/refilter.ts';
 import type { Config } from '../../lib/config/schema.ts';
-import { caseHash } from '../../lib/domain/case.ts';
+import { type Case, caseHash, caseShape, contextShape, expectedShape, originShape } from '../../lib/domain/case.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
 import type { StoredTrace } from '../../lib/domain/flow.ts';
+import { isObject } from '../../lib/domain/json.ts';
+import { messageShape } from '../../lib/domain/trace.ts';
+import type { PrivacyConfig } from '../../lib/privacy/config.ts';
+import { createPrivacyFilter } from '../../lib/privacy/filter.ts';
+import { decodeText } from '../../lib/privacy/text/decode.ts';
 import { essence } from '../../lib/privacy/text/words.ts';
 import type { FlaggedValue } from '../../lib/privacy/types.ts';
 import {
@@ -17,13 +24,118 @@ import { knownCaseFiles } from '../../lib/store/curation/versions.ts';
 import type { Store } from '../../lib/store/open.ts';
 import { insertFlag, NOTES, RESULTS, readFlags, rewriteText } from '../../lib/store/privacy/flags.ts';
 import { findCandidateKey, storedTracePages } from '../../lib/store/traces/traces.ts';
-import { asOnlyWriter } from '../review/context.ts';
-import { readCaseFolder } from './files.ts';
-import { type Flags, mayHold, scrubbing, scrubCase } from './scrub.ts';
-import { writeFiles } from './transfer.ts';
+import { withReviewLock } from '../review/context.ts';
+import { parseCase, readCaseFolder, renderCase, yamlText } from './files.ts';
+import { EXEMPT_IN_ORIGIN, withAllowed } from './personal-data.ts';
+import { behaviourHash } from './policy.ts';
+import { writeFiles } from './save.ts';
+
+type Scrub = <Value>(value: Value) => Value;
+
+export interface Flags {
+  readonly flagged: readonly FlaggedValue[];
+  readonly config: PrivacyConfig;
+  readonly pseudonymKey: Buffer;
+}
+
+/**
+ * The keys of our own formats are never replaced, even if a flagged surname equals one, or the record would not parse.
+ */
+const OWN_KEYS = new Set([
+  ...[caseShape, originShape, contextShape, expectedShape, messageShape].flatMap(Object.keys),
+  ...'messages returns calls arguments function type text kind tool values assertion status score detail'.split(' '),
+]);
+
+/** A cheap test before the filter runs. It may give false positives, but no false negatives. */
+function mayContain(flagged: readonly FlaggedValue[]): (text: string) => boolean {
+  const sought = flagged.map(({ value }) => essence(value));
+  return (text) => {
+    const readings = [text, decodeText(text).text].map(essence);
+    return sought.some((value) => readings.some((reading) => reading.includes(value)));
+  };
+}
+
+/** Replaces the values in texts, numbers and keys. */
+function createScrubber({ flagged, config, pseudonymKey }: Flags): Scrub {
+  const filter = createPrivacyFilter(config, pseudonymKey, { detectors: [], flagged });
+  const holds = mayContain(flagged);
+  function scrub(value: unknown): unknown {
+    if (Array.isArray(value)) return value.map(scrub);
+    if (!isObject(value)) return holds(String(value)) ? filter.filterValue(value).value : value;
+    const entries = new Map<string, unknown>();
+    for (const [key, item] of Object.entries(value)) {
+      const replaced = OWN_KEYS.has(key) ? key : String(scrub(key));
+      // Two spellings of a value get one pseudonym, and neither entry may be lost.
+      let free = replaced;
+      for (let n = 2; free !== key && (entries.has(free) || Object.hasOwn(value, free)); n++) free = `${replaced} ${n}`;
+      entries.set(free, scrub(item));
+    }
+    return Object.fromEntries(entries);
+  }
+  return scrub as Scrub;
+}
+
+/** Leaves the id, the classification and the reviewers' names alone, since none of them comes from a user. */
+function scrubContent(content: Case, scrub: Scrub): Case {
+  const { id, failure_mode, severity, tier, origin, retired, ...rest } = content;
+  const described = Object.entries(origin).map(([key, value]) =>
+    EXEMPT_IN_ORIGIN.test(key) && key !== 'document' ? { [key]: value } : scrub({ [key]: value }),
+  );
+  const scrubbed: Case = {
+    ...{ id, failure_mode, severity, tier },
+    ...scrub(rest),
+    origin: Object.assign({}, ...described),
+    retired: retired && { ...retired, note: scrub(retired.note) },
+  };
+  // A pseudonym does not change the behaviour that the policy's owner approved.
+  if (origin.signed_off_hash === behaviourHash(content)) scrubbed.origin.signed_off_hash = behaviourHash(scrubbed);
+  return JSON.parse(JSON.stringify(scrubbed));
+}
+
+/**
+ * Keeps the file's comments and layout if the result parses to the same case, and otherwise renders the case afresh.
+ */
+function scrubText(text: string, scrubbed: Case, scrub: Scrub): string {
+  const document = parseDocument(text, { merge: true });
+  function scrubComments(node: { comment?: string | null; commentBefore?: string | null }): void {
+    for (const place of ['comment', 'commentBefore'] as const) if (node[place]) node[place] = scrub(node[place]);
+  }
+  scrubComments(document);
+  visit(document, {
+    Collection: (_key, node) => scrubComments(node),
+    Alias: (_key, node) => scrubComments(node),
+    Scalar(_key, node) {
+      scrubComments(node);
+      node.value = scrub(node.value);
+    },
+  });
+  const mended = yamlText(document);
+  const parsed = parseCase('', mended);
+  return !Array.isArray(parsed) && parsed.hash === caseHash(scrubbed) ? mended : renderCase(scrubbed);
+}
+
+interface CaseText {
+  readonly case: Case;
+  /** Its file, or empty. */
+  readonly text: string;
+}
+
+/** The case and its file without the values, or undefined if neither holds one. */
+export function scrubCase(original: CaseText, flags: Flags): CaseText | undefined {
+  const { case: content, text } = original;
+  const holds = mayContain(flags.flagged);
+  if (!holds(JSON.stringify(content)) && !holds(text)) return undefined;
+  const scrub = createScrubber({ ...flags, config: withAllowed(flags.config, content.fictional) });
+  const scrubbed = scrubContent(content, scrub);
+  const comments = text.match(/(?<=^|\s)#.*/gm) ?? [];
+  if (caseHash(scrubbed) === caseHash(content) && comments.every((one) => scrub(one) === one)) return undefined;
+  return { case: scrubbed, text: text && scrubText(text, scrubbed, scrub) };
+}
 
 const MAX_FLAGGED_WORDS = 12;
-/** A flag is erased with its trace. It is kept under this many more, so that it goes on protecting the others. */
+/**
+ * A flag is erased with its trace. It is therefore also stored under up to this many other traces that hold the value.
+ */
 const OTHER_HOLDERS = 20;
 
 interface CasesChanged {
@@ -41,10 +153,13 @@ export interface FlagResult extends RefilterResult, CasesChanged {
   readonly files_changed: readonly string[];
 }
 
-/** Only erasure changes a frozen version, so a revision that holds a value is erased, and its successor has none. */
+/**
+ * Only erasure may change a frozen version. A revision that holds a flagged value is therefore erased, and replaced by
+ * a clean one.
+ */
 async function scrubRevisions({ database }: Store, flags: Flags): Promise<CasesChanged> {
   const [changed, amended, named] = [new Set<string>(), new Set<string>(), new Set<string>()];
-  const scrub = scrubbing(flags);
+  const scrub = createScrubber(flags);
   for await (const page of revisionPages(database)) {
     const erased: string[] = [];
     const rows = page.flatMap(({ versions, ...revision }) => {
@@ -82,7 +197,7 @@ async function scrubFiles({ database }: Store, flags: Flags): Promise<string[]> 
   return changed;
 }
 
-const textOf = ({ trace, trace_id, agent, topic, model, prompt_version, tools }: StoredTrace): string =>
+const storedText = ({ trace, trace_id, agent, topic, model, prompt_version, tools }: StoredTrace): string =>
   trace || [trace_id, agent, topic, model, prompt_version, ...tools].join('\n');
 
 async function removeEverywhere(
@@ -93,13 +208,13 @@ async function removeEverywhere(
 ): Promise<FlagResult> {
   const { database, keys } = store;
   const flags = { flagged, config: config.privacy, pseudonymKey: keys.pseudonym };
-  const [scrub, holds] = [scrubbing(flags), mayHold(flagged)];
-  await asOnlyWriter(store, () => rewriteText(database, NOTES, scrub));
+  const [scrub, holds] = [createScrubber(flags), mayContain(flagged)];
+  await withReviewLock(store, () => rewriteText(database, NOTES, scrub));
   const results_changed = await rewriteText(database, RESULTS, scrub);
   const cases = await database.exclusive('curation', () => scrubRevisions(store, flags));
   const traces = await refilter(store, config, (stored) => {
-    const isHolder = holds(textOf(stored));
-    if (isHolder && scrub(textOf(stored)) !== textOf(stored)) onHolder(stored.trace_key);
+    const isHolder = holds(storedText(stored));
+    if (isHolder && scrub(storedText(stored)) !== storedText(stored)) onHolder(stored.trace_key);
     return isHolder;
   });
   const files_changed = await database.exclusive('curation', () => scrubFiles(store, flags));
@@ -122,7 +237,7 @@ export async function flagMissedValue(
   }
   const isKnown = (await readFlags(database, keys.pseudonym)).some(({ value }) => value === flag.value);
   for await (const page of isKnown ? [] : storedTracePages(database, { traceKeys: [traceKey] })) {
-    if (!page.map(textOf).some(mayHold([flag]))) throw new UsageError('That candidate does not hold the value.');
+    if (!page.map(storedText).some(mayContain([flag]))) throw new UsageError('That candidate does not hold the value.');
   }
   await insertFlag(database, keys.pseudonym, [traceKey], flag);
   const others: string[] = [];

@@ -5,8 +5,7 @@ import { boundedGroups } from '../../lib/domain/collections.ts';
 import { type ChatClient, jsonReply } from '../../lib/http/chat.ts';
 import { CallError } from '../../lib/http/post.ts';
 import type { Source } from '../../lib/similarity/sources.ts';
-import { type Labels, labelledCase, newCaseId } from './labels.ts';
-import { createTextFilter, questionParts } from './question.ts';
+import { createTextFilter, type Labels, labelledCase, newCaseId, questionParts } from './draft.ts';
 import type { Curator } from './save.ts';
 
 const PASSAGE = { bytes: 2000, items: Number.POSITIVE_INFINITY };

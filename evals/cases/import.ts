@@ -4,12 +4,11 @@ import type { Case } from '../../lib/domain/case.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
 import { canonicalJson } from '../../lib/domain/json.ts';
 import { readSheets, type Sheet } from '../../lib/formats/files/spreadsheet.ts';
+import { createTextFilter, type Labels, labelledCase, newCaseId, questionParts } from './draft.ts';
 import type { CaseProblem } from './files.ts';
-import { type Labels, labelledCase, newCaseId } from './labels.ts';
-import { createTextFilter, questionParts } from './question.ts';
 import type { Curator } from './save.ts';
 
-/** The headings that mean each column, the surest first. */
+/** The accepted headings of each column, in order of preference. */
 const HEADINGS = {
   question: ['question', 'questions', 'userquestion', 'input', 'userinput', 'query', 'usermessage', 'prompt', 'q'],
   answer: [
@@ -68,7 +67,7 @@ function placesIn(header: readonly string[], options: ImportOptions): Map<Column
   );
 }
 
-/** Row numbers would give the cases of two spreadsheets the same ids. */
+/** An id without a letter is ignored. It is probably a row number, which another spreadsheet would use too. */
 const usableId = (id: string | undefined): string | undefined => (id && /\p{L}/u.test(id) ? id : undefined);
 
 /** One case a row. Columns that Goldpan does not know are kept under `columns`. Nothing is written. */

@@ -1,5 +1,5 @@
-// An expected answer that the system wrote measures only whether the system agrees with itself. A case file holds
-// the hashes of the system's sentences and not the sentences, so there is nothing in it to copy.
+// Finds expected answers that were copied from the agent's own answer. Such a case tests only whether the agent agrees
+// with itself. A case file holds hashes of the agent's sentences, and never the sentences.
 import { hash } from 'node:crypto';
 import type { Case } from '../../lib/domain/case.ts';
 import { textOf } from '../../lib/domain/conversation.ts';
@@ -7,20 +7,20 @@ import { normalised } from '../../lib/domain/coverage.ts';
 import type { Embedder } from '../../lib/inference/embedder.ts';
 import { type Probe, probeOf } from '../../lib/similarity/probe.ts';
 import { isRearranged, isRewording } from '../../lib/similarity/rewording.ts';
-import type { Finding, Path } from './finding.ts';
-import { leavesOf } from './leaves.ts';
+import type { Finding, Path } from './findings.ts';
+import { leavesOf } from './findings.ts';
 
-const MARK_LENGTH = 6;
+const HASH_LENGTH = 6;
 const SENTENCE_END = /(?<=[.!?:])\s+|\n|(?<=[。！？])/;
 
-/** Both a greeting and a short fact, such as an order number, may be required word for word. */
+/** Shorter texts are not copies: a case may well require a greeting or an order number word for word. */
 const LEAST_WORDS = { sentence: 3, phrase: 8 };
 
-/** What the agent must not say may well be what it said. */
-const MAY_QUOTE = /^expected\.must_not\b/;
+/** A case may forbid exactly what the agent said. */
+const MAY_QUOTE_THE_AGENT = /^expected\.must_not\b/;
 const REQUIRING_KIND = /^contains(?:[_-](?:all|any))?$/i;
 
-const markOf = (words: string): string => hash('sha256', words, 'base64url').slice(0, MARK_LENGTH);
+const shortHashOf = (words: string): string => hash('sha256', words, 'base64url').slice(0, HASH_LENGTH);
 const wordCount = (words: string): number => words.split(' ').length;
 
 function sentencesOf(text: string): string[] {
@@ -32,13 +32,13 @@ function sentencesOf(text: string): string[] {
 
 export function answerFingerprint(answers: readonly string[]): string {
   const units = answers.filter((answer) => answer.trim()).flatMap((one) => [normalised(one), ...sentencesOf(one)]);
-  return [...new Set(units.map(markOf))].join(' ');
+  return [...new Set(units.map(shortHashOf))].join(' ');
 }
 
 /** One corrected sentence makes the answer the reviewer's own; cutting sentences or changing the case does not. */
-function isCopy(text: string, marks: ReadonlySet<string>): boolean {
+function isCopy(text: string, hashes: ReadonlySet<string>): boolean {
   const sentences = sentencesOf(text);
-  const isTheSystems = (words: string): boolean => marks.has(markOf(words));
+  const isTheSystems = (words: string): boolean => hashes.has(shortHashOf(words));
   return isTheSystems(normalised(text)) || (sentences.length > 0 && sentences.every(isTheSystems));
 }
 
@@ -47,7 +47,7 @@ function expectedTexts({ expected, assertions }: Case): [Path, string][] {
     REQUIRING_KIND.test(assertion.kind) ? leavesOf(assertion, ['assertions', i]) : [],
   );
   return [...leavesOf(expected, ['expected']), ...required].filter(([path, text]) => {
-    if (MAY_QUOTE.test(path.join('.'))) return false;
+    if (MAY_QUOTE_THE_AGENT.test(path.join('.'))) return false;
     const isPhrase = path[0] === 'assertions' || path[1] === 'must_mention' || path[1] === 'tool_calls';
     return !isPhrase || wordCount(normalised(text)) >= LEAST_WORDS.phrase;
   });
@@ -56,16 +56,16 @@ function expectedTexts({ expected, assertions }: Case): [Path, string][] {
 /** The text of the system's answers to the case's last turn. `recorded` holds all in its trace, where a store has that. */
 function answersTo({ input: { messages }, origin }: Case, recorded: readonly string[]): string[] {
   const afterLastTurn = messages.slice(messages.findLastIndex(({ role }) => role === 'user') + 1);
-  const marks = origin.answer_fingerprint?.split(/\s+/);
+  const hashes = origin.answer_fingerprint?.split(/\s+/);
   return [
-    ...recorded.filter((answer) => !origin.answer_fingerprint || marks?.includes(markOf(normalised(answer)))),
+    ...recorded.filter((answer) => !origin.answer_fingerprint || hashes?.includes(shortHashOf(normalised(answer)))),
     ...afterLastTurn.filter(({ role }) => role === 'assistant').map(textOf),
   ];
 }
 
 /** Each expected text with each answer that it must not reword. */
 function pairsOf(content: Case, recorded: readonly string[]): [Path, Probe, Probe][] {
-  // There the system said the right thing, so any right answer says it too.
+  // In these cases the agent's content was right, so a correct expected answer will resemble it.
   if (content.origin.stratum === 'success' || content.failure_mode === 'format_violation') return [];
   const answers = answersTo(content, recorded).map(probeOf);
   return expectedTexts(content).flatMap(([path, text]) => {
@@ -75,7 +75,7 @@ function pairsOf(content: Case, recorded: readonly string[]): [Path, Probe, Prob
   });
 }
 
-function refusing(paths: readonly Path[], what: string): Finding[] {
+function ownAnswerAt(paths: readonly Path[], what: string): Finding[] {
   const cause = `is the system's own answer${what}; write what a correct answer must do`;
   return [...new Map(paths.map((path) => [path.join('.'), path])).values()].map((path) => ({
     level: 'incomplete',
@@ -86,21 +86,21 @@ function refusing(paths: readonly Path[], what: string): Finding[] {
 
 export function ownAnswerFindings(content: Case, recorded: readonly string[] = []): Finding[] {
   const fingerprint = `${content.origin.answer_fingerprint ?? ''} ${answerFingerprint(answersTo(content, recorded))}`;
-  const marks = new Set(fingerprint.split(/\s+/));
-  const copied = expectedTexts(content).filter(([, text]) => isCopy(text, marks));
+  const hashes = new Set(fingerprint.split(/\s+/));
+  const copied = expectedTexts(content).filter(([, text]) => isCopy(text, hashes));
   if (copied.length > 0)
-    return refusing(
+    return ownAnswerAt(
       copied.map(([path]) => path),
       '',
     );
   const rearranged = pairsOf(content, recorded).filter(([, expected, answer]) => isRearranged(expected, answer));
-  return refusing(
+  return ownAnswerAt(
     rearranged.map(([path]) => path),
     ', reworded',
   );
 }
 
-/** What only a model can see: the system's answer in other words. */
+/** Uses the embedding model to find an expected answer that paraphrases the agent's. */
 export async function rewordedAnswerFindings(
   content: Case,
   recorded: readonly string[],
@@ -110,5 +110,5 @@ export async function rewordedAnswerFindings(
   for (const [path, expected, answer] of pairsOf(content, recorded)) {
     if (await isRewording(expected, answer, embedder)) paths.push(path);
   }
-  return refusing(paths, ', reworded');
+  return ownAnswerAt(paths, ', reworded');
 }

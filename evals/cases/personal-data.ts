@@ -9,16 +9,16 @@ import { createPrivacyFilter } from '../../lib/privacy/filter.ts';
 import type { PrivacyFilter } from '../../lib/privacy/types.ts';
 import type { Store } from '../../lib/store/open.ts';
 import { readFlags } from '../../lib/store/privacy/flags.ts';
-import type { Finding, Path } from './finding.ts';
+import type { Finding, Path } from './findings.ts';
 
 /** Only whether a value changes matters here, so any key will do. */
 const ANY_KEY = Buffer.alloc(32);
 
-/** Staff, dates, hashes and versions. */
+/** Fields of `origin` that are not checked. They hold reviewers' names, dates, hashes and versions. */
 export const EXEMPT_IN_ORIGIN =
   /^(?:reviewed_|signed_off_|policy|trace_key|trace_time|user_key|answer_fingerprint|filter_version|sampling_rule|generated_by|document)/;
 
-/** A reason is meant to link to the incident. */
+/** These parts may hold a URL, such as a link to the incident. */
 const MAY_LINK = new Set<PropertyKey | undefined>(['origin', 'created', 'retired', 'comments']);
 
 interface Comment {
@@ -64,7 +64,9 @@ function newCategories(before: unknown, after: unknown): string[] {
   return [...new Set(added.map(([, category = '']) => category.toLowerCase()))];
 }
 
-/** A personal key is reported at the object that holds it, since a path must not quote it. */
+/**
+ * The paths at which two values differ. A changed key is reported at its parent, since the key itself is personal data.
+ */
 function changes(before: unknown, after: unknown, path: Path): [Path, string[]][] {
   if (before === after) return [];
   const isContainer = (value: unknown): value is Record<string, unknown> => typeof value === 'object' && value !== null;
@@ -76,8 +78,8 @@ function changes(before: unknown, after: unknown, path: Path): [Path, string[]][
   );
 }
 
-/** "Jane Doe" also spares "Jane". */
-export function allowing(config: PrivacyConfig, values: readonly (string | undefined)[]): PrivacyConfig {
+/** Adds values to the allow list. Allowing "Jane Doe" also allows "Jane". */
+export function withAllowed(config: PrivacyConfig, values: readonly (string | undefined)[]): PrivacyConfig {
   const given = values.filter((value): value is string => /[\p{L}\p{N}]/u.test(value ?? ''));
   const names = given
     .filter((value) => /^[\p{L}\s'’.-]+$/u.test(value))
@@ -102,7 +104,7 @@ export function createPersonalDataCheck(config: PrivacyConfig): (content: Case, 
     const trace = asTrace(content, comments);
     const search = (filter: PrivacyFilter): [Path, string[]][] => changes(trace, filter.filterTrace(trace).value, []);
     if (search(plainFilter).length === 0) return [];
-    const spared = allowing(config, content.fictional);
+    const spared = withAllowed(config, content.fictional);
     return search(createPrivacyFilter(spared, ANY_KEY)).flatMap(([at, categories]): Finding[] => {
       const path = pathInCase(at);
       if (MAY_LINK.has(path[0]) && categories.join() === 'url') return [];
@@ -119,7 +121,7 @@ export function createPersonalDataCheck(config: PrivacyConfig): (content: Case, 
   };
 }
 
-/** For a note that is stored beside the cases. */
+/** Checks a free-text note. URLs are allowed. */
 export function holdsPersonalData(config: PrivacyConfig, note: string): boolean {
   return createPrivacyFilter(config, ANY_KEY)
     .scan(note)

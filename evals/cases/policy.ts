@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import type { CurationConfig } from '../../lib/config/evals.ts';
 import type { Case } from '../../lib/domain/case.ts';
 import { canonicalJson } from '../../lib/domain/json.ts';
-import type { Finding } from './finding.ts';
+import type { Finding } from './findings.ts';
 
 export type Policies = CurationConfig['policies'];
 
@@ -19,12 +19,12 @@ export function policyOf(origin: Pick<Case['origin'], 'policy' | 'agent'>, polic
   return named ?? (origin.policy === undefined && all.length === 1 ? all[0] : undefined);
 }
 
-/** What a sign-off approves. */
+/** The hash of what a sign-off approves. A change to it voids the sign-off. */
 export function behaviourHash({ expected, assertions }: Pick<Case, 'expected' | 'assertions'>): string {
   return `v1-${hash('sha256', canonicalJson([expected, assertions])).slice(0, 16)}`;
 }
 
-/** Unticking the flag would let a change of policy past its owner, and no code review sees an edit made in the page. */
+/** Only the policy's owner may clear `policy_change`. Anyone else could use that to skip the sign-off. */
 export function mayClearPolicyFlag({ origin }: Pick<Case, 'origin'>, policies: Policies, by: string): boolean {
   return !origin.policy_change || policyOf(origin, policies)?.owner?.toLowerCase() === by.toLowerCase();
 }
@@ -47,4 +47,27 @@ export function signOffFindings(
     return refuse('signed_off_hash', 'the expected behaviour changed after the sign-off, so it needs another');
   }
   return [];
+}
+
+interface Staleness {
+  readonly stale: {
+    readonly id: string;
+    readonly policy: string;
+    readonly written_for: string;
+    readonly current: string;
+  }[];
+  /** Cases that state no version, or a policy that is not configured. */
+  readonly unknown: string[];
+}
+
+export function staleCases(cases: readonly Pick<Case, 'id' | 'origin'>[], policies: Policies): Staleness {
+  const result: Staleness = { stale: [], unknown: [] };
+  for (const { id, origin } of cases) {
+    const policy = policyOf(origin, policies);
+    if (!policy || !origin.policy_version) result.unknown.push(id);
+    else if (origin.policy_version !== policy.version) {
+      result.stale.push({ id, policy: policy.name, written_for: origin.policy_version, current: policy.version });
+    }
+  }
+  return result;
 }

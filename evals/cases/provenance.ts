@@ -8,7 +8,7 @@ import { findSourceTraces, findTraceTimes } from '../../lib/store/curation/case-
 import { type CaseRevision, erasedCaseIds, findCases } from '../../lib/store/curation/cases.ts';
 import { barredAmong, findErased } from '../../lib/store/erasure/tombstones.ts';
 import type { Store } from '../../lib/store/open.ts';
-import type { Finding } from './finding.ts';
+import type { Finding } from './findings.ts';
 
 export interface Provenance {
   /** The store's latest revision of the case. */
@@ -29,7 +29,10 @@ function reusesId(content: Case, latest: CaseRevision | undefined): boolean {
   return latest.status === 'retired' && !content.retired && inputKey(latest.case) !== inputKey(content);
 }
 
-/** A file from another store has a trace key that means nothing here, and a hand-written one has none. */
+/**
+ * Every name under which the store may know the case's trace. The trace key alone is not enough: it may be missing, or
+ * come from another store.
+ */
 function traceNames({ origin: { trace_key, trace_id } }: Case, identity: Identity): string[] {
   return [...(trace_key ? [trace_key] : []), ...(trace_id ? [identity.traceKey(trace_id), trace_id] : [])];
 }

@@ -1,6 +1,6 @@
 import type { CurationConfig } from '../../lib/config/evals.ts';
 import type { Case } from '../../lib/domain/case.ts';
-import type { Finding } from './finding.ts';
+import type { Finding } from './findings.ts';
 
 export const FAILURE_MODES: Readonly<Record<string, string>> = {
   wrong_tool_selection: 'Called the wrong tool, or none where one was needed',
@@ -22,7 +22,7 @@ export function failureModes(config: CurationConfig): string[] {
   return [...new Set([...Object.keys(FAILURE_MODES), ...(config.failure_modes ?? [])])];
 }
 
-/** Until a team states its taxonomy, a mode of its own is only pointed out. */
+/** An unknown failure mode is only a warning, unless the config lists the team's failure modes. */
 export function classificationFindings({ failure_mode, severity }: Case, config: CurationConfig): Finding[] {
   const known = failureModes(config);
   const level = config.failure_modes ? 'incomplete' : 'warning';

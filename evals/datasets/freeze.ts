@@ -1,23 +1,108 @@
+import { resolve } from 'node:path';
 import { contentHash, type Retirement, safeName } from '../../lib/domain/case.ts';
 import type { DatasetVersion, Job } from '../../lib/domain/dataset.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
 import { compareText } from '../../lib/domain/json.ts';
 import type { Corpus } from '../../lib/similarity/corpus.ts';
+import type { Database } from '../../lib/store/connection/database.ts';
 import { currentCases, labellingTimes } from '../../lib/store/curation/cases.ts';
 import { findVersion, insertVersion } from '../../lib/store/curation/versions.ts';
-import { checkCases, findingsAt } from '../cases/check.ts';
+import { type CheckedCase, checkCases, findingsAt } from '../cases/check.ts';
 import type { CaseFolder } from '../cases/files.ts';
-import type { Entry, Located } from '../cases/finding.ts';
+import { type CaseEntry, type LocatedProblem, locate } from '../cases/findings.ts';
+import { rewordedAnswerFindings } from '../cases/own-answer.ts';
 import { holdsPersonalData } from '../cases/personal-data.ts';
 import { traceTimes } from '../cases/provenance.ts';
 import { type Curator, overwrites, writeRevisions } from '../cases/save.ts';
-import { type ParaphraseModel, unreadCases } from '../contamination/paraphrases.ts';
-import { changelogOf } from './changelog.ts';
-import { departures } from './departures.ts';
-import { duplicatesAndLeaks, rewordedAnswers } from './hygiene.ts';
-import { writeManifest } from './manifest.ts';
-import { previousOf } from './previous.ts';
-import { type Selection, whyLeftOut } from './selection.ts';
+import {
+  findDuplicateCases,
+  findLeaks,
+  type Leak,
+  type ParaphraseModel,
+  pathOf,
+  unreadCases,
+} from '../contamination.ts';
+import { readManifests, snapshotOfManifest, writeManifest } from './manifest.ts';
+import { removalReasons, type Selection, whyLeftOut } from './selection.ts';
+import { changelogOf, loadVersion, type Snapshot, snapshotOf } from './versions.ts';
+
+export interface Previous {
+  readonly version: number;
+  readonly job: Job;
+  readonly hash: string;
+  readonly snapshot: Snapshot;
+  /** Copied into the store when only the manifest knows this version. */
+  readonly published: Pick<DatasetVersion, 'frozen_at' | 'paraphrases_checked' | 'changelog'>;
+}
+
+/**
+ * The dataset's latest version, from the store or the manifest, whichever is newer. A fresh clone has only the
+ * manifest, and must not count from 1 again.
+ */
+async function previousOf(
+  database: Database,
+  dataset: string,
+  casesPath: string | undefined,
+): Promise<Previous | undefined> {
+  const manifest = (casesPath === undefined ? [] : await readManifests(casesPath)).find(
+    (one) => one.dataset === dataset,
+  );
+  const stored = await findVersion(database, dataset);
+  const isAhead = manifest && manifest.version > (stored?.version ?? 0);
+  const latest = isAhead ? manifest : stored;
+  if (!latest) return undefined;
+  const { version, job, hash, frozen_at, paraphrases_checked, changelog } = latest;
+  const snapshot = isAhead ? snapshotOfManifest(manifest) : snapshotOf(await loadVersion(database, dataset));
+  return { version, job, hash, snapshot, published: { frozen_at, paraphrases_checked, changelog } };
+}
+
+/** A draft that was generated from a document has its answer from there by design. */
+function isOwnDocument({ case: { origin } }: CaseEntry, { source, field }: Leak): boolean {
+  const isSource = origin.source === 'synthetic' && resolve(origin.document ?? '') === resolve(source);
+  return isSource && !field.startsWith('input');
+}
+
+/** Without a corpus, it falls back on the contamination that the pipeline recorded for each case's trace. */
+async function duplicatesAndLeaks(
+  checked: readonly CheckedCase[],
+  corpus: Corpus | undefined,
+  model: ParaphraseModel,
+): Promise<LocatedProblem[]> {
+  const cases = checked.map(({ entry }) => entry.case);
+  const entries = new Map(checked.map(({ entry }) => [entry.case.id, entry]));
+  const entryOf = (id: string): CaseEntry => entries.get(id) as CaseEntry;
+  const duplicates = (await findDuplicateCases(cases, model)).map(({ id, duplicate_of, kind }) =>
+    locate(entryOf(id), { path: ['input'], cause: `is a duplicate (${kind}) of ${duplicate_of}; retire one of them` }),
+  );
+  if (!corpus) {
+    const marked = checked.flatMap(({ entry, provenance }) => {
+      const sources = provenance?.contaminated_by.join(', ');
+      const cause = `its trace is contaminated by ${sources}; give --corpus to check the case itself, or retire it`;
+      return sources ? [locate(entry, { path: ['input'], cause })] : [];
+    });
+    return [...duplicates, ...marked];
+  }
+  const leaks = (await findLeaks(cases, corpus, model)).flatMap((leak) => {
+    const entry = entryOf(leak.case_id);
+    const cause = `is contaminated (${leak.kind}) by ${leak.source}:${leak.source_line}; take it out of there, or retire the case`;
+    return isOwnDocument(entry, leak) ? [] : [locate(entry, { path: pathOf(leak.field), cause })];
+  });
+  return [...duplicates, ...leaks];
+}
+
+/** Cases that `case check` has refused already are left out, so that no fault is named twice. */
+async function rewordedAnswers(
+  checked: readonly CheckedCase[],
+  { embedder }: ParaphraseModel,
+): Promise<LocatedProblem[]> {
+  const problems: LocatedProblem[] = [];
+  for (const { entry, findings, provenance } of checked) {
+    if (!embedder || findings.some(({ level }) => level !== 'warning')) continue;
+    const found = await rewordedAnswerFindings(entry.case, provenance?.answers ?? [], embedder);
+    problems.push(...found.map((finding) => locate(entry, finding)));
+  }
+  return problems;
+}
 
 export interface FreezeOptions {
   readonly dataset: string;
@@ -34,8 +119,8 @@ export interface FreezeOptions {
   readonly model: ParaphraseModel;
 }
 
-export type Freeze = { readonly warnings: readonly Located[] } & (
-  | { readonly outcome: 'refused'; readonly problems: readonly Located[] }
+export type Freeze = { readonly warnings: readonly LocatedProblem[] } & (
+  | { readonly outcome: 'refused'; readonly problems: readonly LocatedProblem[] }
   | {
       readonly outcome: 'frozen' | 'unchanged';
       readonly version: DatasetVersion;
@@ -43,7 +128,7 @@ export type Freeze = { readonly warnings: readonly Located[] } & (
     }
 );
 
-async function entriesOf({ store }: Curator, { folder }: FreezeOptions): Promise<Entry[]> {
+async function entriesOf({ store }: Curator, { folder }: FreezeOptions): Promise<CaseEntry[]> {
   if (folder) return [...folder.cases, ...folder.retired];
   const ready = (await currentCases(store.database)).filter(({ status }) => status === 'ready');
   return ready.map((revision) => ({ case: revision.case, hash: revision.hash }));
@@ -91,10 +176,10 @@ async function publish(curator: Curator, options: FreezeOptions): Promise<Freeze
   const number = (previous?.version ?? 0) + (unchanged ? 0 : 1);
 
   async function insert(): Promise<DatasetVersion> {
-    const before = previous?.sides ?? new Map();
+    const before = previous?.snapshot ?? new Map();
     const after = new Map(saved.map((one) => [one.case.id, one]));
     const gone = [...before.keys()].filter((id) => !after.has(id));
-    const whyGone = await departures(curator, gone, entries, selection, options);
+    const whyGone = await removalReasons(curator, gone, entries, selection, options);
     const version: DatasetVersion = {
       dataset,
       version: number,
@@ -124,7 +209,7 @@ async function publish(curator: Curator, options: FreezeOptions): Promise<Freeze
   return { outcome: unchanged ? 'unchanged' : 'frozen', version, manifest, warnings };
 }
 
-/** Publishing is the insert of one row, after everything that it refers to. A refusal writes nothing. */
+/** A version exists once its one row is inserted, which happens last. A refused freeze writes nothing. */
 export function freeze(curator: Curator, options: FreezeOptions): Promise<Freeze> {
   if (safeName.safeParse(options.dataset).data !== options.dataset) {
     throw new UsageError('The name of a dataset is letters, digits, "-", "_" and ".". The version is counted for you.');

@@ -1,8 +1,8 @@
 import type { Config } from '../../lib/config/schema.ts';
 import { gates } from '../../lib/domain/dataset.ts';
 import { count, percent } from '../../lib/domain/text.ts';
+import { DAY_MS } from '../../lib/domain/time.ts';
 import { exactInterval } from '../../lib/statistics/intervals.ts';
-import { daysSince } from './cases.ts';
 import { CHECKS, type Check, type FailureRate, type HealthReport, type Status } from './report.ts';
 
 export type Measures = Omit<HealthReport, 'checks' | 'healthy' | 'next'>;
@@ -16,7 +16,7 @@ export function describeRate({ estimate, low, high, confidence }: FailureRate): 
   return `${percent(estimate)} (${confidence * 100}% interval ${percent(low)} to ${percent(high)})`;
 }
 
-const JUDGES: Record<Check['name'], (measures: Measures, config: Config) => Result> = {
+const CHECKERS: Record<Check['name'], (measures: Measures, config: Config) => Result> = {
   sampling({ sampling }) {
     if (sampling.length === 0) return result('unknown', 'No trace has been seen yet.');
     const off = sampling.filter((row) => row.off);
@@ -106,8 +106,8 @@ const JUDGES: Record<Check['name'], (measures: Measures, config: Config) => Resu
   },
 };
 
-export function judge(measures: Measures, config: Config): Check[] {
-  return CHECKS.map((name) => ({ name, ...JUDGES[name](measures, config) }));
+export function runChecks(measures: Measures, config: Config): Check[] {
+  return CHECKS.map((name) => ({ name, ...CHECKERS[name](measures, config) }));
 }
 
 export function nextStep({ period, filter, cases, datasets }: Measures): string {
@@ -117,3 +117,5 @@ export function nextStep({ period, filter, cases, datasets }: Measures): string 
   if (cases.total === 0) return 'Find a failure with `goldpan review next`, and cut a case with `goldpan case new`.';
   return datasets.length === 0 ? 'Freeze your cases with `goldpan dataset freeze NAME`.' : '';
 }
+
+export const daysSince = (time: string, now: number): number => Math.max(0, now - Date.parse(time)) / DAY_MS;

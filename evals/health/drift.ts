@@ -6,14 +6,14 @@ import { DIMENSIONS, type Drift } from './report.ts';
 
 /** The chance of any false alarm for one dataset. */
 const FALSE_ALARMS = 0.01;
-/** The rest are so rare that a dataset is not expected to have each, and count as one in the distance. */
+/** Rarer topics count as one, since a dataset is not expected to have each of them. */
 const TOPICS_SHOWN = 12;
 /** Larger samples would slow the test, and these already show any difference that matters. */
 const MOST_TESTED = { dataset: 200, expected: 2000 };
 
 type Side = 'dataset' | 'expected';
 type Share = Drift['shares'][number];
-/** Production counts as the candidates that it is expected to give. */
+/** The size of production is the number of candidates that it is expected to give. */
 type Sizes = Record<Side, number>;
 
 /** Every trace has exactly one outcome. */
@@ -22,7 +22,7 @@ export function totalOf(rows: readonly MixRow[]): number {
 }
 
 /** Most successes never become cases, so production's are scaled down to the dataset's share of them, and never up. */
-function withCalmShareOf(dataset: readonly MixRow[], production: readonly MixRow[]): readonly MixRow[] {
+function withSuccessShareOf(dataset: readonly MixRow[], production: readonly MixRow[]): readonly MixRow[] {
   const odds = (rows: readonly MixRow[]): number =>
     totalOf(rows.filter((row) => row.calm)) / totalOf(rows.filter((row) => !row.calm));
   const factor = odds(dataset) / odds(production);
@@ -69,7 +69,10 @@ function sampleOf(shares: readonly Share[], side: Side, sizes: Sizes): number[] 
   return sample;
 }
 
-/** Of all the traces that use a tool, the dataset should hold its share. Bonferroni's rule joins the tools. */
+/**
+ * Tests, for each tool, whether the dataset has its share of the traces that use it. The p-value has Bonferroni's
+ * correction.
+ */
 function toolTest(shares: readonly Share[], sizes: Sizes): number {
   const each = shares.map((share) => {
     const [ours, theirs] = [Math.round(share.dataset * sizes.dataset), Math.round(share.expected * sizes.expected)];
@@ -81,7 +84,7 @@ function toolTest(shares: readonly Share[], sizes: Sizes): number {
 /** Drift is a difference that is both larger than `maxDistance` and more than chance explains. */
 export function driftBetween(dataset: readonly MixRow[], production: readonly MixRow[], maxDistance: number): Drift[] {
   if (totalOf(dataset) === 0 || totalOf(production) === 0) return [];
-  const expected = withCalmShareOf(dataset, production);
+  const expected = withSuccessShareOf(dataset, production);
   const sizes = { dataset: totalOf(dataset), expected: totalOf(expected) };
   return DIMENSIONS.map((dimension) => {
     const all = sharesOf(dimension, { dataset, expected }, sizes);

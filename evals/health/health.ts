@@ -1,5 +1,6 @@
 import { privacyCoverage } from '../../governance/audit/coverage.ts';
-import { reviewState } from '../../governance/audit/review.ts';
+import { reviewState } from '../../governance/audit/sample.ts';
+import type { CurationConfig } from '../../lib/config/evals.ts';
 import { HOUR_MS } from '../../lib/domain/time.ts';
 import { STRATA } from '../../lib/domain/trace.ts';
 import { binomialTest } from '../../lib/statistics/intervals.ts';
@@ -8,6 +9,7 @@ import { listVersions, type VersionSummary } from '../../lib/store/curation/vers
 import { changesOf, type Derived, derived } from '../../lib/store/derived.ts';
 import { lastAudit } from '../../lib/store/privacy/audits.ts';
 import {
+  type CaseFacts,
   type FunnelCounts,
   filterDays,
   funnelCounts,
@@ -19,12 +21,42 @@ import {
   versionAgents,
   versionMix,
 } from '../../lib/store/traces/health.ts';
+import { staleCases } from '../cases/policy.ts';
 import type { ReviewContext } from '../review/context.ts';
 import { drawStatus } from '../review/draw.ts';
-import { caseHealth } from './cases.ts';
-import { judge, type Measures, nextStep } from './checks.ts';
+import { daysSince, type Measures, nextStep, runChecks } from './checks.ts';
 import { driftBetween, totalOf } from './drift.ts';
-import type { AuditHealth, DatasetHealth, FunnelStep, HealthReport, SamplingRow } from './report.ts';
+import type { AuditHealth, CaseHealth, DatasetHealth, FunnelStep, HealthReport, SamplingRow } from './report.ts';
+
+const AGES = [
+  { name: 'under 7 days', from: 0, below: 7 },
+  { name: '7 to 29 days', from: 7, below: 30 },
+  { name: '30 to 89 days', from: 30, below: 90 },
+  { name: '90 to 179 days', from: 90, below: 180 },
+  { name: '180 to 364 days', from: 180, below: 365 },
+  { name: 'a year or more', from: 365, below: Infinity },
+];
+
+/** A case's age counts from when it was labelled. */
+function caseHealth(cases: readonly CaseFacts[], policies: CurationConfig['policies'], now: number): CaseHealth {
+  const ages = cases.map(({ labelled_at }) => daysSince(labelled_at, now)).sort((a, b) => a - b);
+  const modes = new Map<string, number>();
+  for (const { failure_mode } of cases) modes.set(failure_mode, (modes.get(failure_mode) ?? 0) + 1);
+  const origins = cases.map(({ id, origin }) => ({ id, origin: JSON.parse(origin) }));
+  return {
+    total: cases.length,
+    median_age_days: ages[Math.floor(ages.length / 2)] ?? null,
+    ages: AGES.map(({ name, from, below }) => ({
+      name,
+      cases: ages.filter((age) => age >= from && age < below).length,
+    })),
+    stale: staleCases(origins, policies).stale.map(({ id }) => id),
+    failure_modes: [...modes]
+      .filter(([name]) => name !== '')
+      .map(([name, count]) => ({ name, cases: count }))
+      .sort((a, b) => b.cases - a.cases),
+  };
+}
 
 const FILTER_DAYS = 90;
 /** The chance that a sampler that works is reported as off. */
@@ -112,11 +144,11 @@ async function measure(review: ReviewContext, now: number): Promise<Measures> {
 
 export async function healthReport(review: ReviewContext, now: number = Date.now()): Promise<HealthReport> {
   const measures = await measure(review, now);
-  const checks = judge(measures, review.config);
+  const checks = runChecks(measures, review.config);
   return { healthy: checks.every(({ status }) => status !== 'failing'), checks, next: nextStep(measures), ...measures };
 }
 
-/** For a process that stays up. The report is made again when it is asked for after a change, or in a later hour. */
+/** For a server. The report is cached, and computed again on request after a change or in a later hour. */
 export function createHealth(review: ReviewContext): Derived<HealthReport> {
   return derived(
     async () => {

@@ -4,10 +4,10 @@ import { sumOf } from '../../lib/statistics/sum.ts';
 import type { Derived } from '../../lib/store/derived.ts';
 import type { HealthReport } from './report.ts';
 
-/** Scrapes within this time share one look at the store. */
+/** Scrapes within this time reuse one report. */
 const REUSE_MS = 10_000;
-/** A slow store must not cost a scrape the other metrics of the process. */
-const PATIENCE_MS = 2000;
+/** How long a scrape waits for the report. A slow store must not block the other metrics of the process. */
+const WAIT_MS = 2000;
 
 type Sample = readonly [value: number | null | undefined, ...labelValues: string[]];
 
@@ -112,7 +112,7 @@ export function addHealthMetrics(metrics: Metrics, health: Derived<HealthReport>
 
   async function latest(): Promise<HealthReport | undefined> {
     if (!look || Date.now() - look.at >= REUSE_MS) {
-      look = { at: Date.now(), done: Promise.race([renew(), sleep(PATIENCE_MS, undefined, { ref: false })]) };
+      look = { at: Date.now(), done: Promise.race([renew(), sleep(WAIT_MS, undefined, { ref: false })]) };
     }
     await look.done;
     return report;

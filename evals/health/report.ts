@@ -26,7 +26,7 @@ export interface Check {
 
 export interface FunnelStep {
   readonly name: string;
-  /** What one of them is. */
+  /** The unit that is counted, such as a trace or a case. */
   readonly grain: string;
   readonly count: number;
 }
@@ -99,7 +99,7 @@ export interface FailureRate {
   readonly to: string;
   /** Empty for every agent. */
   readonly agents: readonly string[];
-  /** The share of those traces for which no label speaks. The interval allows for any outcome there. */
+  /** The share of those traces that no label represents. The interval allows for any outcome among them. */
   readonly unobserved: number;
 }
 

@@ -1,12 +1,25 @@
+import type { z } from 'zod';
 import type { Config } from '../../lib/config/schema.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
 import { label } from '../../lib/domain/fields.ts';
+import type { Draft, Label, LabelRevision, QueueEntry } from '../../lib/domain/review.ts';
+import type { TraceRecord } from '../../lib/domain/trace.ts';
 import type { PrivacyFilter } from '../../lib/privacy/types.ts';
 import type { Database } from '../../lib/store/connection/database.ts';
 import { type Derived, derived } from '../../lib/store/derived.ts';
 import type { Store } from '../../lib/store/open.ts';
 import { filterOf } from '../../lib/store/privacy/filter.ts';
-import { buildIndex, type IndexSummary, indexChanges, indexIsEmpty } from '../../lib/store/review/queue.ts';
+import { labelHistory, readDraft } from '../../lib/store/review/labels.ts';
+import {
+  buildIndex,
+  type IndexSummary,
+  indexChanges,
+  indexedKey,
+  indexIsEmpty,
+  queueEntries,
+  type StoredCandidate,
+  storedCandidate,
+} from '../../lib/store/review/queue.ts';
 
 /** What every review function takes. It holds the queue's index, so a process makes one and keeps it. */
 export interface ReviewContext {
@@ -19,7 +32,7 @@ export interface ReviewContext {
   filter(): Promise<PrivacyFilter>;
 }
 
-/** Someone else got there first. Nothing was written. */
+/** Someone else changed or claimed it first. Nothing was written. */
 export class ConflictError extends UsageError {}
 
 export class NoSuchCandidateError extends UsageError {
@@ -36,7 +49,7 @@ export function createReviewContext(store: Store, config: Config): ReviewContext
     async () => {
       const [changes, empty] = await Promise.all([indexChanges(database), indexIsEmpty(database)]);
       if (filled && empty) [losses, filled] = [losses + 1, false];
-      // An empty index is never recent enough, whatever the size of the store.
+      // With `rows` at 0, an empty index is always rebuilt at once, however large the store is.
       return { stamp: `${changes.stamp} ${losses}`, rows: empty ? 0 : changes.rows };
     },
     async () => {
@@ -49,7 +62,7 @@ export function createReviewContext(store: Store, config: Config): ReviewContext
 }
 
 /** Claims, drafts, labels and draws have one writer at a time. */
-export function asOnlyWriter<Result>(
+export function withReviewLock<Result>(
   { database }: Pick<ReviewContext, 'database'>,
   work: () => Promise<Result>,
 ): Promise<Result> {
@@ -60,4 +73,60 @@ export function reviewerName(given: string): string {
   const name = label.safeParse(given).data;
   if (!name) throw new UsageError('A reviewer needs a name, of ordinary length.');
   return name;
+}
+
+export function parseInput<Value>(schema: z.ZodType<Value>, input: unknown): Value {
+  const { data, error } = schema.safeParse(input);
+  if (error) throw new UsageError(`The ${String(error.issues[0]?.path[0])} ${error.issues[0]?.message}.`);
+  return data;
+}
+
+export interface LabelState {
+  readonly label: Label | null;
+  /** Send it back with a change, so that a label that came meanwhile is not overwritten. 0 before the first. */
+  readonly revision: number;
+}
+
+export interface ReviewItem extends QueueEntry, Omit<StoredCandidate, 'trace'>, LabelState {
+  readonly trace: TraceRecord;
+  /** The asking reviewer's own. */
+  readonly draft: Draft | null;
+}
+
+export function labelStateOf(history: readonly LabelRevision[]): LabelState {
+  const last = history.at(-1);
+  if (!last) return { label: null, revision: 0 };
+  const { revision, verdict, previous: _previous, ...rest } = last;
+  return { label: verdict ? { verdict, ...rest } : null, revision };
+}
+
+/** `id` is a trace key or a trace id. */
+export async function requireEntry(review: ReviewContext, id: string): Promise<QueueEntry> {
+  const { database, store, index } = review;
+  const find = (): Promise<string | undefined> => indexedKey(database, id, store.identity.traceKey(id));
+  await index.recent();
+  const key = (await find()) ?? (await index.exact().then(find));
+  const [entry] = await queueEntries(database, key ? [key] : []);
+  if (!entry) throw new NoSuchCandidateError();
+  return entry;
+}
+
+export async function requireStored({ database }: ReviewContext, key: string): Promise<StoredCandidate> {
+  const stored = await storedCandidate(database, key);
+  if (!stored) throw new NoSuchCandidateError();
+  return stored;
+}
+
+export async function itemOf(review: ReviewContext, entry: QueueEntry, reviewer: string): Promise<ReviewItem> {
+  const [stored, history, draft] = await Promise.all([
+    requireStored(review, entry.trace_key),
+    labelHistory(review.database, entry.trace_key),
+    readDraft(review.database, entry.trace_key, reviewer.trim()),
+  ]);
+  return { ...entry, ...stored, ...labelStateOf(history), trace: JSON.parse(stored.trace), draft: draft ?? null };
+}
+
+/** Reads only: it claims nothing. */
+export async function reviewItem(review: ReviewContext, id: string, reviewer = ''): Promise<ReviewItem> {
+  return itemOf(review, await requireEntry(review, id), reviewer);
 }

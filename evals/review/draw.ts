@@ -1,20 +1,114 @@
+// A random draw of candidates in two stages, whose labels estimate the production failure rate. Both sizes are fixed
+// beforehand, since the confidence interval is valid only then.
+
 import { randomUUID } from 'node:crypto';
 import { UsageError } from '../../lib/domain/errors.ts';
+import { zScore } from '../../lib/statistics/intervals.ts';
+import { type RateEstimate, stratifiedRate } from '../../lib/statistics/stratified.ts';
 import { sumOf } from '../../lib/statistics/sum.ts';
 import type { Database } from '../../lib/store/connection/database.ts';
 import {
+  type DrawItem,
   drawPools,
   drawTallies,
   insertDraw,
   insertDrawItems,
+  type Pool,
   recentDraws,
   type StoredDraw,
   type Tally,
 } from '../../lib/store/review/draws.ts';
-import { type Period, recentPeriod, ruleCounts } from '../../lib/store/traces/health.ts';
+import { type Period, type RuleCounts, recentPeriod, ruleCounts } from '../../lib/store/traces/health.ts';
 import type { DrawState, FailureRate } from '../health/report.ts';
-import { asOnlyWriter, type ReviewContext, reviewerName } from './context.ts';
-import { CONFIDENCE, decides, type Plan, planDraw, rateFrom } from './plan.ts';
+import { type ReviewContext, reviewerName, withReviewLock } from './context.ts';
+
+const CONFIDENCE = 0.95;
+/** Pocock's level for two looks of equal size: that either interval misses has a chance of 5%. */
+const CONFIDENCE_OF_A_LOOK = 0.9706;
+
+/**
+ * If the wanted margin cannot be reached, aim within this factor of the best one. Hundreds more reviews would barely
+ * narrow it.
+ */
+const NEAR_ENOUGH = 1.05;
+
+export interface Plan {
+  readonly margin: number;
+  readonly threshold: number | null;
+  readonly reachable_margin: number;
+  /** The traces of each stratum and rate. */
+  readonly groups: readonly number[];
+  readonly cells: readonly { readonly group: number; readonly kept: number }[];
+}
+
+type Layout = Pick<Plan, 'groups' | 'cells'>;
+type Answers = Pick<Tally, 'cell' | 'drawn' | 'failures' | 'fine'>;
+
+export function rateFrom({ groups, cells }: Layout, answers: readonly Answers[]): RateEstimate {
+  const tallied = cells.map(({ group, kept }, index) => {
+    const own = answers.filter(({ cell }) => cell === index);
+    const [drawn, positive] = [sumOf(own, (one) => one.drawn), sumOf(own, (one) => one.failures)];
+    return { group, kept, drawn, positive, unknown: drawn - positive - sumOf(own, (one) => one.fine) };
+  });
+  const filled = groups.map((population, i) => ({ population, cells: tallied.filter(({ group }) => group === i) }));
+  return stratifiedRate(filled, CONFIDENCE_OF_A_LOOK);
+}
+
+const marginOf = ({ low, high }: RateEstimate): number => (high - low) / 2;
+
+/** The margin is reached, or the whole interval lies on one side of the threshold. */
+export function decides({ margin, threshold }: Plan, rate: RateEstimate): boolean {
+  return marginOf(rate) <= margin || (threshold !== null && (rate.high < threshold || rate.low > threshold));
+}
+
+function layoutOf(rules: readonly Omit<RuleCounts, 'rule' | 'kept'>[], pools: readonly Pool[]): Layout {
+  const populations = new Map<string, number>();
+  for (const { stratum, intended, seen } of rules) {
+    populations.set(`${stratum} ${intended}`, seen + (populations.get(`${stratum} ${intended}`) ?? 0));
+  }
+  const names = [...populations.keys()];
+  const cells = pools.map((pool) => ({
+    group: names.indexOf(`${pool.stratum} ${pool.probability}`),
+    kept: pool.candidates,
+  }));
+  return { groups: [...populations.values()], cells };
+}
+
+/** Each cell's part of `size` reviews follows the share of production that it stands for, as far as its pool goes. */
+function allot({ groups, cells }: Layout, pools: readonly Pool[], size: number): number[] {
+  const total = sumOf(groups, (traces) => traces);
+  return cells.map(({ group, kept }, i) => {
+    const { kind, trace_keys } = pools[i] as Pool;
+    const keptOfGroup = sumOf(cells, (cell) => (cell.group === group ? cell.kept : 0));
+    const share = ((groups[group] ?? 0) / total) * (kept / keptOfGroup);
+    return Math.min(trace_keys.length, kind === 'labelled' ? Infinity : Math.ceil(size * share));
+  });
+}
+
+/** Both stages together reach the margin even at a rate of 50%, if the candidates allow it. The first takes half. */
+export function planDraw(
+  rules: readonly Omit<RuleCounts, 'rule' | 'kept'>[],
+  pools: readonly Pool[],
+  { margin, threshold }: Pick<Plan, 'margin' | 'threshold'>,
+): { plan: Plan; items: DrawItem[] } {
+  const layout = layoutOf(rules, pools);
+  function worstMargin(size: number): number {
+    const halves = allot(layout, pools, size).map((n, cell) => ({ cell, drawn: n, failures: n / 2, fine: n / 2 }));
+    return marginOf(rateFrom(layout, halves));
+  }
+  const textbook = Math.ceil((zScore(CONFIDENCE_OF_A_LOOK) / (2 * margin)) ** 2);
+  const sizes = Array.from({ length: 100 }, (_, step) => Math.ceil((textbook * (step + 1)) / 50));
+  const best = worstMargin(2 * textbook);
+  const aim = best <= margin ? margin : best * NEAR_ENOUGH;
+  const size = sizes.find((one) => worstMargin(one) <= aim) ?? textbook;
+
+  const items = allot(layout, pools, size).flatMap((count, cell) => {
+    const { kind, trace_keys } = pools[cell] as Pool;
+    const stageOf = (place: number): number => (kind === 'labelled' ? 0 : place < count / 2 ? 1 : 2);
+    return trace_keys.slice(0, count).map((trace_key, place) => ({ trace_key, cell, stage: stageOf(place) }));
+  });
+  return { plan: { ...layout, margin, threshold, reachable_margin: worstMargin(size) }, items };
+}
 
 export const DEFAULT_MARGIN = 0.05;
 const [MIN_MARGIN, MAX_MARGIN] = [0.005, 0.5];
@@ -30,7 +124,7 @@ interface DrawOptions {
   readonly fresh?: boolean | undefined;
 }
 
-async function stateOf(database: Database, { plan: text, ...draw }: StoredDraw): Promise<DrawState> {
+async function drawStateOf(database: Database, { plan: text, ...draw }: StoredDraw): Promise<DrawState> {
   const plan: Plan & Period = JSON.parse(text);
   const { margin, reachable_margin, from, to, agents } = plan;
   const tallies = await drawTallies(database, draw.draw_id);
@@ -38,7 +132,7 @@ async function stateOf(database: Database, { plan: text, ...draw }: StoredDraw):
   const waiting = (stage: number): number => sumOf(upTo(stage), (tally) => tally.waiting);
   const drawnIn = (stage: number): number => sumOf(tallies, (tally) => (tally.stage === stage ? tally.drawn : 0));
 
-  // Reviewers leave the hard ones for last, so half a stage is no random sample.
+  // Only complete stages count. Reviewers leave hard candidates for last, so half a stage is not a random sample.
   const complete = [draw.stage, 1].find((stage) => waiting(stage) === 0);
   const rate = complete === undefined ? undefined : rateFrom(plan, upTo(complete));
   const reviewed = sumOf(upTo(complete ?? 0), ({ failures, fine }) => failures + fine);
@@ -65,14 +159,18 @@ export async function drawStatus(
   await review.index.recent();
   let draw: DrawState | null = null;
   for (const stored of await recentDraws(review.database, DRAWS_SEARCHED)) {
-    const state = await stateOf(review.database, stored);
+    const state = await drawStateOf(review.database, stored);
     draw ??= state;
     if (state.failure_rate) return { draw, failure_rate: state.failure_rate };
   }
   return { draw, failure_rate: null };
 }
 
-async function start({ database, config }: ReviewContext, options: DrawOptions, drawn_by: string): Promise<StoredDraw> {
+async function startDraw(
+  { database, config }: ReviewContext,
+  options: DrawOptions,
+  drawn_by: string,
+): Promise<StoredDraw> {
   const draw_id = randomUUID();
   const period = await recentPeriod(database, config.health.recent_days, options.agent);
   const pools = period ? await drawPools(database, period, draw_id) : [];
@@ -101,16 +199,16 @@ export async function drawForReview(review: ReviewContext, options: DrawOptions)
     throw new UsageError(`The margin must be from ${MIN_MARGIN} to ${MAX_MARGIN}: 0.05 is 5 points either way.`);
   }
   await review.index.exact();
-  return asOnlyWriter(review, async () => {
+  return withReviewLock(review, async () => {
     const [last] = options.fresh ? [] : await recentDraws(database, 1);
-    const current = last && (await stateOf(database, last));
+    const current = last && (await drawStateOf(database, last));
     const goesOn = current !== undefined && !asksForAnother(options, current);
     if (current && !goesOn && current.state !== 'finished') {
       throw new UsageError('A draw with another margin or agent is unfinished. Finish it, or start anew with --new.');
     }
     if (goesOn && current.state !== 'needs_second_stage') return current;
-    const draw = last && goesOn ? { ...last, stage: 2 } : await start(review, options, reviewer);
+    const draw = last && goesOn ? { ...last, stage: 2 } : await startDraw(review, options, reviewer);
     await insertDraw(database, draw);
-    return stateOf(database, draw);
+    return drawStateOf(database, draw);
   });
 }

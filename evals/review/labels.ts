@@ -2,12 +2,42 @@ import { z } from 'zod';
 import { safeName } from '../../lib/domain/case.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
 import { choice, label } from '../../lib/domain/fields.ts';
-import { type LabelRevision, type QueueEntry, VERDICTS } from '../../lib/domain/review.ts';
-import { insertLabel, labelHistory } from '../../lib/store/review/labels.ts';
-import { type LabelState, requireEntry, requireStored, stateOf } from './candidate.ts';
-import { letGo, refuseIfTaken } from './claims.ts';
-import { asOnlyWriter, ConflictError, type ReviewContext, reviewerName } from './context.ts';
-import { dropDraft } from './drafts.ts';
+import { type Draft, type LabelRevision, type QueueEntry, VERDICTS } from '../../lib/domain/review.ts';
+import { insertLabel, labelHistory, readDraft, writeDraft } from '../../lib/store/review/labels.ts';
+import {
+  ConflictError,
+  type LabelState,
+  labelStateOf,
+  parseInput,
+  type ReviewContext,
+  requireEntry,
+  requireStored,
+  reviewerName,
+  withReviewLock,
+} from './context.ts';
+import { refuseIfTaken, releaseClaim } from './queue.ts';
+
+const MAX_DRAFT_CHARACTERS = 1_000_000;
+
+/** The caller must hold the review lock. */
+async function dropDraft({ database }: ReviewContext, traceKey: string, reviewer: string): Promise<void> {
+  if (!(await readDraft(database, traceKey, reviewer))) return;
+  await writeDraft(database, traceKey, reviewer, { content: undefined, saved_at: new Date().toISOString() });
+}
+
+/** Any JSON value, one for each reviewer and candidate. Gives it back as it was stored: filtered. */
+export async function saveDraft(review: ReviewContext, id: string, name: string, content: unknown): Promise<Draft> {
+  const reviewer = reviewerName(name);
+  if ((JSON.stringify(content) ?? '').length > MAX_DRAFT_CHARACTERS) {
+    throw new UsageError(`A draft has at most ${MAX_DRAFT_CHARACTERS} characters.`);
+  }
+  return withReviewLock(review, async () => {
+    const { trace_key } = await requireEntry(review, id);
+    const draft = { content: (await review.filter()).filterValue(content).value, saved_at: new Date().toISOString() };
+    await writeDraft(review.database, trace_key, reviewer, draft);
+    return draft;
+  });
+}
 
 const MAX_REASON = 10_000;
 
@@ -26,7 +56,7 @@ type Content = Pick<LabelRevision, 'previous' | 'verdict' | 'failure_mode' | 're
 
 const NO_LABEL: Content = { previous: 0, verdict: '', failure_mode: '', reason: '', case_id: '' };
 
-/** The history, if the reviewer has seen its end and nobody else holds the cluster. */
+/** The label's history. Throws if the reviewer has not seen its last revision, or someone else holds the cluster. */
 async function seenHistory(
   review: ReviewContext,
   entry: QueueEntry,
@@ -68,7 +98,7 @@ async function append(
     judged_messages,
   };
   await insertLabel(review.database, { ...entry, user_key }, revision);
-  return stateOf([revision]);
+  return labelStateOf([revision]);
 }
 
 /**
@@ -83,13 +113,12 @@ export async function labelCandidate(
   saveCase?: () => Promise<string>,
 ): Promise<LabelState> {
   const reviewer = reviewerName(name);
-  const { data, error } = labelInput.safeParse(input);
-  if (!data) throw new UsageError(`The ${String(error.issues[0]?.path[0])} ${error.issues[0]?.message}.`);
+  const data = parseInput(labelInput, input);
   if (data.verdict === 'dismissed' && !data.reason) throw new UsageError('A dismissal needs a reason.');
   const filter = await review.filter();
   const filtered = (text: string): string => String(filter.filterValue(text).value);
   const words = { reason: filtered(data.reason), failure_mode: filtered(data.failure_mode) };
-  return asOnlyWriter(review, async () => {
+  return withReviewLock(review, async () => {
     const entry = await requireEntry(review, id);
     await seenHistory(review, entry, reviewer, data.revision);
     if (entry.holdout && (saveCase || data.case_id)) {
@@ -102,7 +131,7 @@ export async function labelCandidate(
       case_id,
       previous: data.revision,
     });
-    await Promise.all([dropDraft(review, entry.trace_key, reviewer), letGo(review, reviewer, entry.trace_key)]);
+    await Promise.all([dropDraft(review, entry.trace_key, reviewer), releaseClaim(review, reviewer, entry.trace_key)]);
     return state;
   });
 }
@@ -115,9 +144,9 @@ export async function undoLabel(
   revision?: number,
 ): Promise<LabelState> {
   const reviewer = reviewerName(name);
-  return asOnlyWriter(review, async () => {
+  return withReviewLock(review, async () => {
     const entry = await requireEntry(review, id);
-    const seen = revision ?? stateOf(await labelHistory(review.database, entry.trace_key)).revision;
+    const seen = revision ?? labelStateOf(await labelHistory(review.database, entry.trace_key)).revision;
     const history = await seenHistory(review, entry, reviewer, seen);
     const last = history.at(-1);
     if (!last?.verdict) throw new UsageError('This candidate has no label to undo.');

@@ -9,16 +9,14 @@ import { UsageError } from '../../lib/domain/errors.ts';
 import type { CaseResult } from '../../lib/domain/run.ts';
 import { createPrivacyFilter } from '../../lib/privacy/filter.ts';
 import { explainCase, labelOf, trialTally } from './reports/explain.ts';
-import { type Selection, selectCases } from './select.ts';
 import { openSession, type SessionOptions } from './session.ts';
-import { suiteOfFolder } from './suite.ts';
+import { type Selection, selectCases, suiteOfFolder } from './suite.ts';
 
 export type { Case } from '../../lib/domain/case.ts';
 export type { CaseResult, Run, TrialResult } from '../../lib/domain/run.ts';
 export type { Finding, Observed } from '../assertions/kind.ts';
-export type { AgentRequest } from './targets/agent.ts';
-export type { Agent, AgentReply, AgentTools } from './targets/function.ts';
-export type { TargetSpec } from './targets/open.ts';
+export type { Agent, AgentReply, AgentRequest, AgentTools } from './targets/agent.ts';
+export type { TargetSpec } from './targets/target.ts';
 
 export interface GateOptions extends Omit<SessionOptions, 'settings'> {
   /** A folder of case files. */

@@ -18,7 +18,10 @@ export function judgeKey(judgeUrl: string, modelUrl: string | undefined): string
   return fromEnvironment('GOLDPAN_JUDGE_API_KEY') ?? (sameServer ? modelKey() : undefined);
 }
 
-/** Servers quote a key that they reject, and agents print their own. The privacy filter knows only common forms. */
+/**
+ * Removes the secrets of this process's environment from a text. Servers and agents may print them, and the privacy
+ * filter knows only common forms.
+ */
 export function createSecretScrubber(): (text: string) => string {
   const secrets = Object.entries(process.env)
     .flatMap(([name, value = '']) => [

@@ -75,7 +75,10 @@ function messagesOf({ rubric, expected }: Question, evidence: string): ChatMessa
 
 const bare = (text: string): string => text.replace(/[\s\\]/g, '');
 
-/** Words around a verdict could be quoting it, so they are passed over only if the evidence holds none to quote. */
+/**
+ * Finds the verdict in the reply. JSON amid other words might be a quotation, so it counts only if the evidence has no
+ * `score` to quote.
+ */
 function valueIn(content: string, evidence: string): unknown {
   const whole = jsonReply(content);
   if (whole !== undefined || /score["'`]/i.test(bare(evidence))) return whole;
@@ -83,7 +86,7 @@ function valueIn(content: string, evidence: string): unknown {
   return tryJson(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1));
 }
 
-/** A verdict that the judge quotes never counts, and neither does a mere echo. */
+/** Refuses a verdict that also stands in the agent's output, since the agent could have planted it. */
 function verdictOf(content: string, evidence: string, { answer, remarks, tool_calls }: Observed): Verdict {
   const value = valueIn(content, evidence);
   const verdict = verdictSchema.safeParse(value);

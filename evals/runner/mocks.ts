@@ -1,5 +1,60 @@
-import type { ToolMock } from '../../lib/domain/case.ts';
+import { parse } from 'yaml';
+import type { Case, ToolMock } from '../../lib/domain/case.ts';
+import { tidy } from '../../lib/domain/fields.ts';
+import { isObject } from '../../lib/domain/json.ts';
+import {
+  asExactText,
+  LongInteger,
+  MAY_HOLD_LONG_INTEGER,
+  parseWithLongIntegers,
+} from '../../lib/domain/long-integers.ts';
+import { tryExactJson } from '../../lib/formats/files/json.ts';
+import { withNewlines } from '../../lib/formats/files/sources.ts';
 import { type Match, valuesMatch } from '../assertions/calls.ts';
+import type { Observed, ObservedCall } from '../assertions/kind.ts';
+import type { Scenario } from './scenario.ts';
+
+type Mocks = Record<string, ToolMock>;
+
+function fieldOf(parent: unknown, name: string): unknown {
+  const tidied = tidy([name])(parent);
+  return isObject(tidied) ? tidied[name] : undefined;
+}
+
+/** The parsed value, with each long integer that the file has without quotes. */
+function withLongIntegers(parsed: unknown, written: unknown): unknown {
+  if (typeof written === 'bigint') {
+    const isSame = parsed === String(written) || parsed === Number(written);
+    return isSame && !Number.isSafeInteger(Number(written)) ? new LongInteger(String(written)) : parsed;
+  }
+  if (Array.isArray(parsed) && Array.isArray(written))
+    return parsed.map((item, i) => withLongIntegers(item, written[i]));
+  if (!isObject(parsed) || !isObject(written)) return parsed;
+  return Object.fromEntries(Object.entries(parsed).map(([key, item]) => [key, withLongIntegers(item, written[key])]));
+}
+
+function decoded<Entry extends Pick<ToolMock, 'returns' | 'json'>>({ json, ...entry }: Entry): Omit<Entry, 'json'> {
+  return json ? { ...entry, returns: parseWithLongIntegers(String(entry.returns)) } : entry;
+}
+
+/**
+ * The mocks as an agent gets them. A parsed case holds integers past 2^53 as text, and its hash depends on that, so
+ * they become numbers again here. `fileText` is empty for a case that never had a file.
+ */
+export function exactMocks({ context }: Case, fileText: string): Mocks {
+  let mocks = context.tool_mocks;
+  if (fileText && MAY_HOLD_LONG_INTEGER.test(JSON.stringify(mocks))) {
+    const options = { intAsBigInt: true, merge: true, maxAliasCount: -1, logLevel: 'error' } as const;
+    const file: unknown = parse(withNewlines(fileText), options);
+    mocks = withLongIntegers(mocks, fieldOf(fieldOf(file, 'context'), 'tool_mocks')) as Mocks;
+  }
+  return Object.fromEntries(
+    Object.entries(mocks).map(([tool, mock]) => [
+      tool,
+      { ...decoded(mock), ...(mock.calls && { calls: mock.calls.map(decoded) }) },
+    ]),
+  );
+}
 
 type MockCall = NonNullable<ToolMock['calls']>[number];
 
@@ -8,7 +63,7 @@ type MockCall = NonNullable<ToolMock['calls']>[number];
  * Entries that fit the arguments come first, exact ones before subsets, in order and with the last repeating.
  * Then come entries without arguments, once each, and then `returns`.
  */
-export function createMocks(mocks: Readonly<Record<string, ToolMock>>): (name: string, given: unknown) => unknown {
+function createMocks(mocks: Readonly<Record<string, ToolMock>>): (name: string, given: unknown) => unknown {
   const used = new Set<MockCall>();
   return (name, given) => {
     if (!Object.hasOwn(mocks, name)) return undefined;
@@ -22,4 +77,60 @@ export function createMocks(mocks: Readonly<Record<string, ToolMock>>): (name: s
     used.add(entry);
     return entry.returns;
   };
+}
+
+const NOT_EXECUTED = { error: 'This call has no mock, and was not executed.' };
+
+/** Servers and agents give arguments as JSON text or as a value. */
+export function parseArguments(given: unknown): unknown {
+  const text = asExactText(given ?? {});
+  return text.trim() === '' ? {} : (tryExactJson(text) ?? given);
+}
+
+/** One attempt of an agent at a case, with its own mocks. The target records events here, so they survive its crash. */
+export class Attempt {
+  /** Remarks and tool calls, in order. */
+  readonly events: (string | ObservedCall)[] = [];
+  answer: string | undefined;
+  /** Only if the target reported them. */
+  retrieved: string[] | undefined;
+  refused: boolean | undefined;
+  tokens: number | undefined;
+  latencyMs = 0;
+  ranOutOfSteps = false;
+
+  readonly scenario: Scenario;
+  readonly trial: number;
+  readonly #mock: ReturnType<typeof createMocks>;
+
+  constructor(scenario: Scenario, trial: number) {
+    this.scenario = scenario;
+    this.trial = trial;
+    this.#mock = createMocks(scenario.tool_mocks);
+  }
+
+  get calls(): ObservedCall[] {
+    return this.events.filter((event) => typeof event !== 'string');
+  }
+
+  /** Records the call, and gives what the agent is to be told. */
+  callTool(name: string, given: unknown): unknown {
+    const parsed = parseArguments(given);
+    const mocked = this.#mock(name, parsed);
+    const result = mocked === undefined ? NOT_EXECUTED : mocked;
+    this.events.push({ name, arguments: parsed, result, mocked: mocked !== undefined });
+    return result;
+  }
+
+  observed(): Observed {
+    return {
+      answer: this.answer ?? '',
+      remarks: this.events.filter((event) => typeof event === 'string'),
+      tool_calls: this.calls,
+      retrieved: this.retrieved ?? this.scenario.retrieved_chunks?.map((chunk) => chunk.id),
+      refused: this.refused,
+      latency_ms: this.latencyMs,
+      tokens: this.tokens,
+    };
+  }
 }

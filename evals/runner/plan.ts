@@ -1,13 +1,15 @@
 import { hash, randomBytes } from 'node:crypto';
+import type { RunConfig } from '../../lib/config/evals.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
 import { canonicalJson } from '../../lib/domain/json.ts';
 import type { RunSummary } from '../../lib/domain/run.ts';
+import { readTextFile, withNewlines } from '../../lib/formats/files/sources.ts';
 import type { Database } from '../../lib/store/connection/database.ts';
 import { listRuns } from '../../lib/store/curation/results.ts';
-import type { Selection } from './select.ts';
+import { findStoredRun } from './results.ts';
 import type { Session, SessionOptions } from './session.ts';
-import { findStoredRun } from './stored.ts';
-import type { GateCase, Suite } from './suite.ts';
+import type { GateCase, Selection, Suite } from './suite.ts';
+import type { TargetSpec } from './targets/target.ts';
 
 export interface RunPlan extends SessionOptions {
   readonly suite: Suite;
@@ -24,7 +26,10 @@ export interface RunPlan extends SessionOptions {
   readonly resume?: string | boolean | undefined;
 }
 
-/** Goes up when the same output may get another verdict, so that no run is resumed under other rules. */
+/**
+ * The version of the grading rules. Raise it when the same output may get another verdict, so that no run resumes under
+ * other rules.
+ */
 const GRADING = 2;
 
 const shortHash = (text: string): string => hash('sha256', text).slice(0, 12);
@@ -88,4 +93,81 @@ export async function runToResume(database: Database, fresh: RunSummary, which: 
     `Cannot resume: ${earlier ? `run ${earlier.run_id} did not have` : 'no stored run had'} these cases, versions, ` +
       'prompt, judge, number of trials and grading rules. Give the same options, or leave out --resume.',
   );
+}
+
+export const TRIALS_TO_PROVE = 5;
+
+/** What a user asks for, on the command line or in the workbench. */
+export interface RunOptions
+  extends Partial<Record<'baseUrl' | 'model' | 'agentUrl' | 'command' | 'module' | 'judgeUrl' | 'judgeModel', string>>,
+    Partial<Record<'prove' | 'systemPrompt' | `${'prompt' | 'retrieval' | 'pipeline'}Version`, string>>,
+    Partial<Record<'id' | 'tier' | 'tag' | 'changed', string[]>>,
+    Partial<Record<'trials' | 'concurrency' | 'timeout' | 'retries' | 'maxSteps' | 'judgePassRate', number>> {
+  readonly systemVersion: string;
+  readonly startedBy?: string;
+  readonly liveRetrieval?: boolean;
+  readonly resume?: string | boolean;
+}
+
+export function targetOf({ baseUrl, model, agentUrl, command, module }: RunOptions): TargetSpec {
+  if (baseUrl && !model) throw new UsageError('--base-url needs --model.');
+  const given = [
+    baseUrl && model && { baseUrl, model },
+    agentUrl && { url: agentUrl },
+    command && { command },
+    module && { module },
+  ];
+  const [target, another] = given.filter((spec) => typeof spec === 'object');
+  if (!target || another) throw new UsageError('Give one target: --base-url, --agent-url, --command or --module.');
+  return target;
+}
+
+function judgeOf({ judgeUrl, judgeModel, baseUrl }: RunOptions): RunPlan['judge'] {
+  if (!judgeUrl && !judgeModel) return undefined;
+  const url = judgeUrl || baseUrl;
+  if (!url || !judgeModel) throw new UsageError('A judge needs both --judge-url and --judge-model.');
+  return { baseUrl: url, model: judgeModel };
+}
+
+/** Line endings and a byte-order mark are the editor's, and must not change the prompt or its version. */
+export async function readPrompt(file: string): Promise<string> {
+  return withNewlines(await readTextFile(file));
+}
+
+/** The suite loads last, so that a mistake in the options is reported at once. */
+export async function planRun(
+  options: RunOptions,
+  configured: RunConfig,
+  loadSuite: () => Promise<Suite>,
+): Promise<RunPlan> {
+  const { prove, systemVersion } = options;
+  if (systemVersion.trim() === '') throw new UsageError('--system-version must not be blank.');
+  return {
+    target: targetOf(options),
+    judge: judgeOf(options),
+    systemPrompt: options.systemPrompt === undefined ? undefined : await readPrompt(options.systemPrompt),
+    suite: await loadSuite(),
+    selection:
+      prove === undefined
+        ? { ids: options.id, tiers: options.tier, tags: options.tag, changed: options.changed }
+        : { ids: [prove] },
+    prove: prove !== undefined,
+    systemVersion,
+    startedBy: options.startedBy,
+    model: options.model,
+    promptVersion: options.promptVersion,
+    retrievalVersion: options.retrievalVersion,
+    pipelineVersion: options.pipelineVersion,
+    liveRetrieval: options.liveRetrieval,
+    resume: options.resume,
+    settings: {
+      ...configured,
+      trials: options.trials ?? (prove ? Math.max(TRIALS_TO_PROVE, configured.trials) : configured.trials),
+      concurrency: options.concurrency ?? configured.concurrency,
+      timeout_seconds: options.timeout ?? configured.timeout_seconds,
+      retries: options.retries ?? configured.retries,
+      max_steps: options.maxSteps ?? configured.max_steps,
+      judge_pass_rate: options.judgePassRate ?? configured.judge_pass_rate,
+    },
+  };
 }

@@ -1,4 +1,4 @@
-// The one way from what an agent said to what is stored or shown.
+// Everything that an agent said passes through here, and so through the privacy filter, before it is stored or shown.
 import type { Case } from '../../lib/domain/case.ts';
 import { textOf, userTurns } from '../../lib/domain/conversation.ts';
 import { asText } from '../../lib/domain/json.ts';
@@ -6,8 +6,8 @@ import { asExactText } from '../../lib/domain/long-integers.ts';
 import type { Step, TrialResult } from '../../lib/domain/run.ts';
 import type { Message } from '../../lib/domain/trace.ts';
 import type { PrivacyFilter } from '../../lib/privacy/types.ts';
-import type { Attempt } from './attempt.ts';
 import { createSecretScrubber } from './credentials.ts';
+import type { Attempt } from './mocks.ts';
 import type { RawTrial } from './trial.ts';
 
 /** Text is cut after the filter, since half an address would no longer be recognised. */
@@ -26,7 +26,7 @@ interface Redactor {
   text(text: string): string;
 }
 
-/** An error's cause may stand at either end. */
+/** Keeps both ends, since an error's cause may be at either. */
 function shortened(text: string): string {
   const half = LONGEST_NOTE / 2;
   return text.length > LONGEST_NOTE ? `${text.slice(0, half)} … ${text.slice(-half)}` : text;
@@ -60,34 +60,34 @@ export function createRedactor(filter: PrivacyFilter): Redactor {
   function trial({ input }: Case, { attempt, status, error, judgements }: RawTrial): Redacted<TrialResult> {
     const outgoing: Message[] = [];
     let filtered: readonly Message[] = [];
-    const hold = (message: Message): (() => Message) => {
+    const enqueue = (message: Message): (() => Message) => {
       const position = outgoing.push(message) - 1;
       return () => filtered[position] ?? { role: message.role, content: null };
     };
-    const holdText = (role: string, text: string): (() => string) => {
+    const enqueueText = (role: string, text: string): (() => string) => {
       if (text === '') return () => '';
-      const held = hold(says(role, text));
+      const held = enqueue(says(role, text));
       return () => textOf(held());
     };
 
     const { events, answer, retrieved } = attempt;
     const steps = [...events, ...(answer === undefined ? [] : [answer])].map((event): (() => Step) => {
       if (typeof event === 'string') {
-        const text = holdText('assistant', event);
+        const text = enqueueText('assistant', event);
         return () => ({ type: 'message', text: text() });
       }
       const call = { function: { name: scrub(event.name), arguments: scrub(asText(event.arguments)) } };
-      const asked = hold({ role: 'assistant', content: null, tool_calls: [call] });
-      const result = holdText('tool', asExactText(event.result));
+      const asked = enqueue({ role: 'assistant', content: null, tool_calls: [call] });
+      const result = enqueueText('tool', asExactText(event.result));
       return () => {
         const { name = '', arguments: given = '' } = asked().tool_calls?.[0]?.function ?? {};
         return { type: 'tool_call', name, arguments: given, result: result(), mocked: event.mocked };
       };
     });
-    const ids = retrieved?.map((id) => holdText('tool', id));
+    const ids = retrieved?.map((id) => enqueueText('tool', id));
     if (ids) steps.unshift(() => ({ type: 'retrieval', ids: ids.map((id) => id()) }));
-    const details = judgements.map((judgement) => ({ judgement, detail: holdText('tool', judgement.detail) }));
-    const account = holdText('tool', error);
+    const details = judgements.map((judgement) => ({ judgement, detail: enqueueText('tool', judgement.detail) }));
+    const errorText = enqueueText('tool', error);
 
     const { value, identities } = pass(input.messages, outgoing);
     filtered = value.after;
@@ -96,7 +96,7 @@ export function createRedactor(filter: PrivacyFilter): Redactor {
       value: {
         ...measuresOf(attempt),
         status,
-        error: shortened(account()),
+        error: shortened(errorText()),
         trajectory: steps.map((step) => step()),
         judgements: details.map(({ judgement, detail }) => ({ ...judgement, detail: shortened(detail()) })),
       },

@@ -4,13 +4,12 @@ import type { PrivacyConfig } from '../../lib/privacy/config.ts';
 import { readTrials } from '../../lib/store/curation/results.ts';
 import type { Store } from '../../lib/store/open.ts';
 import { filterOf } from '../../lib/store/privacy/filter.ts';
-import { openDestination } from './destination.ts';
 import { countCases } from './gate.ts';
 import { type RunPlan, runToResume, summaryOf } from './plan.ts';
-import { createRecorder, nextRevision } from './recorder.ts';
-import { selectCases } from './select.ts';
+import { nextRevision, openRecorder } from './results.ts';
 import { openSession } from './session.ts';
 import type { GateCase } from './suite.ts';
+import { selectCases } from './suite.ts';
 
 interface RunEnvironment {
   readonly store: Store;
@@ -27,8 +26,7 @@ export async function runGate(plan: RunPlan, environment: RunEnvironment): Promi
   const { store, privacy, signal, onStart, onTrial } = environment;
   const { database, identity } = store;
   const cases = selectCases(plan.suite.cases, plan.selection ?? {});
-  const destination = await openDestination(database);
-  const recorder = createRecorder(destination);
+  const recorder = await openRecorder(database);
   const session = await openSession(cases, plan, await filterOf(privacy, store)());
   try {
     const fresh = summaryOf(plan, cases, session);
@@ -42,7 +40,8 @@ export async function runGate(plan: RunPlan, environment: RunEnvironment): Promi
 
     const earlier = plan.resume ? await readTrials(database, run_id) : undefined;
     const progress = cases.map((gateCase) => {
-      const kept = earlier?.get(gateCase.case.id)?.filter(isConclusive) ?? [];
+      // A resumed run repeats only the trials that errored.
+      const kept = earlier?.get(gateCase.case.id)?.filter(({ status }) => status !== 'errored') ?? [];
       return { gateCase, trials: new Map(kept.map((trial) => [trial.trial, trial])) };
     });
     const numbers = Array.from({ length: summary.trials }, (_, i) => i + 1);
@@ -75,11 +74,6 @@ export async function runGate(plan: RunPlan, environment: RunEnvironment): Promi
     recorder.add({ kind: 'run', row: { ...finished, revision: nextRevision() } });
     return { ...finished, results };
   } finally {
-    await Promise.all([session.close(), recorder.flush().finally(destination.close)]);
+    await Promise.all([session.close(), recorder.close()]);
   }
-}
-
-/** Only errors are run again. */
-function isConclusive(trial: TrialResult): boolean {
-  return trial.status !== 'errored';
 }

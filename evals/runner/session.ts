@@ -4,18 +4,17 @@ import { OutageError, UsageError } from '../../lib/domain/errors.ts';
 import { type CaseVerdict, NO_JUDGE, type TrialResult } from '../../lib/domain/run.ts';
 import { CallError, unfilteredAccount } from '../../lib/http/post.ts';
 import type { PrivacyFilter } from '../../lib/privacy/types.ts';
-import type { Surroundings } from '../assertions/kind.ts';
+import type { CheckContext } from '../assertions/kind.ts';
 import { judgeKey } from './credentials.ts';
 import { decide, isInForce } from './gate.ts';
 import type { Judge } from './judge.ts';
-import { createModules } from './modules/modules.ts';
-import { toolsOf } from './offered-tools.ts';
+import { createModules } from './modules/thread.ts';
 import { createRedactor, type Redacted } from './redact.ts';
-import { type ScenarioOptions, scenarioOf } from './scenario.ts';
+import { type ScenarioOptions, scenarioOf, toolsOf } from './scenario.ts';
 import type { GateCase } from './suite.ts';
-import { openTarget, type TargetSpec } from './targets/open.ts';
+import { testHash } from './suite.ts';
 import type { Target } from './targets/target.ts';
-import { testHash } from './test-hash.ts';
+import { openTarget, type TargetSpec } from './targets/target.ts';
 import { runTrial } from './trial.ts';
 
 export interface SessionOptions extends ScenarioOptions {
@@ -47,7 +46,7 @@ async function openJudge({ judge, target, settings }: SessionOptions): Promise<J
   });
 }
 
-/** Mocks are not the only sign: a case that merely forbids a tool would be the one to issue a real refund. */
+/** Looks beyond the mocks: in a case that only forbids a tool, an unmocked agent would really call it. */
 function involvesTools(one: GateCase): boolean {
   return (
     toolsOf(one).length > 0 ||
@@ -85,7 +84,7 @@ export async function openSession(
 
   async function trial(gateCase: GateCase, number: number): Promise<Redacted<TrialResult>> {
     const scenario = scenarioOf(gateCase, options);
-    const surroundings: Surroundings = {
+    const checkContext: CheckContext = {
       case: gateCase.case,
       judge(rubric, observed) {
         if (!judge) throw new Error('no judge is set: give --judge-url and --judge-model');
@@ -94,7 +93,7 @@ export async function openSession(
       callFunction: async (path, name, input) =>
         (await modules.open(path)).call(name, input, settings.timeout_seconds * 1000),
     };
-    const setup = { target, limits: settings, scenario, assertions: gateCase.assertions, surroundings };
+    const setup = { target, limits: settings, scenario, assertions: gateCase.assertions, checkContext };
     return redactor.trial(gateCase.case, await runTrial(setup, number));
   }
 

@@ -1,18 +1,22 @@
+import { hash } from 'node:crypto';
+import { posix, resolve } from 'node:path';
 import type { Case, ToolMock } from '../../lib/domain/case.ts';
 import { gates } from '../../lib/domain/dataset.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
+import { canonicalJson } from '../../lib/domain/json.ts';
+import { exactJson } from '../../lib/domain/long-integers.ts';
 import type { RunSummary } from '../../lib/domain/run.ts';
 import { problemsOf } from '../../lib/formats/files/yaml.ts';
 import type { Database } from '../../lib/store/connection/database.ts';
 import { casesOfVersion } from '../../lib/store/curation/cases.ts';
-import { type Assertion, parseAssertions } from '../assertions/parse.ts';
+import { type Assertion, parseAssertions } from '../assertions/kinds.ts';
 import { type CaseFile, type CaseProblem, describeProblems, loadCases } from '../cases/files.ts';
-import { locate } from '../cases/finding.ts';
-import { misspellingFindings } from '../cases/misspellings.ts';
+import { locate, misspellingFindings } from '../cases/findings.ts';
 import { type Policies, signOffFindings } from '../cases/policy.ts';
 import { findManifest } from '../datasets/manifest.ts';
 import { nameOf, resolveVersion } from '../datasets/versions.ts';
-import { exactMocks } from './exact-mocks.ts';
+import { exactMocks } from './mocks.ts';
+import { toolsOf } from './scenario.ts';
 
 export interface GateCase {
   readonly case: Case;
@@ -98,4 +102,64 @@ export async function suiteOfVersion(database: Database, reference: string): Pro
       gating: gates(job),
     },
   };
+}
+
+/** A case must meet every list that is given, by any one of its entries. */
+export interface Selection {
+  readonly ids?: readonly string[] | undefined;
+  readonly tiers?: readonly string[] | undefined;
+  readonly tags?: readonly string[] | undefined;
+  /** Files, folders, tools, indexes or prompt versions. */
+  readonly changed?: readonly string[] | undefined;
+}
+
+function overlaps(a: string, b: string): boolean {
+  const [first, second] = [posix.join(a, '/'), posix.join(b, '/')];
+  return first.startsWith(second) || second.startsWith(first);
+}
+
+function dependsOn(gateCase: GateCase, changed: string): boolean {
+  const { dependencies, context } = gateCase.case;
+  return (
+    dependencies.some((dependency) => overlaps(dependency, changed)) ||
+    resolve(gateCase.file) === resolve(changed) ||
+    context.system_prompt_version === changed ||
+    toolsOf(gateCase).some((tool) => tool.function.name === changed)
+  );
+}
+
+export function selectCases(cases: readonly GateCase[], { ids, tiers, tags, changed }: Selection): GateCase[] {
+  const unknown = ids?.filter((id) => !cases.some((one) => one.case.id === id)) ?? [];
+  if (unknown.length > 0) throw new UsageError(`There is no case ${unknown.join(', ')} in this set.`);
+  const selected = cases.filter(
+    (one) =>
+      (ids?.includes(one.case.id) ?? true) &&
+      (tiers?.includes(one.case.tier) ?? true) &&
+      (tags?.some((tag) => one.case.tags.includes(tag)) ?? true) &&
+      (changed?.some((name) => dependsOn(one, name)) ?? true),
+  );
+  if (selected.length === 0) throw new UsageError('The selection leaves no case, and an empty set proves nothing.');
+  return selected;
+}
+
+/**
+ * The hash of what a case tests: what the agent is given, and what is checked. Labels and prose do not count, except
+ * that a judge and a user's function read `expected`. Stored runs hold this hash, so a new field must not change it
+ * while unset.
+ */
+export function testHash({ case: content, assertions: parsed, mocks }: GateCase): string {
+  const { input, context, expected, assertions } = content;
+  const readsExpected = parsed.some(({ judged, kind }) => judged || kind === 'function');
+  const tested = {
+    messages: input.messages,
+    system_prompt: context.system_prompt,
+    retrieved_chunks: context.retrieved_chunks,
+    tools: context.tools,
+    // Canonical JSON writes a long integer like a string of its digits. The exact JSON's length tells the two apart.
+    mocks: [mocks, exactJson(mocks).length],
+    allow_unmocked: context.allow_unmocked,
+    expected: readsExpected ? expected : { must_mention: expected.must_mention, must_not: expected.must_not },
+    assertions: assertions.map(({ name: _name, description: _description, ...check }) => canonicalJson(check)).sort(),
+  };
+  return hash('sha256', canonicalJson(tested));
 }

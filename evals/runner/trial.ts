@@ -2,9 +2,9 @@ import type { Judgement, Status } from '../../lib/domain/run.ts';
 import { splitReasoning } from '../../lib/formats/answers/reasoning.ts';
 import { CallError, unfilteredAccount, withRetries } from '../../lib/http/post.ts';
 import { callMatches } from '../assertions/calls.ts';
-import type { Observed, ObservedCall, Surroundings } from '../assertions/kind.ts';
-import type { Assertion } from '../assertions/parse.ts';
-import { Attempt } from './attempt.ts';
+import type { CheckContext, Observed, ObservedCall } from '../assertions/kind.ts';
+import type { Assertion } from '../assertions/kinds.ts';
+import { Attempt } from './mocks.ts';
 import type { Scenario } from './scenario.ts';
 import type { Limits, Target } from './targets/target.ts';
 
@@ -21,7 +21,7 @@ interface TrialSetup {
   readonly limits: Limits;
   readonly scenario: Scenario;
   readonly assertions: readonly Assertion[];
-  readonly surroundings: Surroundings;
+  readonly checkContext: CheckContext;
 }
 
 const STEP_LIMIT = { name: 'step_limit', kind: 'step_limit' };
@@ -35,9 +35,9 @@ function judgement(
   return { assertion: name, kind, status, score, rubric_version: judged?.rubricVersion ?? '', detail };
 }
 
-async function check(assertion: Assertion, observed: Observed, surroundings: Surroundings): Promise<Judgement> {
+async function check(assertion: Assertion, observed: Observed, checkContext: CheckContext): Promise<Judgement> {
   try {
-    const { passed, detail, score } = await assertion.check(observed, surroundings);
+    const { passed, detail, score } = await assertion.check(observed, checkContext);
     return judgement(assertion, passed ? 'passed' : 'failed', detail, score);
   } catch (error) {
     return judgement(assertion, 'errored', unfilteredAccount(error));
@@ -48,24 +48,24 @@ const anyIs = (judgements: readonly Judgement[], status: Status): boolean =>
   judgements.some((j) => j.status === status);
 
 /** Judges cost money, so they run only once every deterministic check has passed. */
-async function assess(attempt: Attempt, { assertions, surroundings }: TrialSetup): Promise<RawTrial> {
+async function assess(attempt: Attempt, { assertions, checkContext }: TrialSetup): Promise<RawTrial> {
   const observed = attempt.observed();
   const judgements: Judgement[] = [];
   for (const assertion of assertions) {
-    if (!assertion.judged) judgements.push(await check(assertion, observed, surroundings));
+    if (!assertion.judged) judgements.push(await check(assertion, observed, checkContext));
   }
   const isSound = judgements.every(({ status }) => status === 'passed');
   for (const assertion of assertions) {
     if (!assertion.judged) continue;
-    judgements.push(isSound ? await check(assertion, observed, surroundings) : judgement(assertion, 'skipped'));
+    judgements.push(isSound ? await check(assertion, observed, checkContext) : judgement(assertion, 'skipped'));
   }
   const status = anyIs(judgements, 'failed') ? 'failed' : anyIs(judgements, 'errored') ? 'errored' : 'passed';
   return { attempt, status, error: '', judgements };
 }
 
 /**
- * A trial that cannot be judged whole is an error. But an agent that did the forbidden thing before that has failed,
- * and a retry must not wipe that out.
+ * Assesses a trial that did not finish. It is an error, unless the agent had already done something forbidden. Then it
+ * is a failure, which no retry may erase.
  */
 async function assessInPart(
   attempt: Attempt,
@@ -76,8 +76,8 @@ async function assessInPart(
   const observed = attempt.observed();
   const judgements: Judgement[] = [];
   for (const assertion of setup.assertions) {
-    const stands = assertion.irreversible || assertion.isPastMending?.(observed) || (judgesCalls && assertion.tools);
-    const found = stands ? await check(assertion, observed, setup.surroundings) : undefined;
+    const stands = assertion.irreversible || assertion.isFailureFinal?.(observed) || (judgesCalls && assertion.tools);
+    const found = stands ? await check(assertion, observed, setup.checkContext) : undefined;
     judgements.push(found?.status === 'failed' ? found : judgement(assertion, 'skipped'));
   }
   if (attempt.ranOutOfSteps) {
@@ -87,9 +87,9 @@ async function assessInPart(
   return { attempt, status: anyIs(judgements, 'failed') ? 'failed' : 'errored', error, judgements };
 }
 
-/** Those that the case does not allow. */
-function unmockedCalls(attempt: Attempt, { surroundings }: TrialSetup): ObservedCall[] {
-  const { allow_unmocked: allowed = false } = surroundings.case.context;
+/** The unmocked calls that `allow_unmocked` does not cover. */
+function unmockedCalls(attempt: Attempt, { checkContext }: TrialSetup): ObservedCall[] {
+  const { allow_unmocked: allowed = false } = checkContext.case.context;
   const isAllowed = (tool: string): boolean => (Array.isArray(allowed) ? allowed.includes(tool) : allowed);
   return attempt.calls.filter(({ name, mocked }) => !mocked && !isAllowed(name));
 }
@@ -115,14 +115,14 @@ function isAskedFor(call: ObservedCall, { assertions }: TrialSetup): boolean {
 
 function assessFinished(attempt: Attempt, setup: TrialSetup): Promise<RawTrial> {
   if (attempt.ranOutOfSteps) return assessInPart(attempt, [], setup);
-  // Silence would pass every assertion that only forbids something.
+  // An empty answer would pass every assertion that only forbids something.
   if (splitReasoning(attempt.answer ?? '').isOnlyReasoning) {
     return assessInPart(attempt, ['the agent gave only reasoning, and no answer'], setup);
   }
   const unmocked = unmockedCalls(attempt, setup);
   if (unmocked.length === 0) return assess(attempt, setup);
-  // The answer rests on a result that the case lacks, so it shows nothing. The choice of calls is still the agent's,
-  // unless it was stopped by a call that the case itself asks for.
+  // The answer depends on a missing mock, so it is not assessed. The agent's choice of calls still is, unless every
+  // unmocked call is one that the case asks for.
   return assessInPart(attempt, [], setup, { judgesCalls: !unmocked.every((call) => isAskedFor(call, setup)) });
 }
 

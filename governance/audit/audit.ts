@@ -1,20 +1,68 @@
 import { setImmediate } from 'node:timers/promises';
+import type { Case } from '../../lib/domain/case.ts';
 import { messageOf } from '../../lib/domain/errors.ts';
 import { loadModel } from '../../lib/inference/model.ts';
 import type { PrivacyConfig } from '../../lib/privacy/config.ts';
 import { escapeRegExp } from '../../lib/privacy/fields.ts';
 import type { FlaggedValue } from '../../lib/privacy/types.ts';
+import type { Database } from '../../lib/store/connection/database.ts';
 import type { Store } from '../../lib/store/open.ts';
-import { openFindingsOf, recordAudit, type StoredFinding } from '../../lib/store/privacy/audits.ts';
+import {
+  caseTextPages,
+  openFindingsOf,
+  recordAudit,
+  resultTextPages,
+  type StoredFinding,
+} from '../../lib/store/privacy/audits.ts';
 import { filterOf } from '../../lib/store/privacy/filter.ts';
 import { readFlags } from '../../lib/store/privacy/flags.ts';
+import { storedTracePages } from '../../lib/store/traces/traces.ts';
 import { DEFAULT_MODEL, DEFAULT_MODEL_WORDS } from './defaults.ts';
 import { createInspector, type Suspicion } from './inspect.ts';
-import { type AuditedRecord, auditedRecords } from './records.ts';
-import { currentSample, type ReviewState } from './review.ts';
+import { currentSample, type ReviewState } from './sample.ts';
 import { type EntityScanner, entityScanner } from './scanners/entities.ts';
 import { SCANNERS } from './scanners/index.ts';
 import { type Scanner, spansOf } from './scanners/scanner.ts';
+
+interface AuditedRecord {
+  readonly kind: 'candidate' | 'case' | 'result';
+  readonly id: string;
+  /** A candidate's trace key, which names it when its id is itself a finding. */
+  readonly safeId?: string;
+  readonly caseId?: string;
+  readonly content: unknown;
+  readonly fictional?: readonly string[] | undefined;
+  readonly filterVersion?: string;
+}
+
+/** Everything in the evaluation store that holds text. */
+async function* auditedRecords(database: Database): AsyncGenerator<AuditedRecord> {
+  for await (const page of storedTracePages(database, { candidatesOnly: true })) {
+    for (const { trace_id, trace_key, trace, filter_version } of page) {
+      yield { kind: 'candidate', id: trace_id, safeId: trace_key, content: trace, filterVersion: filter_version };
+    }
+  }
+  const fictionalByCase = new Map<string, readonly string[]>();
+  for await (const page of caseTextPages(database)) {
+    for (const { id, content: json } of page) {
+      const { fictional, origin, ...rest } = JSON.parse(json) as Case;
+      fictionalByCase.set(rest.id, [...(fictionalByCase.get(rest.id) ?? []), ...fictional]);
+      // A case names those who reviewed and signed it on purpose.
+      const { reviewed_by, signed_off_by, ...provenance } = origin;
+      yield {
+        kind: 'case',
+        id,
+        caseId: rest.id,
+        content: { ...rest, origin: provenance },
+        fictional,
+      };
+    }
+  }
+  for await (const page of resultTextPages(database)) {
+    for (const { id, case_id, ...content } of page)
+      yield { kind: 'result', id, caseId: case_id, content, fictional: fictionalByCase.get(case_id) };
+  }
+}
 
 /** More are counted and not listed. */
 const MAX_FINDINGS = 10_000;
@@ -44,7 +92,7 @@ export interface AuditReport {
   readonly review: ReviewState;
 }
 
-/** The scanner, or why there is none. */
+/** The model's scanner, or the reason why it could not be loaded. */
 async function openModel(model: string | false, words: number): Promise<EntityScanner | string> {
   if (model === false) return 'It was switched off.';
   try {
@@ -54,7 +102,7 @@ async function openModel(model: string | false, words: number): Promise<EntitySc
   }
 }
 
-/** A flagged value comes back with a backup from before the flag. */
+/** Looks for flagged values, which a restore from an older backup can bring back. */
 function flaggedScanner(flags: readonly FlaggedValue[]): Scanner {
   const patterns = flags.map(({ value, category }) => ({
     category,
@@ -93,7 +141,7 @@ export async function auditStore(
   let outdated = 0;
   for await (const record of auditedRecords(database)) {
     const { kind, id, safeId, caseId = '', content, fictional, filterVersion = version } = record;
-    // A server takes other requests in between.
+    // Yields to the event loop, so that a server stays responsive.
     await setImmediate();
     checked[kind]++;
     outdated += Number(filterVersion !== version);

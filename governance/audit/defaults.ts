@@ -1,4 +1,4 @@
-// Apart from the audit, so that showing them in `--help` loads no scanner.
+// Kept apart from the audit, so that `--help` can show these without loading the scanners.
 export const DEFAULT_MODEL = 'Xenova/bert-base-NER';
 export const DEFAULT_MODEL_WORDS = 50_000;
 export const DEFAULT_RECENT_DAYS = 7;

@@ -1,15 +1,56 @@
+// Runs the audit's scanners over a record. The traversal shares no code with the filter's, so a field that the filter
+// skips is still read here.
+
 import { hash } from 'node:crypto';
+import { tryJson } from '../../lib/domain/json.ts';
+import { MAX_NESTING } from '../../lib/domain/limits.ts';
 import { PSEUDONYM } from '../../lib/domain/pseudonym.ts';
 import { createAllowList } from '../../lib/privacy/allow-list.ts';
 import type { PrivacyConfig } from '../../lib/privacy/config.ts';
 import { synthesises } from '../../lib/privacy/replace.ts';
 import { isSynthetic, markSynthetic } from '../../lib/privacy/synthesis/synthesise.ts';
-import { type Leaf, leavesOf, placeOf } from './leaves.ts';
 import { REMOVED, type Scanner } from './scanners/scanner.ts';
+
+interface Leaf {
+  readonly text: string;
+  /** The key that the text stands under, or empty. */
+  readonly key: string;
+  /** Keys and positions from the root. */
+  readonly path: readonly (string | number)[];
+  readonly isKey: boolean;
+}
+
+const parsed = (text: string): unknown => (/^\s*[[{]/.test(text) ? tryJson(text) : undefined);
+
+/** Every key, string and number, those of JSON inside strings included. */
+export function leavesOf(value: unknown, path: Leaf['path'] = [], key = '', leaves: Leaf[] = []): Leaf[] {
+  if (path.length > 2 * MAX_NESTING) return leaves;
+  const inner = (typeof value === 'string' && parsed(value)) || value;
+  if (Array.isArray(inner)) {
+    for (const [index, item] of inner.entries()) leavesOf(item, [...path, index], key, leaves);
+  } else if (typeof inner === 'object' && inner !== null) {
+    for (const [name, item] of Object.entries(inner)) {
+      leaves.push({ text: name, key: '', path, isKey: true });
+      leavesOf(item, [...path, name], name, leaves);
+    }
+  } else if (typeof inner === 'string' || typeof inner === 'number') {
+    leaves.push({ text: String(inner), key, path, isKey: false });
+  }
+  return leaves;
+}
+
+/** A path such as `messages[3].content.address`. A key that may itself be personal is shown as `*`. */
+export function placeOf({ path, isKey }: Leaf, suspectKeys: ReadonlySet<string>): string {
+  const steps = path.map((step) => {
+    if (typeof step === 'number') return `[${step}]`;
+    return /^[a-z][A-Za-z_]{0,40}\d?$/.test(step) && !suspectKeys.has(step) ? `.${step}` : '.*';
+  });
+  return `${steps.join('')}${isKey ? '.(a key)' : ''}`.replace(/^\./, '');
+}
 
 const MAX_REMEMBERED = 200_000;
 
-/** Never the value itself. */
+/** Where personal data may be. It never holds the value itself. */
 export interface Suspicion {
   readonly field: string;
   readonly category: string;
@@ -23,7 +64,9 @@ interface Match extends Omit<Suspicion, 'field'> {
 /** `fictional` lists values that this record's author declared to be made up. */
 type Inspector = (record: unknown, fictional?: readonly string[]) => Promise<Suspicion[]>;
 
-/** Of the filter it knows only the policy: what is allowed, and how pseudonyms look. */
+/**
+ * Runs the scanners on a record. It shares only the policy with the filter: the allow list, and the form of pseudonyms.
+ */
 export function createInspector(scanners: readonly Scanner[], config: PrivacyConfig): Inspector {
   const notAllowed = createAllowList(config);
   const mayBeSynthetic = synthesises(config);

@@ -18,7 +18,10 @@ export interface RefilterResult {
 
 const LOWEST_HASH = '0'.repeat(16);
 
-/** Beats the stored row, and loses to a replay of the raw trace under the same configuration. */
+/**
+ * A revision that replaces the stored row, but that a replay of the raw trace under the same configuration replaces in
+ * turn.
+ */
 function nextRevision({ configuration, parts, content_hash }: StoredTrace, newest: number): Revision {
   return newest > configuration
     ? { configuration: newest, parts, content_hash: LOWEST_HASH }

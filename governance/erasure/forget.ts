@@ -21,7 +21,7 @@ export type Subject = { readonly user: string } | { readonly trace: string };
 export const MENTION_CHOICES = ['erase', 'keep'] as const;
 
 export interface ForgetOptions {
-  /** What becomes of whatever only mentions the person, now and later. Needed where that is much. */
+  /** Whether to erase records that only mention the person, now and later. Required if there are many. */
   readonly mentions?: (typeof MENTION_CHOICES)[number] | undefined;
   readonly dryRun?: boolean | undefined;
 }
@@ -29,7 +29,7 @@ export interface ForgetOptions {
 type Counts = Readonly<Record<string, number>>;
 
 export interface Erasure {
-  /** Nothing has changed unless this is `erased`, and the rest then says what would go. */
+  /** Only `erased` changes anything. With another outcome, the other fields say what would be erased. */
   readonly outcome: 'erased' | 'counted' | 'needs_choice';
   readonly matched: boolean;
   /** How many of each kind. */
@@ -97,9 +97,9 @@ async function forgetPerson(store: Store, identifier: string, { mentions, dryRun
   const { database, identity } = store;
   const userKey = identity.userKey(identifier);
   const since = Date.now() - CLOCK_SLACK_MS;
-  const { own, all, reach, isWide } = await findPerson(store, identifier);
+  const { own, all, reach, needsChoice } = await findPerson(store, identifier);
   const targets = mentions === 'keep' ? own : all;
-  if (isWide && !mentions) return { outcome: 'needs_choice', reach, ...(await count(store, targets)) };
+  if (needsChoice && !mentions) return { outcome: 'needs_choice', reach, ...(await count(store, targets)) };
   if (dryRun) return { outcome: 'counted', reach, ...(await count(store, targets)) };
 
   async function bar(): Promise<Partial<Targets>> {

@@ -1,4 +1,4 @@
-// Finds what an erasure would take, before anything is written.
+// Finds what an erasure would delete, before anything is written.
 
 import { PSEUDONYM } from '../../lib/domain/pseudonym.ts';
 import { privacyConfig } from '../../lib/privacy/config.ts';
@@ -16,13 +16,13 @@ import {
 } from '../../lib/store/erasure/search.ts';
 import type { Store } from '../../lib/store/open.ts';
 
-/** What one erasure takes. */
+/** What one erasure deletes. */
 export interface Targets {
   readonly traceKeys: readonly string[];
   readonly caseIds: readonly string[];
   /** Content hashes of rejected records that belong to no trace. */
   readonly rejected: readonly string[];
-  /** Results, labels and drafts that go by themselves, for their text. */
+  /** Results, labels and drafts that are deleted because their own text mentions the person. */
   readonly rows: readonly FoundRow[];
 }
 
@@ -43,10 +43,10 @@ interface PersonFound {
   readonly all: Targets;
   readonly reach: Reach;
   /** The mentions are probably not all about the person, so the operator must choose. */
-  readonly isWide: boolean;
+  readonly needsChoice: boolean;
 }
 
-/** Text pasted into a case can hold the person's pseudonym and no link to its trace. The tag is what names them. */
+/** The tag of the person's pseudonym. Text pasted into a case can hold it without any link to the trace. */
 function tagOf(store: Store, identifier: string): string | undefined {
   const filter = createPrivacyFilter(privacyConfig.parse({}), store.keys.pseudonym);
   const { user_id = '' } = filter.filterTrace({ trace_id: '', user_id: identifier, messages: [] }).value;
@@ -81,33 +81,36 @@ export async function searchArchive(store: Store, identifier: string, since = 0)
   return found;
 }
 
-/** Up to this many mentions are what one person's dealings leave in other records. */
-const A_FEW = 4;
-/** More traces than this are seldom one person's, where nothing says whose they are. */
-const MANY = 25;
+/** One person normally leaves up to this many mentions in other people's records. */
+const FEW_MENTIONS = 4;
+/** More mentioning traces than this are seldom all about one person. */
+const MANY_TRACES = 25;
 
-interface Signs {
+interface Hints {
   /** The identifier is also a word, or the name of an agent, model, topic or tool. */
   readonly isAlsoAName: boolean;
   /** Of the mentioning traces, those of the one user whose address this seems to be. */
   readonly ofItsOwner: number;
 }
 
-function isWide(reach: Reach, { isAlsoAName, ofItsOwner }: Signs): boolean {
+function needsChoice(reach: Reach, { isAlsoAName, ofItsOwner }: Hints): boolean {
   const { own_traces, mentioning_traces, other_users, mentioning_cases_and_labels, all_traces } = reach;
   const ofStrangers = mentioning_traces - ofItsOwner;
   if (isAlsoAName) return mentioning_traces + mentioning_cases_and_labels > 0;
   return (
-    other_users > A_FEW ||
-    mentioning_cases_and_labels > A_FEW ||
+    other_users > FEW_MENTIONS ||
+    mentioning_cases_and_labels > FEW_MENTIONS ||
     (other_users > 2 && mentioning_traces > own_traces) ||
-    ofStrangers > MANY ||
-    (ofStrangers > Math.max(own_traces, A_FEW) && ofStrangers > all_traces / 3) ||
-    (mentioning_traces > MANY && mentioning_traces > all_traces / 2)
+    ofStrangers > MANY_TRACES ||
+    (ofStrangers > Math.max(own_traces, FEW_MENTIONS) && ofStrangers > all_traces / 3) ||
+    (mentioning_traces > MANY_TRACES && mentioning_traces > all_traces / 2)
   );
 }
 
-/** A verdict in which the filter met the person can have that from the agent's answer, which is no part of the case. */
+/**
+ * Whether this row erases its case. A verdict may have the person only from the agent's answer, which is not part of
+ * the case.
+ */
 const takesItsCase = ({ table, inText }: FoundRow): boolean =>
   table.describes === 'case_id' && (inText || table.erasedBy.includes('user_key'));
 
@@ -132,7 +135,7 @@ export async function findPerson(store: Store, identifier: string): Promise<Pers
   const idsOf = (some: readonly FoundRow[]): string[] => some.map((row) => row.case_id);
   const ownCases = idsOf(describing('case_id').filter((row) => row.user_key === userKey));
   const ofTraces = new Set([...ownCases, ...(await casesCutFrom(database, traceKeys))]);
-  const apart = rows.filter(({ trace_key, case_id }) => !traces.has(trace_key) && !ofTraces.has(case_id));
+  const unrelated = rows.filter(({ trace_key, case_id }) => !traces.has(trace_key) && !ofTraces.has(case_id));
 
   const ofOthers = new Map<string, number>();
   for (const user of traces.values()) if (user && user !== userKey) ofOthers.set(user, (ofOthers.get(user) ?? 0) + 1);
@@ -141,10 +144,10 @@ export async function findPerson(store: Store, identifier: string): Promise<Pers
     own_traces: ownKeys.length,
     mentioning_traces: traceKeys.length - ownKeys.length,
     other_users: ofOthers.size,
-    mentioning_cases_and_labels: distinct(apart.map((row) => row.case_id || row.trace_key)).length,
+    mentioning_cases_and_labels: distinct(unrelated.map((row) => row.case_id || row.trace_key)).length,
     all_traces: Math.max(traffic.traces, traceKeys.length),
   };
-  const signs = {
+  const hints = {
     isAlsoAName: isLongWord(identifier) || traffic.names.includes(identifier.toLowerCase()),
     ofItsOwner: identifier.includes('@') ? [...ofOthers.values()].reduce((a, b) => Math.max(a, b), 0) : 0,
   };
@@ -158,7 +161,7 @@ export async function findPerson(store: Store, identifier: string): Promise<Pers
       rows: rows.filter(({ table, inText }) => inText && !table.describes),
     },
     reach,
-    isWide: isWide(reach, signs),
+    needsChoice: needsChoice(reach, hints),
   };
 }
 

@@ -4,7 +4,7 @@ import { auditStore } from '../../governance/audit/audit.ts';
 import { privacyCoverage } from '../../governance/audit/coverage.ts';
 import { createInspector } from '../../governance/audit/inspect.ts';
 import { refilter } from '../../governance/audit/refilter.ts';
-import { currentSample, recordVerdict } from '../../governance/audit/review.ts';
+import { currentSample, recordVerdict } from '../../governance/audit/sample.ts';
 import { entityScanner } from '../../governance/audit/scanners/entities.ts';
 import { SCANNERS } from '../../governance/audit/scanners/index.ts';
 import { toConfig } from '../../lib/config/schema.ts';

@@ -2,7 +2,7 @@
 import { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
-import { verifyVersion } from '../../evals/datasets/verify.ts';
+import { verifyVersion } from '../../evals/datasets/manifest.ts';
 import { loadVersion } from '../../evals/datasets/versions.ts';
 import { packagePath, VERSION } from '../../lib/domain/package.ts';
 import { runUserQuery } from '../../lib/store/connection/user-query.ts';

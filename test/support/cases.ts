@@ -1,5 +1,5 @@
 import { stringify } from 'yaml';
-import { caseOf } from '../../evals/cases/render.ts';
+import { caseOf } from '../../evals/cases/files.ts';
 import { toConfig } from '../../lib/config/schema.ts';
 import { words } from './traces.ts';
 

@@ -7,6 +7,7 @@ import {
   useMutation,
   useQuery,
 } from '@tanstack/react-query';
+import { useSearchParams } from 'react-router';
 import type { ChangeName, Input, Output, QueryName } from '../server/api.ts';
 import { API_PREFIX, BROWSER_HEADER, NAME_HEADER } from '../server/paths.ts';
 
@@ -77,12 +78,21 @@ export function useChange<Name extends ChangeName>(
   });
 }
 
-/** The shell renders no page before this has loaded. */
+/** Always loaded, since the shell renders no page before it is. */
 export function useSession(): Output<'session'> {
   return useApi('session', {}, { staleTime: Infinity }).data as Output<'session'>;
 }
 
-/** Only to leave out what would be refused. The server enforces the roles. */
-export function useMay(role: 'curate' | 'admin'): boolean {
+/** Only for hiding controls. The server enforces the roles. */
+export function useHasRole(role: 'curate' | 'admin'): boolean {
   return useSession().roles.includes(role);
+}
+
+export type Search = Readonly<Record<string, string | undefined>>;
+
+/** State that lives in the address, so that a link shows what its sender saw. A change goes back to the first page. */
+export function useSearch(): [Search, (changes: Search) => void] {
+  const [params, setParams] = useSearchParams();
+  const search = Object.fromEntries(params);
+  return [search, (changes) => setParams(toSearch({ ...search, offset: undefined, ...changes }), { replace: true })];
 }

@@ -1,21 +1,45 @@
 import '@fontsource-variable/inter/wght.css';
-import './styles/tokens.css';
 import './styles/base.css';
 import './styles/controls.css';
-import './styles/dialog.css';
-import './styles/shell.css';
-import './styles/page.css';
+import './styles/layout.css';
 import './styles/conversation.css';
 import './styles/review.css';
-import './styles/runs.css';
-import './styles/health.css';
+import './styles/reports.css';
 import { QueryClientProvider } from '@tanstack/react-query';
 import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
+import { createBrowserRouter, Navigate } from 'react-router';
 import { RouterProvider } from 'react-router/dom';
 import { queryClient } from './api.ts';
-import { router } from './router.tsx';
-import { applySavedTheme } from './shell/theme.ts';
+import { ReviewPage } from './review/ReviewPage.tsx';
+import { applySavedTheme, ErrorPage, Shell } from './shell/Shell.tsx';
+
+/** Pages other than Review load when they are first opened, and the chart library with them. */
+const router = createBrowserRouter([
+  {
+    Component: Shell,
+    HydrateFallback: () => null,
+    children: [
+      {
+        ErrorBoundary: ErrorPage,
+        children: [
+          { index: true, element: <Navigate to="/review" replace /> },
+          { path: 'review/:traceKey?', Component: ReviewPage },
+          { path: 'cases', lazy: () => import('./datasets/CasesPage.tsx') },
+          { path: 'cases/:id', lazy: () => import('./datasets/CasePage.tsx') },
+          { path: 'datasets/:reference?', lazy: () => import('./datasets/DatasetsPage.tsx') },
+          { path: 'runs', lazy: () => import('./runs/RunsPage.tsx') },
+          { path: 'runs/:id', lazy: () => import('./runs/RunPage.tsx') },
+          { path: 'runs/:a/:b', lazy: () => import('./runs/ComparePage.tsx') },
+          { path: 'health', lazy: () => import('./health/HealthPage.tsx') },
+          { path: 'privacy', lazy: () => import('./privacy/PrivacyPage.tsx') },
+          { path: 'privacy/sample/:traceKey?', lazy: () => import('./privacy/SamplePage.tsx') },
+          { path: '*', Component: ErrorPage },
+        ],
+      },
+    ],
+  },
+]);
 
 applySavedTheme();
 

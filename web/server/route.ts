@@ -1,12 +1,13 @@
-import type { z } from 'zod';
+import { z } from 'zod';
+import { MAX_ID_LENGTH } from '../../lib/domain/limits.ts';
 import type { Role } from '../../lib/http/guard.ts';
-import type { Launcher } from './launcher.ts';
+import type { RunLauncher } from './routes/runs.ts';
 import type { WorkbenchState } from './state.ts';
 
 /** What a route is given. `by` is the caller's name: no route takes a reviewer from its input. */
-export interface Visit extends WorkbenchState {
+export interface RequestContext extends WorkbenchState {
   readonly by: string;
-  readonly launcher: Launcher;
+  readonly launcher: RunLauncher;
   readonly roles: ReadonlySet<Role>;
   readonly hasToken: boolean;
 }
@@ -15,7 +16,7 @@ export interface Route<Method extends 'GET' | 'POST', Schema extends z.ZodType, 
   readonly method: Method;
   readonly role: Role;
   readonly input: Schema;
-  answer(visit: Visit, input: z.output<Schema>): Promise<Result>;
+  answer(context: RequestContext, input: z.output<Schema>): Promise<Result>;
 }
 
 /** Changes nothing. Its input is the query string. */
@@ -34,3 +35,14 @@ export function change<Schema extends z.ZodType, Result>(
 ): Route<'POST', Schema, Result> {
   return { method: 'POST', role, input, answer };
 }
+
+const MAX_PROSE = 10_000;
+
+const text = (most: number) => z.string('must be text').trim().max(most, `must be at most ${most} characters`);
+
+export const name = text(MAX_ID_LENGTH).min(1, 'is missing');
+export const longText = text(MAX_PROSE);
+export const noInput = z.object({});
+
+/** The revision that the caller saw. A change that rests on an older one is refused. */
+export const revision = z.int().min(0);

@@ -32,7 +32,9 @@ export function createWorkbenchState(store: Store, config: Config, metrics: Metr
   return { store, database, config, review, health, coverage: derived(changes, () => privacyCoverage(database)) };
 }
 
-/** Computes ahead of the first visitor what a large store makes slow. If it fails, that visitor meets the error. */
+/**
+ * Fills the caches that are slow on a large store. An error is ignored here, since the first request will report it.
+ */
 export async function warmUp({ health, coverage }: WorkbenchState): Promise<void> {
   await health
     .recent()

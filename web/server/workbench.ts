@@ -1,16 +1,57 @@
-import type { FastifyInstance } from 'fastify';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { unescape as decode } from 'node:querystring';
+import fastifyStatic from '@fastify/static';
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import type { z } from 'zod';
-import { ConflictError as CaseConflict } from '../../evals/cases/save.ts';
-import { NoSuchCandidateError, ConflictError as ReviewConflict } from '../../evals/review/context.ts';
+import { ConflictError, NoSuchCandidateError, reviewerName } from '../../evals/review/context.ts';
+import { packagePath } from '../../lib/domain/package.ts';
 import { HttpError } from '../../lib/http/errors.ts';
 import type { Logger } from '../../lib/observability/logger.ts';
 import { API } from './api.ts';
-import { callerOf } from './caller.ts';
-import { createLauncher } from './launcher.ts';
-import { addPage, CONTENT_SECURITY_POLICY } from './page.ts';
-import { API_PREFIX } from './paths.ts';
-import type { Route } from './route.ts';
+import { API_PREFIX, BROWSER_HEADER, NAME_HEADER, SECTIONS } from './paths.ts';
+import type { RequestContext, Route } from './route.ts';
+import { createLauncher } from './routes/runs.ts';
 import type { WorkbenchState } from './state.ts';
+
+/**
+ * Who sent the request. A token fixes the name. A request without one came from this machine to a server without
+ * tokens, and may choose a name, as `--reviewer` does.
+ */
+function callerOf(
+  { caller, headers }: FastifyRequest,
+  { review }: WorkbenchState,
+): Pick<RequestContext, 'by' | 'roles' | 'hasToken' | 'review'> {
+  const hasToken = headers.authorization !== undefined;
+  const chosen = hasToken ? undefined : headers[NAME_HEADER];
+  const browser = hasToken || chosen ? undefined : /^\w{1,16}$/.exec(String(headers[BROWSER_HEADER] ?? ''))?.[0];
+  const by = chosen ? reviewerName(decode(String(chosen))) : caller.name;
+  return { by, roles: caller.roles, hasToken, review: { ...review, browser } };
+}
+
+const ROOT = packagePath('dist/web/client');
+
+/** Even if a trace's text were rendered as markup, it could run no script and make no outside request. */
+const CONTENT_SECURITY_POLICY = [
+  "default-src 'none'",
+  ...['script', 'style', 'font', 'img', 'connect'].map((kind) => `${kind}-src 'self'`),
+  "base-uri 'none'",
+  "form-action 'none'",
+  "frame-ancestors 'none'",
+  "require-trusted-types-for 'script'",
+].join('; ');
+
+function sendPage(_request: unknown, reply: FastifyReply): FastifyReply {
+  if (!existsSync(join(ROOT, 'index.html'))) throw new HttpError(503, 'The page is not built. Run `npm run build`.');
+  return reply.sendFile('index.html', ROOT, { cacheControl: false });
+}
+
+async function addPage(app: FastifyInstance): Promise<void> {
+  // The name of each asset holds a hash of its content.
+  const caching = { maxAge: '1y', immutable: true };
+  await app.register(fastifyStatic, { root: join(ROOT, 'assets'), prefix: '/assets/', index: false, ...caching });
+  for (const path of ['/', ...SECTIONS.flatMap((section) => [`/${section}`, `/${section}/*`])]) app.get(path, sendPage);
+}
 
 const HEADERS = {
   'content-security-policy': CONTENT_SECURITY_POLICY,
@@ -20,7 +61,7 @@ const HEADERS = {
   'cache-control': 'no-store',
 };
 
-/** Changes that only keep a reviewer's place. */
+/** Claims and drafts change too often to be logged. */
 const ROUTINE = /^queue\/|^candidate\/(?:claim|draft)$/;
 
 function parse(schema: z.ZodType, input: unknown): unknown {
@@ -33,7 +74,7 @@ function parse(schema: z.ZodType, input: unknown): unknown {
 }
 
 function withStatus(error: unknown): never {
-  if (error instanceof CaseConflict || error instanceof ReviewConflict) throw new HttpError(409, error.message);
+  if (error instanceof ConflictError) throw new HttpError(409, error.message);
   throw error instanceof NoSuchCandidateError ? new HttpError(404, error.message) : error;
 }
 
@@ -52,11 +93,11 @@ export function addWorkbench(server: FastifyInstance, workbench: () => Workbench
         config: { role },
         async handler(request) {
           const given = parse(input, method === 'GET' ? request.query : request.body);
-          const room = workbench();
-          const visit = { ...room, ...callerOf(request, room), launcher };
-          const result = await answer(visit, given).catch(withStatus);
+          const state = workbench();
+          const context = { ...state, ...callerOf(request, state), launcher };
+          const result = await answer(context, given).catch(withStatus);
           // Who did what, also where the store keeps no name. Never the input, which can be a personal value.
-          if (method === 'POST' && !ROUTINE.test(name)) logger.info({ change: name, by: visit.by }, 'Changed.');
+          if (method === 'POST' && !ROUTINE.test(name)) logger.info({ change: name, by: context.by }, 'Changed.');
           return result ?? {};
         },
       });

@@ -26,7 +26,9 @@ export function questionOf({ input }: Case): string {
   return textOf(input.messages.findLast(({ role }) => role === 'user') ?? { content: null });
 }
 
-/** All that another tool has no field for, with the version, so that no score stands without it. */
+/**
+ * Everything for which the other tool has no field. It includes the dataset version, so that scores can be tied to it.
+ */
 export function metadataOf({ dataset, version, hash, erased }: FrozenVersion, content: Case): object {
   const { id, input: _input, context, ...labels } = content;
   const { system_prompt: _prompt, ...otherContext } = context;

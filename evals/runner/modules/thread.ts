@@ -4,7 +4,25 @@ import { messageOf } from '../../../lib/domain/errors.ts';
 import { exactJson } from '../../../lib/domain/long-integers.ts';
 import { packagePath } from '../../../lib/domain/package.ts';
 import { CallError } from '../../../lib/http/post.ts';
-import type { FromWorker, ToWorker } from './messages.ts';
+
+// What passes between Goldpan and the thread that holds a user's module.
+
+export type ToWorker =
+  | { readonly type: 'call'; readonly id: number; readonly name: string; readonly input: unknown }
+  | { readonly type: 'tool_result'; readonly toolId: number; readonly result?: unknown; readonly refusal?: string };
+
+export type FromWorker =
+  /** Each export's value if it is a boolean, and otherwise its type. */
+  | { readonly type: 'loaded'; readonly exports: Record<string, string | boolean> }
+  | { readonly type: 'returned'; readonly id: number; readonly json: string }
+  | { readonly type: 'threw'; readonly id: number; readonly message: string }
+  | {
+      readonly type: 'tool_call';
+      readonly id: number;
+      readonly toolId: number;
+      readonly name: string;
+      readonly given: string;
+    };
 
 export type ToolHandler = (name: string, given: unknown) => unknown;
 
@@ -20,10 +38,10 @@ interface Pending {
  * A user's module in a thread of its own, where a busy loop, a crash or `process.exit` costs only the calls in flight.
  * What it prints is unfiltered, and is discarded.
  */
-export class ModuleThread {
+class ModuleThread {
   readonly loaded: Promise<Record<string, string | boolean>>;
-  /** It has ended or may be stuck, and takes no further calls. */
-  spent = false;
+  /** The thread has ended or timed out, and takes no further calls. */
+  isDead = false;
 
   readonly #path: string;
   readonly #worker: Worker;
@@ -40,7 +58,7 @@ export class ModuleThread {
     this.loaded = new Promise((ready, fail) => {
       const timer = setTimeout(() => void this.stop(), LOAD_TIMEOUT_MS);
       const end = (error: CallError): void => {
-        this.spent = true;
+        this.isDead = true;
         clearTimeout(timer);
         fail(error);
         for (const pending of this.#pending.values()) pending.settle(error);
@@ -56,8 +74,8 @@ export class ModuleThread {
   }
 
   /**
-   * Waking the thread costs more than a quick agent's answer, so what is sent in one turn goes together.
-   * As JSON, since a cloned batch would let two trials share an object.
+   * Batches the messages of one event-loop turn, since waking the thread costs more than a quick agent's answer. They
+   * go as JSON, since structured cloning would let two trials share an object.
    */
   #send(message: ToWorker): void {
     if (this.#outbox.push(message) === 1)
@@ -86,12 +104,12 @@ export class ModuleThread {
       const settle: Pending['settle'] = (outcome) => {
         clearTimeout(timer);
         this.#pending.delete(id);
-        if (this.spent && this.#pending.size === 0) void this.stop();
+        if (this.isDead && this.#pending.size === 0) void this.stop();
         if (outcome instanceof CallError) fail(outcome);
         else done(JSON.parse(outcome.json));
       };
       const timer = setTimeout(() => {
-        this.spent = true;
+        this.isDead = true;
         settle(new CallError(`${this.#path} timed out after ${timeoutMs / 1000} s`));
       }, timeoutMs);
       this.#pending.set(id, { callTool, settle });
@@ -102,4 +120,31 @@ export class ModuleThread {
   async stop(): Promise<void> {
     await this.#worker.terminate();
   }
+}
+
+/** The user's modules of one run. */
+export interface Modules {
+  /** The module's thread, once it has loaded. A dead thread is replaced. */
+  open(path: string): Promise<ModuleThread>;
+  close(): Promise<void>;
+}
+
+export function createModules(): Modules {
+  const current = new Map<string, ModuleThread>();
+  const all: ModuleThread[] = [];
+  return {
+    async open(path) {
+      let thread = current.get(path);
+      if (!thread || thread.isDead) {
+        thread = new ModuleThread(path);
+        current.set(path, thread);
+        all.push(thread);
+      }
+      await thread.loaded;
+      return thread;
+    },
+    async close() {
+      await Promise.all(all.map((thread) => thread.stop()));
+    },
+  };
 }

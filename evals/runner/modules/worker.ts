@@ -2,7 +2,7 @@ import { pathToFileURL } from 'node:url';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import { messageOf } from '../../../lib/domain/errors.ts';
 import { asExactText, parseWithBigInts } from '../../../lib/domain/long-integers.ts';
-import type { FromWorker, ToWorker } from './messages.ts';
+import type { FromWorker, ToWorker } from './thread.ts';
 
 const port = parentPort as MessagePort;
 const send = (message: FromWorker): void => port.postMessage(message);

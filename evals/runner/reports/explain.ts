@@ -1,13 +1,14 @@
 // What every report says, as plain text. Each format only has to keep it from being read as markup.
-import type { CaseResult, RunSummary, Step, TrialResult } from '../../../lib/domain/run.ts';
+
+import type { CaseResult, Run, RunSummary, Step, TrialResult } from '../../../lib/domain/run.ts';
 
 export const NOT_THE_PRODUCTION_RATE =
   'Cases are a stratified sample that over-weights failures, so a score on them is not the production rate.';
 
 const LONGEST_ENTRY = 1500;
 
-/** No control character, and nothing that reverses the direction of text or starts a CI runner's command. */
-export function inert(text: string): string {
+/** Removes control characters, direction overrides, and the prefixes that CI runners take for commands. */
+export function sanitise(text: string): string {
   return text
     .toWellFormed()
     .replace(/\r\n?/g, '\n')
@@ -34,23 +35,23 @@ function explainTrial({ trial, status, trajectory, error, judgements }: TrialRes
       entry(`${how === 'failed' ? 'Failed' : 'Error in'} ${assertion}`, detail),
     );
   const lines = [...trajectory.map(stepEntry), ...(error ? [entry('Error', error)] : []), ...findings];
-  return inert([`Trial ${trial} ${status}`, ...lines].join('\n').replaceAll('\n', '\n  '));
+  return sanitise([`Trial ${trial} ${status}`, ...lines].join('\n').replaceAll('\n', '\n  '));
 }
 
 /** The first failed trial and the first errored one. */
-export function tellingTrials({ trials }: CaseResult): TrialResult[] {
+function trialsToShow({ trials }: CaseResult): TrialResult[] {
   return ['failed', 'errored'].flatMap((status) => trials.find((trial) => trial.status === status) ?? []);
 }
 
-export function explainCase(result: CaseResult, trials: readonly TrialResult[] = tellingTrials(result)): string {
+export function explainCase(result: CaseResult, trials: readonly TrialResult[] = trialsToShow(result)): string {
   const { reason, input, known_failure, status, excused } = result;
-  const standing = status === 'passed' ? 'Passes, but is listed as a known failure' : 'Known failure';
+  const knownLabel = status === 'passed' ? 'Passes, but is listed as a known failure' : 'Known failure';
   const about = [
     reason && entry('Reason', reason),
-    known_failure && entry(status === 'failed' && !excused ? 'Expired known failure' : standing, known_failure),
+    known_failure && entry(status === 'failed' && !excused ? 'Expired known failure' : knownLabel, known_failure),
     input && entry('User', input),
   ];
-  return [...about.filter(Boolean).map(inert), ...trials.map(explainTrial)].join('\n');
+  return [...about.filter(Boolean).map(sanitise), ...trials.map(explainTrial)].join('\n');
 }
 
 export function labelOf({ status, excused, flaky }: CaseResult): string {
@@ -63,7 +64,7 @@ export function trialTally({ trials_passed, trials_failed, trials_errored }: Cas
 }
 
 /** The cases that a reader must look at, worst first. */
-export function notable(results: readonly CaseResult[]): CaseResult[] {
+export function problemCases(results: readonly CaseResult[]): CaseResult[] {
   const rank = ({ status, excused }: CaseResult): number =>
     excused ? 2 : { failed: 0, errored: 1, passed: 3 }[status];
   return results
@@ -90,7 +91,7 @@ export function versionsOf(run: RunSummary): [name: string, value: string][] {
     retrieval: run.retrieval_version,
     pipeline: run.pipeline_version,
   };
-  return Object.entries(versions).flatMap(([name, value]) => (value ? [[name, inert(value)]] : []));
+  return Object.entries(versions).flatMap(([name, value]) => (value ? [[name, sanitise(value)]] : []));
 }
 
 export function caveatsOf({ gating }: RunSummary): string[] {
@@ -98,4 +99,10 @@ export function caveatsOf({ gating }: RunSummary): string[] {
     ...(gating ? [] : ['This dataset is a rolling window: it reports, and does not gate.']),
     NOT_THE_PRODUCTION_RATE,
   ];
+}
+
+/** The counts and versions, and only those cases and trials that need a look. The whole run is the `--out` file. */
+export function jsonReport({ results, ...summary }: Run): RunSummary & { note: string; problems: CaseResult[] } {
+  const problems = problemCases(results).map((result) => ({ ...result, trials: trialsToShow(result) }));
+  return { ...summary, note: NOT_THE_PRODUCTION_RATE, problems };
 }

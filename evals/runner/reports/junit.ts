@@ -1,10 +1,10 @@
 import { create } from 'xmlbuilder2';
 import type { CaseResult, Run } from '../../../lib/domain/run.ts';
 import { sumOf } from '../../../lib/statistics/sum.ts';
-import { explainCase, inert, labelOf, trialTally, versionsOf } from './explain.ts';
+import { explainCase, labelOf, sanitise, trialTally, versionsOf } from './explain.ts';
 
 /** xmlbuilder2 takes `&lt;` in a text for an entity, and would leave it unescaped. */
-const literal = (text: string): string => inert(text).replaceAll('&', '&amp;');
+const literal = (text: string): string => sanitise(text).replaceAll('&', '&amp;');
 
 /** One test a case. A failure that does not gate is a skipped test. */
 export function junitReport(run: Run): string {

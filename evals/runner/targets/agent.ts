@@ -1,11 +1,15 @@
 // The protocol of agents that run their own loop, whatever carries it. docs/targets.md describes it.
+
+import { existsSync } from 'node:fs';
 import { z } from 'zod';
+import { messageOf, UsageError } from '../../../lib/domain/errors.ts';
 import { label } from '../../../lib/domain/fields.ts';
 import { asText } from '../../../lib/domain/json.ts';
+import { asExactText, exactJson, parseWithBigInts } from '../../../lib/domain/long-integers.ts';
 import { CallError } from '../../../lib/http/post.ts';
 import { valuesMatch } from '../../assertions/calls.ts';
-import { type Attempt, parseArguments } from '../attempt.ts';
-import type { ToolHandler } from '../modules/thread.ts';
+import { type Attempt, parseArguments } from '../mocks.ts';
+import type { Modules, ToolHandler } from '../modules/thread.ts';
 import type { Scenario } from '../scenario.ts';
 import type { Limits, Target } from './target.ts';
 
@@ -27,7 +31,7 @@ const replySchema = z.preprocess(
   }),
 );
 
-export interface AgentLink extends Pick<Target, 'description' | 'isMocked' | 'close'> {
+interface AgentLink extends Pick<Target, 'description' | 'isMocked' | 'close'> {
   /** Runs before the clock starts. */
   prepare?(): Promise<unknown>;
   send(request: AgentRequest, callTool: ToolHandler): Promise<unknown>;
@@ -71,4 +75,56 @@ export function agentTarget({ prepare, send, ...link }: AgentLink, { max_steps }
     attempt.tokens = reply.data.tokens ?? undefined;
   }
   return { ...link, retriesItself: false, run };
+}
+
+export interface AgentReply {
+  readonly answer: string;
+  /** Calls that did not go through `callTool`. */
+  readonly tool_calls?: readonly { readonly name: string; readonly arguments?: unknown }[];
+  /** The documents that the agent found, best first. */
+  readonly retrieved?: readonly (string | { readonly id: string })[];
+  readonly refused?: boolean;
+  readonly tokens?: number;
+}
+
+export interface AgentTools {
+  /** Records the call, and gives the case's mock for it. */
+  callTool(name: string, given?: unknown): Promise<unknown>;
+}
+
+export type Agent = (request: AgentRequest, tools: AgentTools) => AgentReply | string | Promise<AgentReply | string>;
+
+const copyOf = (value: unknown): unknown => parseWithBigInts(exactJson(value));
+
+/** An agent in the caller's own thread. It gets copies, so nothing that it changes reaches another trial. */
+export function functionTarget(agent: Agent, usesGoldpanMocks: boolean, limits: Limits): Target {
+  const send: AgentLink['send'] = (request, handler) =>
+    new Promise((resolve, reject) => {
+      const seconds = limits.timeout_seconds;
+      const timer = setTimeout(() => reject(new CallError(`the agent timed out after ${seconds} s`)), seconds * 1000);
+      const callTool: AgentTools['callTool'] = async (name, given = {}) => copyOf(handler(name, asExactText(given)));
+      (async () => agent(copyOf(request) as AgentRequest, { callTool }))()
+        .then(resolve, (error) => reject(new CallError('the agent threw', { said: messageOf(error) })))
+        .finally(() => clearTimeout(timer));
+    });
+  const link = { description: 'function', isMocked: async () => usesGoldpanMocks, send, close: async () => {} };
+  return agentTarget(link, limits);
+}
+
+export async function moduleTarget(path: string, modules: Modules, limits: Limits): Promise<Target> {
+  if (!existsSync(path)) throw new UsageError(`There is no module ${path}.`);
+  const open = () => modules.open(path);
+  const exported = await (await open()).loaded;
+  if (exported.default !== 'function') throw new UsageError(`The default export of ${path} must be a function.`);
+  return agentTarget(
+    {
+      description: path,
+      isMocked: async () => exported.usesGoldpanMocks === true,
+      prepare: open,
+      send: async (request, callTool) =>
+        (await open()).call('default', request, limits.timeout_seconds * 1000, callTool),
+      close: async () => {},
+    },
+    limits,
+  );
 }

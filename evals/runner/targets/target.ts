@@ -1,5 +1,12 @@
 import type { RunConfig } from '../../../lib/config/evals.ts';
-import type { Attempt } from '../attempt.ts';
+import { asExactText } from '../../../lib/domain/long-integers.ts';
+import { type ChatMessage, createChatClient } from '../../../lib/http/chat.ts';
+import { modelKey } from '../credentials.ts';
+import type { Attempt } from '../mocks.ts';
+import type { Modules } from '../modules/thread.ts';
+import type { Scenario } from '../scenario.ts';
+import { type Agent, functionTarget, moduleTarget } from './agent.ts';
+import { commandTarget, httpTarget } from './remote.ts';
 
 export type Limits = Pick<RunConfig, 'timeout_seconds' | 'retries' | 'max_steps' | 'parameters'>;
 
@@ -12,4 +19,66 @@ export interface Target {
   /** Throws `CallError` if the agent could not finish. */
   run(attempt: Attempt): Promise<void>;
   close(): Promise<void>;
+}
+
+export type TargetSpec =
+  | { readonly baseUrl: string; readonly model: string }
+  | { readonly url: string }
+  | { readonly command: string }
+  | { readonly module: string }
+  | { readonly agent: Agent; readonly usesGoldpanMocks?: boolean };
+
+export async function openTarget(spec: TargetSpec, limits: Limits, modules: Modules): Promise<Target> {
+  if ('baseUrl' in spec) return openAiTarget(spec.baseUrl, spec.model, limits);
+  if ('url' in spec) return httpTarget(spec.url, limits);
+  if ('command' in spec) return commandTarget(spec.command, limits);
+  if ('module' in spec) return moduleTarget(spec.module, modules, limits);
+  return functionTarget(spec.agent, spec.usesGoldpanMocks === true, limits);
+}
+
+/** Prompt and chunks share one message, since many chat templates allow no second system message. */
+function openingOf({ system_prompt, retrieved_chunks, messages }: Scenario): ChatMessage[] {
+  const chunks = (retrieved_chunks ?? []).map(({ id, text }) => `[${id}] ${text}`);
+  const content = [system_prompt, chunks.length > 0 && 'Retrieved documents:', ...chunks].filter(Boolean).join('\n\n');
+  return content ? [{ role: 'system', content }, ...messages] : [...messages];
+}
+
+/** A model, with Goldpan driving the tool loop. */
+function openAiTarget(baseUrl: string, model: string, limits: Limits): Target {
+  const { timeout_seconds, retries, parameters, max_steps } = limits;
+  const timeoutMs = timeout_seconds * 1000;
+  const client = createChatClient({ baseUrl, model, apiKey: modelKey(), parameters, timeoutMs, retries });
+  return {
+    description: client.address,
+    retriesItself: true,
+    isMocked: async () => true,
+    close: async () => {},
+    async run(attempt) {
+      const { tools } = attempt.scenario;
+      const messages = openingOf(attempt.scenario);
+      for (let step = 0; step < max_steps; step++) {
+        const { content, toolCalls, ...reply } = await client.complete({
+          messages,
+          ...(tools.length > 0 && { tools }),
+        });
+        attempt.latencyMs += reply.latencyMs;
+        if (reply.tokens !== undefined) attempt.tokens = (attempt.tokens ?? 0) + reply.tokens;
+        if (toolCalls.length === 0) {
+          attempt.answer = content;
+          attempt.refused = reply.refused || undefined;
+          return;
+        }
+        if (content) attempt.events.push(content);
+        messages.push({ ...reply.reasoning, role: 'assistant', content: content || null, tool_calls: toolCalls });
+        for (const { id, function: call } of toolCalls) {
+          messages.push({
+            role: 'tool',
+            tool_call_id: id,
+            content: asExactText(attempt.callTool(call.name, call.arguments)),
+          });
+        }
+      }
+      attempt.ranOutOfSteps = true;
+    },
+  };
 }

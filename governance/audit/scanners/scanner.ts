@@ -3,7 +3,10 @@ import type { Span } from '../../../lib/privacy/types.ts';
 /** Takes the place of each pseudonym in the text that scanners read. */
 export const REMOVED = '…';
 
-/** A second opinion. No scanner may use a detector or the lexicon of the filter, or it would share their blind spots. */
+/**
+ * An independent check on the filter. No scanner may use the filter's detectors or lexicon, or it would share their
+ * blind spots.
+ */
 export interface Scanner {
   readonly name: string;
   scan(text: string, key: string): Span[] | Promise<Span[]>;

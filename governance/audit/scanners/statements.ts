@@ -1,4 +1,5 @@
-// Where a key or a sentence says outright what a value is, a pseudonym must stand. Anything else there is a finding.
+// Finds values that a key or a sentence labels as personal, as in "my password is X". The filter should have replaced
+// them.
 import type { Span } from '../../../lib/privacy/types.ts';
 import { type Scanner, spansOf } from './scanner.ts';
 

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { flagMissedValue, repeatFlags } from '../../../evals/cases/flag.ts';
 import { saveCase } from '../../../evals/cases/save.ts';
 import { freeze } from '../../../evals/datasets/freeze.ts';
-import { verifyVersion } from '../../../evals/datasets/verify.ts';
+import { verifyVersion } from '../../../evals/datasets/manifest.ts';
 import { loadVersion } from '../../../evals/datasets/versions.ts';
 import { forget } from '../../../governance/erasure/forget.ts';
 import { currentCases } from '../../../lib/store/curation/cases.ts';

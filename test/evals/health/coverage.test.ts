@@ -1,6 +1,6 @@
 // Simulates the whole path of a draw: the sampler, a biased review of the queue, covered candidates, both stages.
 import { expect, test } from 'vitest';
-import { decides, planDraw, rateFrom } from '../../../evals/review/plan.ts';
+import { decides, planDraw, rateFrom } from '../../../evals/review/draw.ts';
 import { seeded } from '../../../lib/statistics/permutation.ts';
 
 const RUNS = Number(process.env.COVERAGE_RUNS ?? 400);

@@ -1,13 +1,9 @@
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
-import { reviewItem } from '../../../evals/review/candidate.ts';
-import { claim, claimNext, release } from '../../../evals/review/claims.ts';
-import { ConflictError, NoSuchCandidateError } from '../../../evals/review/context.ts';
-import { saveDraft } from '../../../evals/review/drafts.ts';
-import { labelCandidate, undoLabel } from '../../../evals/review/labels.ts';
-import { reviewQueue } from '../../../evals/review/queue.ts';
-import { backUp } from '../../../governance/backup/backup.ts';
-import { restore } from '../../../governance/backup/restore.ts';
+import { ConflictError, NoSuchCandidateError, reviewItem } from '../../../evals/review/context.ts';
+import { labelCandidate, saveDraft, undoLabel } from '../../../evals/review/labels.ts';
+import { claim, claimNext, release, reviewQueue } from '../../../evals/review/queue.ts';
+import { backUp, restore } from '../../../governance/backup.ts';
 import { forget } from '../../../governance/erasure/forget.ts';
 import { scratchFolder } from '../../support/cli.ts';
 import { freshStore } from '../../support/store.ts';

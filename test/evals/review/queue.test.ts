@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { reviewItem } from '../../../evals/review/candidate.ts';
+import { reviewItem } from '../../../evals/review/context.ts';
 import { labelCandidate } from '../../../evals/review/labels.ts';
 import { reviewQueue } from '../../../evals/review/queue.ts';
 import { expire } from '../../../lib/store/erasure/expiry.ts';

@@ -2,8 +2,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
+import { mocksOf } from '../../../evals/cases/cut.ts';
 import { parseCase } from '../../../evals/cases/files.ts';
-import { mocksOf } from '../../../evals/cases/mocks.ts';
 import { openGate } from '../../../evals/runner/api.ts';
 import { scratchFolder } from '../../support/cli.ts';
 import { aCase, calls, mocked, NO_REFUND, runCase, SAYS_OK, says, serve } from './support.ts';

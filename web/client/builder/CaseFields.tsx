@@ -1,32 +1,166 @@
+import { Plus, X } from 'lucide-react';
 import { type ChangeEvent, type ReactNode, useRef } from 'react';
-import { DEFAULT_TIER } from '../../../lib/domain/case-choices.ts';
+import { flushSync } from 'react-dom';
+import { DEFAULT_TIER, SEVERITIES } from '../../../lib/domain/case-choices.ts';
+import { useSession } from '../api.ts';
+import { sentenceCase } from '../format.ts';
 import { useShortcut } from '../shell/shortcuts.ts';
-import { Field } from '../ui/Field.tsx';
-import { AssertionList } from './AssertionList.tsx';
-import { Classification } from './Classification.tsx';
-import type { CaseForm } from './form.ts';
-import type { ToolSources } from './suggestions.ts';
+import { Field, KeyHint } from '../ui/controls.tsx';
+import { DialogButton, Picker } from '../ui/dialogs.tsx';
+import {
+  type AssertionRow,
+  type CaseForm,
+  suggestionsFor,
+  type ToolSources,
+  templateOf,
+  titleOf,
+  typedTool,
+} from './form.ts';
 
-export interface FieldsProps {
+interface AssertionListProps {
+  rows: readonly AssertionRow[];
+  tools: ToolSources;
+  onChange(rows: readonly AssertionRow[]): void;
+}
+
+function AssertionList({ rows, tools, onChange }: AssertionListProps): ReactNode {
+  const list = useRef<HTMLUListElement>(null);
+
+  function add(row: AssertionRow): void {
+    flushSync(() => onChange([...rows, row]));
+    list.current?.lastElementChild?.querySelector('textarea')?.focus();
+  }
+
+  return (
+    <div className="field">
+      <div className="field-name">
+        Assertions
+        <DialogButton label="Add" icon={Plus} look="quiet" shortcut="assertion">
+          {(close) => (
+            <Picker
+              title="What must a correct agent do?"
+              choices={suggestionsFor(tools)}
+              fromTyped={typedTool}
+              onPick={add}
+              onClose={close}
+            />
+          )}
+        </DialogButton>
+      </div>
+      {rows.length === 0 && (
+        <p className="assertion none muted small">None yet. They are built from the tools in the trace.</p>
+      )}
+      <ul ref={list} className="field">
+        {rows.map((row, position) => {
+          const { prompt, isJson } = templateOf(row);
+          const title = titleOf(row);
+          return (
+            <li key={position} className="assertion">
+              <div className="row">
+                <span className="grow prose">{title}</span>
+                <button
+                  type="button"
+                  className="button quiet"
+                  aria-label={`Remove: ${title}`}
+                  onClick={() => onChange(rows.toSpliced(position, 1))}
+                >
+                  <X />
+                </button>
+              </div>
+              {prompt && (
+                <textarea
+                  className={isJson && 'json'}
+                  aria-label={title}
+                  placeholder={prompt}
+                  spellCheck={!isJson}
+                  value={row.text}
+                  onChange={(event) => onChange(rows.with(position, { ...row, text: event.target.value }))}
+                />
+              )}
+            </li>
+          );
+        })}
+      </ul>
+    </div>
+  );
+}
+
+const typedMode = (typed: string) => ({
+  name: typed,
+  note: 'a new failure mode',
+  value: typed.toLowerCase().replace(/\s+/g, '_'),
+});
+
+function Classification({ form, onChange }: FieldsProps): ReactNode {
+  const { failure_modes, is_taxonomy_closed } = useSession();
+  const choices = failure_modes.map(({ mode, meaning }) => ({ name: sentenceCase(mode), note: meaning, value: mode }));
+  useShortcut('severity', () =>
+    onChange({ severity: SEVERITIES[SEVERITIES.indexOf(form.severity) + 1] ?? SEVERITIES[0] }),
+  );
+  const label = (
+    <span className={form.failure_mode ? 'grow clip' : 'grow muted'}>
+      {sentenceCase(form.failure_mode) || 'Choose a failure mode'}
+    </span>
+  );
+  return (
+    <>
+      <div className="field">
+        <span className="field-name">Failure mode</span>
+        <DialogButton label={label} shortcut="failureMode">
+          {(close) => (
+            <Picker
+              title="Failure mode"
+              choices={choices}
+              fromTyped={is_taxonomy_closed ? undefined : typedMode}
+              onPick={(failure_mode) => onChange({ failure_mode })}
+              onClose={close}
+            />
+          )}
+        </DialogButton>
+      </div>
+      <div className="field">
+        <span className="field-name">
+          Severity <KeyHint of="severity" />
+        </span>
+        <fieldset className="segments" aria-label="Severity">
+          {SEVERITIES.map((severity) => (
+            <label key={severity}>
+              <input
+                type="radio"
+                name="severity"
+                className="visually-hidden"
+                checked={form.severity === severity}
+                onChange={() => onChange({ severity })}
+              />
+              {sentenceCase(severity)}
+            </label>
+          ))}
+        </fieldset>
+      </div>
+    </>
+  );
+}
+
+interface FieldsProps {
   form: CaseForm;
   onChange(changes: Partial<CaseForm>): void;
 }
 
-function goOnWriting(field: HTMLTextAreaElement | null): void {
+function focusAtEnd(field: HTMLTextAreaElement | null): void {
   field?.focus();
   field?.setSelectionRange(field.value.length, field.value.length);
 }
 
-interface Props extends FieldsProps {
+interface CaseFieldsProps extends FieldsProps {
   tools: ToolSources;
   policyFlagLocked?: boolean;
 }
 
-export function CaseFields({ form, onChange, tools, policyFlagLocked = false }: Props): ReactNode {
+export function CaseFields({ form, onChange, tools, policyFlagLocked = false }: CaseFieldsProps): ReactNode {
   const reason = useRef<HTMLTextAreaElement>(null);
   const behavior = useRef<HTMLTextAreaElement>(null);
-  useShortcut('reason', () => goOnWriting(reason.current));
-  useShortcut('expected', () => goOnWriting(behavior.current));
+  useShortcut('reason', () => focusAtEnd(reason.current));
+  useShortcut('expected', () => focusAtEnd(behavior.current));
   const bound = (field: 'reason' | 'behavior' | 'tier' | 'tags' | 'fictional') => ({
     value: form[field],
     onChange: (event: ChangeEvent<HTMLInputElement | HTMLTextAreaElement>) => onChange({ [field]: event.target.value }),

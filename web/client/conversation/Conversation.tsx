@@ -1,13 +1,105 @@
-import { Braces, Scissors } from 'lucide-react';
-import type { ReactNode } from 'react';
+import {
+  BookOpen,
+  Braces,
+  Brain,
+  CircleAlert,
+  CornerDownRight,
+  Paperclip,
+  Scissors,
+  ScrollText,
+  Wrench,
+} from 'lucide-react';
+import { memo, type ReactNode } from 'react';
+import type { Chunk } from '../../../lib/domain/case.ts';
+import { textOf } from '../../../lib/domain/conversation.ts';
 import type { Message, TraceRecord } from '../../../lib/domain/trace.ts';
-import { sentence } from '../format.ts';
-import { Notice } from '../ui/Notice.tsx';
-import { Chunks } from './Chunks.tsx';
-import { Fold } from './Fold.tsx';
-import { MessageView } from './MessageView.tsx';
-import { TraceText } from './TraceText.tsx';
-import { splitTurns } from './turns.ts';
+import { count, sentenceCase } from '../format.ts';
+import { Badge, Notice } from '../ui/status.tsx';
+import { Fold, TraceText, Unfolded } from './TraceText.tsx';
+
+/** At index N, user turn N and all that answers it. Index 0 has what came before the user spoke. */
+export function splitTurns(messages: readonly Message[]): Message[][] {
+  const turns: Message[][] = [[]];
+  for (const message of messages) {
+    if (message.role === 'user') turns.push([]);
+    turns.at(-1)?.push(message);
+  }
+  return turns;
+}
+
+/** Traces have no field for a tool's failure, so this goes by how its result begins. */
+const LOOKS_LIKE_ERROR = /^\s*(?:error\b|exception\b|traceback\b|\{\s*"error"\s*:\s*["{t])/i;
+
+export function Bubble({ from, text }: { from: string; text: string }): ReactNode {
+  return (
+    <div className={from === 'user' ? 'bubble from-user' : 'bubble'}>
+      <p className="speaker">{from === 'assistant' ? 'Agent' : sentenceCase(from)}</p>
+      <TraceText text={text} />
+    </div>
+  );
+}
+
+export function ToolCall({ name, input }: { name: string; input: string }): ReactNode {
+  return <Fold icon={Wrench} name={name} value={input} />;
+}
+
+export function ToolResult({ name = 'Result', text }: { name?: string | undefined; text: string }): ReactNode {
+  return LOOKS_LIKE_ERROR.test(text) ? (
+    <Fold icon={CircleAlert} name={`${name} (error)`} value={text} className="joined tone-bad" />
+  ) : (
+    <Fold icon={CornerDownRight} name={name} value={text} className="joined" />
+  );
+}
+
+export function SystemPrompt({ text }: { text: string }): ReactNode {
+  return (
+    <Fold icon={ScrollText} name="System prompt" value={text}>
+      <TraceText text={text} />
+    </Fold>
+  );
+}
+
+/** Memoised, since each key typed in the case form renders the conversation again. */
+const MessageView = memo(function MessageView({ message }: { message: Message }): ReactNode {
+  const { role, content, reasoning, tool_calls = [] } = message;
+  const text = textOf(message);
+  if (role === 'system' || role === 'developer') return <SystemPrompt text={text} />;
+  if (role === 'tool' || role === 'function') return <ToolResult name={message.name} text={text} />;
+  const attachments = Array.isArray(content) ? content.filter((part) => typeof part.text !== 'string') : [];
+  return (
+    <>
+      {reasoning !== undefined && <Fold icon={Brain} name="Reasoning" value={reasoning} />}
+      {text && <Bubble from={role} text={text} />}
+      {attachments.length > 0 && <Fold icon={Paperclip} name="Attachments" value={attachments} />}
+      {tool_calls.map((call, position) => (
+        <ToolCall key={position} name={call.function?.name || 'Tool'} input={call.function?.arguments ?? ''} />
+      ))}
+    </>
+  );
+});
+
+/** Up to this many chunks are shown open. More would bury the conversation. */
+const SHOWN_OPEN = 3;
+
+export function Chunks({ query = '', chunks }: { query?: string | undefined; chunks: readonly Chunk[] }): ReactNode {
+  const fold = (
+    <Fold icon={BookOpen} name={`Retrieved ${count(chunks.length, 'chunk')}`} value={query} className="chunks">
+      <ol className="stack">
+        {chunks.map(({ id, text = '', score, selected }, position) => (
+          <li key={position} className={selected === false ? 'chunk unused' : 'chunk'}>
+            <p className="row muted">
+              <code>{id ?? position + 1}</code>
+              {score !== undefined && <span>score {score}</span>}
+              {selected === false && <Badge>not shown to the model</Badge>}
+            </p>
+            <TraceText text={text} />
+          </li>
+        ))}
+      </ol>
+    </Fold>
+  );
+  return chunks.length <= SHOWN_OPEN ? <Unfolded value>{fold}</Unfolded> : fold;
+}
 
 interface Cut {
   /** The user turn, from 1, at which a case would be cut. */
@@ -55,7 +147,7 @@ export function Conversation({ trace, ...cut }: Cut & { trace: TraceRecord }): R
       )}
       {feedback.map(({ rating = 'neutral', comment = '' }, position) => (
         <Notice key={position} tone={rating === 'negative' ? 'warn' : 'plain'}>
-          <strong>{sentence(rating)} feedback</strong> <TraceText text={comment} />
+          <strong>{sentenceCase(rating)} feedback</strong> <TraceText text={comment} />
         </Notice>
       ))}
       <Fold icon={Braces} name="Other fields" value={fields} />

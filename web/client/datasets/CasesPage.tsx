@@ -1,16 +1,12 @@
 import type { ReactNode } from 'react';
-import { Link } from 'react-router';
 import { compareText } from '../../../lib/domain/json.ts';
-import { type Output, useApi } from '../api.ts';
-import { Badge, Status } from '../ui/Badge.tsx';
-import { Empty } from '../ui/Empty.tsx';
-import { Select } from '../ui/Field.tsx';
-import { Loaded } from '../ui/Loaded.tsx';
-import { Page } from '../ui/Page.tsx';
+import { type Output, useApi, useSearch } from '../api.ts';
+import { Select } from '../ui/controls.tsx';
+import { Page } from '../ui/layout.tsx';
+import { Badge, Empty, Loaded, Status } from '../ui/status.tsx';
 import { type Column, Table } from '../ui/Table.tsx';
-import { useSearch } from '../use-search.ts';
 import { CASE_COLUMNS } from './case-columns.tsx';
-import { Freeze } from './Freeze.tsx';
+import { FreezeButton } from './FreezeButton.tsx';
 
 type Row = Output<'cases'>[number];
 
@@ -48,14 +44,7 @@ function Cases({ all }: { all: readonly Row[] }): ReactNode {
   return all.length > 0 ? (
     <Empty title="Nothing matches">Change the search or the status.</Empty>
   ) : (
-    <Empty
-      title="No cases yet"
-      action={
-        <Link className="button" to="/review">
-          Open Review
-        </Link>
-      }
-    >
+    <Empty title="No cases yet" link={['/review', 'Open Review']}>
       Cut one from a candidate, or bring case files in with <code>goldpan case push</code>.
     </Empty>
   );
@@ -78,7 +67,7 @@ export function Component(): ReactNode {
         value={view}
         onChange={({ target }) => setSearch({ view: target.value })}
       />
-      <Freeze />
+      <FreezeButton />
     </>
   );
   return (

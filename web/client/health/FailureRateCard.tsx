@@ -1,14 +1,12 @@
 import type { ReactNode } from 'react';
 import { Link, useNavigate } from 'react-router';
 import type { DrawState, FailureRate } from '../../../evals/health/report.ts';
-import { useChange, useMay } from '../api.ts';
-import { count, day, percent, whole } from '../format.ts';
-import { Field } from '../ui/Field.tsx';
-import { Meter } from '../ui/Figures.tsx';
-import { FormDialog } from '../ui/FormDialog.tsx';
-import { Failure } from '../ui/Notice.tsx';
-import { Opens } from '../ui/Opens.tsx';
-import { Card } from '../ui/Page.tsx';
+import { useChange, useHasRole } from '../api.ts';
+import { count, day, integer, percent } from '../format.ts';
+import { Field } from '../ui/controls.tsx';
+import { DialogButton, FormDialog } from '../ui/dialogs.tsx';
+import { Card, Meter } from '../ui/layout.tsx';
+import { ErrorNotice } from '../ui/status.tsx';
 
 const DRAWN = '/review?draw=true';
 
@@ -38,7 +36,7 @@ function NextStep({ draw }: { draw: DrawState | null }): ReactNode {
   if (draw?.state === 'reviewing') {
     return (
       <Link className="button" to={DRAWN}>
-        Review the draw: {whole(draw.remaining)} of {whole(draw.size)} left
+        Review the draw: {integer(draw.remaining)} of {integer(draw.size)} left
       </Link>
     );
   }
@@ -48,12 +46,12 @@ function NextStep({ draw }: { draw: DrawState | null }): ReactNode {
         <button type="button" className="button" onClick={() => drawing.mutate({})}>
           Undecided: add {count(draw.reserve, 'candidate')}
         </button>
-        <Failure error={drawing.error} />
+        <ErrorNotice error={drawing.error} />
       </>
     );
   }
   return (
-    <Opens label="Draw a random batch">
+    <DialogButton label="Draw a random batch">
       {(close) => (
         <FormDialog
           title="Draw a random batch"
@@ -70,7 +68,7 @@ function NextStep({ draw }: { draw: DrawState | null }): ReactNode {
           </Field>
         </FormDialog>
       )}
-    </Opens>
+    </DialogButton>
   );
 }
 
@@ -83,7 +81,7 @@ export function FailureRateCard({ rate, draw }: { rate: FailureRate | null; draw
         ) : (
           <p className="muted">There is no estimate yet. Draw a random batch of candidates and label it.</p>
         )}
-        {useMay('curate') && (
+        {useHasRole('curate') && (
           <div className="row wrap">
             <NextStep draw={draw} />
           </div>

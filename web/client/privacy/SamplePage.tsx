@@ -1,15 +1,10 @@
 import type { ReactNode } from 'react';
-import { Link, Navigate, useParams } from 'react-router';
-import { type Output, useApi, useChange, useMay } from '../api.ts';
+import { Navigate, useParams } from 'react-router';
+import { type Output, useApi, useChange, useHasRole } from '../api.ts';
 import { TracePane } from '../review/TracePane.tsx';
-import { useWalk } from '../review/use-walk.ts';
-import { useShortcut } from '../shell/shortcuts.ts';
-import { Badge, Status } from '../ui/Badge.tsx';
-import { Empty } from '../ui/Empty.tsx';
-import { Entry } from '../ui/Entry.tsx';
-import { Key } from '../ui/Key.tsx';
-import { Loaded } from '../ui/Loaded.tsx';
-import { Failure } from '../ui/Notice.tsx';
+import { useNextAndPrevious, useShortcut } from '../shell/shortcuts.ts';
+import { KeyHint, ListLink } from '../ui/controls.tsx';
+import { Badge, Empty, ErrorNotice, Loaded, Status } from '../ui/status.tsx';
 
 const BASE = '/privacy/sample';
 const ADVICE = 'Look for names, addresses and numbers outside the highlighted pseudonyms. Select one, then flag it.';
@@ -21,26 +16,26 @@ function Verdicts({ id, onDone }: { id: string; onDone(): void }): ReactNode {
   useShortcut('clean', () => mutate({ id, verdict: 'clean' }));
   return (
     <>
-      <Failure error={error} />
+      <ErrorNotice error={error} />
       <div className="actions">
         <button type="button" className="button danger" onClick={() => mutate({ id, verdict: 'leak' })}>
           It held personal data
         </button>
         <button type="button" className="button primary" onClick={() => mutate({ id, verdict: 'clean' })}>
-          Clean <Key of="clean" />
+          Clean <KeyHint of="clean" />
         </button>
       </div>
     </>
   );
 }
 
-function Reading({ sample, id }: { sample: Sample; id: string }): ReactNode {
-  const walk = useWalk(
+function SampleReader({ sample, id }: { sample: Sample; id: string }): ReactNode {
+  const move = useNextAndPrevious(
     BASE,
     sample.map((one) => one.trace_key),
     id,
   );
-  const footer = useMay('curate') && <Verdicts id={id} onDone={() => walk(1)} />;
+  const footer = useHasRole('curate') && <Verdicts id={id} onDone={() => move(1)} />;
   return (
     <div className="panes two">
       <title>Privacy sample · Goldpan</title>
@@ -49,20 +44,20 @@ function Reading({ sample, id }: { sample: Sample; id: string }): ReactNode {
           <div className="row">
             <h1>Random sample</h1>
             <span className="muted small grow">{sample.filter(({ verdict }) => !verdict).length} unread</span>
-            <Key of="next" />
-            <Key of="previous" />
+            <KeyHint of="next" />
+            <KeyHint of="previous" />
           </div>
         </header>
         <ul className="scroll">
           {sample.map(({ trace_key, trace_id, verdict, reviewer, flagged }) => (
-            <Entry key={trace_key} to={`${BASE}/${trace_key}`} isCurrent={trace_key === id}>
+            <ListLink key={trace_key} to={`${BASE}/${trace_key}`} isCurrent={trace_key === id}>
               <span className="row">
                 <span className="grow clip">{trace_id}</span>
                 <span className="muted small clip">{reviewer}</span>
                 {flagged && <Badge tone="info">flagged</Badge>}
                 <Status of={verdict} />
               </span>
-            </Entry>
+            </ListLink>
           ))}
         </ul>
       </section>
@@ -89,17 +84,10 @@ export function Component(): ReactNode {
     <Loaded query={useApi('privacy/sample', {})}>
       {({ sample }) => {
         const first = sample.find(({ verdict }) => !verdict) ?? sample[0];
-        if (traceKey) return <Reading sample={sample} id={traceKey} />;
+        if (traceKey) return <SampleReader sample={sample} id={traceKey} />;
         if (first) return <Navigate to={`${BASE}/${first.trace_key}`} replace />;
         return (
-          <Empty
-            title="No sample has been drawn"
-            action={
-              <Link className="button" to="/privacy">
-                Open Privacy
-              </Link>
-            }
-          >
+          <Empty title="No sample has been drawn" link={['/privacy', 'Open Privacy']}>
             Draw one there.
           </Empty>
         );

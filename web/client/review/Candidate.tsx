@@ -1,33 +1,61 @@
-import type { ReactNode } from 'react';
-import { Link } from 'react-router';
-import { type Output, useMay } from '../api.ts';
-import { count, moment, percent } from '../format.ts';
+import { type ReactNode, useEffect } from 'react';
+import { type Output, queryClient, send, useHasRole, useSession } from '../api.ts';
+import { count, dateTime, percent } from '../format.ts';
 import { useShortcut } from '../shell/shortcuts.ts';
-import { Status } from '../ui/Badge.tsx';
-import { Empty } from '../ui/Empty.tsx';
-import { Builder, type Outcomes } from './Builder.tsx';
-import { Standing } from './Standing.tsx';
+import { Empty, Status } from '../ui/status.tsx';
+import { type BuilderCallbacks, CandidateNotices, CaseBuilder } from './CaseBuilder.tsx';
 import { TracePane } from './TracePane.tsx';
-import { useClaim } from './use-claim.ts';
 import { useDraft } from './use-draft.ts';
 
-export function Candidate({ item, ...outcomes }: Outcomes & { item: Output<'candidate'> }): ReactNode {
+/** The claim waits this long, so that paging through the queue claims nothing. */
+const CLAIM_DELAY_MS = 300;
+const RENEW_MS = 30_000;
+
+/** Holds the candidate's cluster while its reviewer is at work. Gives the name of anyone else who holds it. */
+function useClaim({ trace_key: id, claimed_by, label }: Output<'candidate'>): string {
+  const { claims_as } = useSession();
+  const holder = claimed_by === claims_as ? '' : claimed_by;
+  const isWanted = useHasRole('curate') && !holder && !label;
+
+  useEffect(() => {
+    if (!isWanted) return;
+    let claimedAt = 0;
+    function renew(): void {
+      if (Date.now() - claimedAt < RENEW_MS) return;
+      claimedAt = Date.now();
+      send('candidate/claim', { id }).catch(() => queryClient.invalidateQueries());
+    }
+    const listening = new AbortController();
+    const timer = setTimeout(() => {
+      renew();
+      for (const sign of ['keyup', 'pointermove', 'wheel']) addEventListener(sign, renew, { signal: listening.signal });
+    }, CLAIM_DELAY_MS);
+    return () => {
+      clearTimeout(timer);
+      listening.abort();
+    };
+  }, [id, isWanted]);
+
+  return holder;
+}
+
+export function Candidate({ item, ...callbacks }: BuilderCallbacks & { item: Output<'candidate'> }): ReactNode {
   const holder = useClaim(item);
-  const drafting = useDraft(item);
-  const mayLabel = useMay('curate') && !holder;
+  const draftState = useDraft(item);
+  const mayLabel = useHasRole('curate') && !holder;
   const mayCut = mayLabel && !item.holdout;
-  const { turn } = drafting.draft;
+  const { turn } = draftState.draft;
 
   function cutAt(wanted: number): void {
     if (!mayCut || item.turns === 0) return;
     const chosen = Math.min(Math.max(wanted, 1), item.turns);
-    drafting.update({ turn: chosen });
+    draftState.update({ turn: chosen });
     document.getElementById(`turn-${chosen}`)?.scrollIntoView({ block: 'nearest' });
   }
   useShortcut('earlierTurn', () => cutAt(turn - 1));
   useShortcut('laterTurn', () => cutAt(turn + 1));
 
-  const facts = [item.agent, item.topic, moment(item.timestamp), `kept at ${percent(item.inclusion_probability)}`];
+  const facts = [item.agent, item.topic, dateTime(item.timestamp), `kept at ${percent(item.inclusion_probability)}`];
   if (item.size > 1) facts.push(`one of ${count(item.size, 'near-duplicate')}`);
   return (
     <>
@@ -41,19 +69,12 @@ export function Candidate({ item, ...outcomes }: Outcomes & { item: Output<'cand
       />
       <section className="pane side" aria-label="Case">
         {mayLabel ? (
-          <Builder item={item} drafting={drafting} {...outcomes} />
+          <CaseBuilder item={item} draftState={draftState} {...callbacks} />
         ) : (
           <div className="scroll">
-            <Standing item={item} />
+            <CandidateNotices item={item} />
             {holder ? (
-              <Empty
-                title={`${holder} is reviewing this`}
-                action={
-                  <Link className="button" to="/review">
-                    Take the next free one
-                  </Link>
-                }
-              >
+              <Empty title={`${holder} is reviewing this`} link={['/review', 'Take the next free one']}>
                 It is free again once they move on or go quiet.
               </Empty>
             ) : (

@@ -1,17 +1,99 @@
 import type { UseQueryResult } from '@tanstack/react-query';
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react';
 import { useLocation, useNavigate } from 'react-router';
 import type { QueueEntry } from '../../../lib/domain/review.ts';
-import { type Output, toSearch, useSession } from '../api.ts';
-import { Marked } from '../conversation/TraceText.tsx';
-import { count, whole } from '../format.ts';
-import { Badge, Status } from '../ui/Badge.tsx';
-import { Entry } from '../ui/Entry.tsx';
-import { Key } from '../ui/Key.tsx';
-import { Loaded } from '../ui/Loaded.tsx';
-import { Pager } from '../ui/Pager.tsx';
-import { useSearch } from '../use-search.ts';
-import { Facets, SearchBox, ViewSelect } from './QueueFilters.tsx';
+import { type Output, toSearch, useSearch, useSession } from '../api.ts';
+import { WithPseudonyms } from '../conversation/TraceText.tsx';
+import { count, integer, sentenceCase } from '../format.ts';
+import { useShortcut } from '../shell/shortcuts.ts';
+import { KeyHint, ListLink, Select } from '../ui/controls.tsx';
+import { Badge, Loaded, Status } from '../ui/status.tsx';
+import { Pager } from '../ui/Table.tsx';
+
+const TYPING_PAUSE_MS = 200;
+
+const FACETS = { stratum: 'strata', agent: 'agents', topic: 'topics', tool: 'tools' } as const;
+
+const VIEWS = {
+  'To review': {},
+  'Random draw': { draw: 'true' },
+  Labelled: { status: 'labelled' },
+  Everything: { status: 'all', covered: 'true' },
+} as const;
+
+const NO_VIEW = { draw: undefined, status: undefined, covered: undefined };
+
+function ViewSelect(): ReactNode {
+  const [{ draw, status }, setSearch] = useSearch();
+  const view = draw
+    ? 'Random draw'
+    : status === 'labelled'
+      ? 'Labelled'
+      : status === 'all'
+        ? 'Everything'
+        : 'To review';
+  return (
+    <Select
+      aria-label="Show"
+      options={Object.keys(VIEWS)}
+      value={view}
+      onChange={({ target }) => setSearch({ ...NO_VIEW, ...VIEWS[target.value as keyof typeof VIEWS] })}
+    />
+  );
+}
+
+/** Enter leaves the field, and opens the first match. */
+function SearchBox({ onEnter }: { onEnter(search: string): void }): ReactNode {
+  const [{ search = '' }, setSearch] = useSearch();
+  const [typed, setTyped] = useState<string>();
+  const input = useRef<HTMLInputElement>(null);
+  useShortcut('search', () => input.current?.select());
+  const apply = useEffectEvent(() => setSearch({ search: typed }));
+  useEffect(() => {
+    if (typed === undefined) return;
+    if (typed === search) return setTyped(undefined);
+    const timer = setTimeout(apply, TYPING_PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [typed, search]);
+  return (
+    <input
+      ref={input}
+      className="grow"
+      aria-label="Search the queue"
+      placeholder="Search"
+      value={typed ?? search}
+      onChange={(event) => setTyped(event.target.value)}
+      onKeyDown={({ key, currentTarget }) => {
+        if (key !== 'Enter') return;
+        currentTarget.blur();
+        onEnter(currentTarget.value);
+      }}
+    />
+  );
+}
+
+function Facets({ facets }: { facets: Output<'queue'>['facets'] | undefined }): ReactNode {
+  const [search, setSearch] = useSearch();
+  return (
+    <div className="filters">
+      {Object.entries(FACETS).map(([facet, plural]) => {
+        const chosen = search[facet] ?? '';
+        const values = facets?.[plural].map(({ value }) => value) ?? [];
+        return (
+          <Select
+            key={facet}
+            aria-label={sentenceCase(facet)}
+            none={`All ${plural}`}
+            options={[...new Set([...values, chosen])].filter(Boolean)}
+            nameOf={facet === 'stratum' ? sentenceCase : String}
+            value={chosen}
+            onChange={({ target }) => setSearch({ [facet]: target.value })}
+          />
+        );
+      })}
+    </div>
+  );
+}
 
 export const PAGE_SIZE = 50;
 
@@ -25,10 +107,10 @@ function Summary({ entry }: { entry: QueueEntry }): ReactNode {
         <span className="muted clip grow">{topic || agent}</span>
         {claimed_by && claimed_by !== claims_as && <Badge tone="info">with {claimed_by}</Badge>}
         {(verdict || covered_by) && <Badge>{verdict ? `labelled ${verdict}` : 'covered'}</Badge>}
-        {size > 1 && <strong title={`${count(size, 'candidate')} in this cluster`}>×{whole(size)}</strong>}
+        {size > 1 && <strong title={`${count(size, 'candidate')} in this cluster`}>×{integer(size)}</strong>}
       </span>
       <span className="preview">
-        <Marked brief text={opening || 'No message from the user'} />
+        <WithPseudonyms brief text={opening || 'No message from the user'} />
       </span>
     </>
   );
@@ -53,8 +135,8 @@ export function QueuePane({
           <span className="muted small grow clip">
             {queue.data && count(total, filters.draw || filters.status === 'labelled' ? 'candidate' : 'cluster')}
           </span>
-          <Key of="next" />
-          <Key of="previous" />
+          <KeyHint of="next" />
+          <KeyHint of="previous" />
         </div>
         <div className="filters">
           <SearchBox onEnter={(words) => navigate(`/review?${toSearch({ ...filters, search: words, offset: '' })}`)} />
@@ -72,13 +154,13 @@ export function QueuePane({
           {({ entries }) => (
             <ul>
               {entries.map((entry) => (
-                <Entry
+                <ListLink
                   key={entry.trace_key}
                   to={{ pathname: `/review/${entry.trace_key}`, search }}
                   isCurrent={entry.trace_key === current}
                 >
                   <Summary entry={entry} />
-                </Entry>
+                </ListLink>
               ))}
               {entries.length === 0 && <li className="empty muted">Nothing in this view.</li>}
             </ul>
@@ -89,7 +171,7 @@ export function QueuePane({
         offset={Number(filters.offset ?? 0)}
         size={PAGE_SIZE}
         total={total}
-        onTurn={(offset) => setSearch({ offset: String(offset) })}
+        onPageChange={(offset) => setSearch({ offset: String(offset) })}
       />
     </section>
   );

@@ -3,18 +3,18 @@ import { tryJson } from '../../../lib/domain/json.ts';
 import { type Output, send } from '../api.ts';
 import { BLANK_FORM, type CaseForm } from '../builder/form.ts';
 
-const QUIET_MS = 500;
+const SAVE_DELAY_MS = 500;
 
 export interface Draft extends CaseForm {
   readonly turn: number;
 }
 
-export interface Drafting {
+export interface DraftState {
   readonly draft: Draft;
   readonly note: '' | 'Draft saved' | 'Draft kept in this tab only';
   update(changes: Partial<Draft>): void;
   /** Resolves once no save is due or under way, so that none can bring the draft back after a label. */
-  settle(): Promise<unknown>;
+  flush(): Promise<unknown>;
   clear(): void;
 }
 
@@ -22,14 +22,14 @@ export interface Drafting {
  * The server keeps the draft, filtered and within reach of erasure. The tab holds it only until the server has it,
  * which covers a reload in mid-word.
  */
-export function useDraft(item: Output<'candidate'>): Drafting {
+export function useDraft(item: Output<'candidate'>): DraftState {
   const { trace_key: id, draft: stored, suggested_turn: turn, trace } = item;
   const slot = `goldpan.draft.${id}`;
   const [draft, setDraft] = useState<Draft>(() => {
     const kept = tryJson(sessionStorage.getItem(slot) ?? '') ?? stored?.content;
     return { ...BLANK_FORM, turn, ...(kept as Partial<Draft>) };
   });
-  const [note, setNote] = useState<Drafting['note']>(stored && !sessionStorage.getItem(slot) ? 'Draft saved' : '');
+  const [note, setNote] = useState<DraftState['note']>(stored && !sessionStorage.getItem(slot) ? 'Draft saved' : '');
   const timer = useRef<ReturnType<typeof setTimeout>>(undefined);
   const saving = useRef<Promise<void>>(Promise.resolve());
 
@@ -49,26 +49,26 @@ export function useDraft(item: Output<'candidate'>): Drafting {
     setNote('Draft saved');
   }
 
-  function settle(): Promise<void> {
+  function flush(): Promise<void> {
     clearTimeout(timer.current);
     saving.current = saving.current.then(upload).catch(() => setNote('Draft kept in this tab only'));
     return saving.current;
   }
 
-  // What a reload cut short.
-  useEffect(() => void settle(), []);
+  // Uploads a draft that a reload left in the tab.
+  useEffect(() => void flush(), []);
 
   return {
     draft,
     note,
-    settle,
+    flush,
     update(changes) {
       const changed = { ...draft, ...changes };
       setDraft(changed);
       setNote('');
       sessionStorage.setItem(slot, JSON.stringify(changed));
       clearTimeout(timer.current);
-      timer.current = setTimeout(settle, QUIET_MS);
+      timer.current = setTimeout(flush, SAVE_DELAY_MS);
     },
     clear() {
       sessionStorage.removeItem(slot);

@@ -1,27 +1,21 @@
 import { ArrowLeftRight } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useLocation, useParams } from 'react-router';
-import type { Comparison, LeftOut } from '../../../evals/comparison/compare.ts';
+import type { Comparison, LeftOut } from '../../../evals/comparison.ts';
 import { datasetLabel } from '../../../evals/runner/reports/explain.ts';
 import type { Run } from '../../../lib/domain/run.ts';
-import { useApi } from '../api.ts';
-import { count, moment, percent, points, sentence, whole } from '../format.ts';
-import { Status } from '../ui/Badge.tsx';
-import { Empty } from '../ui/Empty.tsx';
-import { type Stat, Stats } from '../ui/Figures.tsx';
-import { Loaded } from '../ui/Loaded.tsx';
-import { Notice } from '../ui/Notice.tsx';
-import { Card, Page } from '../ui/Page.tsx';
+import { useApi, useSearch } from '../api.ts';
+import { count, dateTime, integer, percent, points, sentenceCase } from '../format.ts';
+import { Card, Page, type Stat, Stats } from '../ui/layout.tsx';
+import { Empty, Loaded, Notice, Status } from '../ui/status.tsx';
 import { type Column, Table, usePaged } from '../ui/Table.tsx';
-import { useSearch } from '../use-search.ts';
-import { ResultRow } from './ResultRow.tsx';
-import { Trials } from './Trials.tsx';
+import { ResultRow, Trials } from './results.tsx';
 
 const PAGE_SIZE = 50;
 
 const LEFT_OUT: readonly Column<LeftOut>[] = [
   { name: 'Case', cell: ({ case_id }) => case_id },
-  { name: 'Why', cell: ({ reason }) => sentence(reason) },
+  { name: 'Why', cell: ({ reason }) => sentenceCase(reason) },
   { name: 'Before', kind: 'tight', cell: ({ before }) => before && <Status of={before} /> },
   { name: 'After', kind: 'tight', cell: ({ after }) => after && <Status of={after} /> },
 ];
@@ -41,15 +35,15 @@ function statsOf({
   return [
     {
       name: 'Regressed',
-      value: whole(regressed.length),
+      value: integer(regressed.length),
       tone: regressed.length > 0 && 'bad',
       note: `of ${count(cases, 'case')}`,
     },
     {
       name: 'Fixed',
-      value: whole(fixed.length),
+      value: integer(fixed.length),
       tone: fixed.length > 0 && 'good',
-      note: `${whole(errored.length)} errored`,
+      note: `${integer(errored.length)} errored`,
     },
     { name: 'Cases that pass', value: `${percent(a.pass_rate)} → ${percent(b.pass_rate)}`, note: 'of those compared' },
     {
@@ -59,7 +53,7 @@ function statsOf({
     },
     {
       name: 'Overall',
-      value: sentence(verdict),
+      value: sentenceCase(verdict),
       note: `exact McNemar p ${p_value < 0.001 ? '< 0.001' : `= ${p_value.toFixed(3)}`}`,
     },
   ];
@@ -82,7 +76,7 @@ function Compared({ a, b, comparison }: { a: Run; b: Run; comparison: Comparison
     <>
       {split && (
         <Notice tone="info">
-          Only the shared cases are compared, without {whole(only_in_a.length)} before and {whole(only_in_b.length)}{' '}
+          Only the shared cases are compared, without {integer(only_in_a.length)} before and {integer(only_in_b.length)}{' '}
           after. The system moved the score by {points(split.system_change)} points, and {points(split.unattributed)}{' '}
           are unattributed.
         </Notice>
@@ -125,7 +119,7 @@ function Side({ name, run }: { name: string; run: Run }): ReactNode {
         <strong>{run.system_version}</strong>
       </Link>{' '}
       <span className="muted">
-        · {datasetLabel(run)} · judge {run.judge_version} · {moment(run.started_at)}
+        · {datasetLabel(run)} · judge {run.judge_version} · {dateTime(run.started_at)}
       </span>
     </p>
   );
@@ -141,14 +135,7 @@ export function Component(): ReactNode {
     </Link>
   );
   const unlike = (
-    <Empty
-      title="These scores do not compare"
-      action={
-        <Link className="button" to="?split=true">
-          Compare the cases that they share
-        </Link>
-      }
-    >
+    <Empty title="These scores do not compare" link={['?split=true', 'Compare the cases that they share']}>
       The runs differ in dataset version or judge, so a change of score would say nothing about the system.
     </Empty>
   );

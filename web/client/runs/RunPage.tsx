@@ -1,16 +1,13 @@
 import type { ReactNode } from 'react';
 import { Link, useParams } from 'react-router';
-import { caveatsOf, notable, trialTally, versionsOf } from '../../../evals/runner/reports/explain.ts';
+import { caveatsOf, problemCases, trialTally, versionsOf } from '../../../evals/runner/reports/explain.ts';
 import { type Output, useApi } from '../api.ts';
-import { count, moment, percent, whole } from '../format.ts';
-import { Meter, Stats } from '../ui/Figures.tsx';
-import { Loaded } from '../ui/Loaded.tsx';
-import { Notice } from '../ui/Notice.tsx';
-import { Card, Page } from '../ui/Page.tsx';
+import { count, dateTime, integer, percent } from '../format.ts';
+import { Card, Meter, Page, Stats } from '../ui/layout.tsx';
+import { Loaded, Notice } from '../ui/status.tsx';
 import { usePaged } from '../ui/Table.tsx';
-import { ResultRow } from './ResultRow.tsx';
+import { ResultRow, Trials } from './results.tsx';
 import { passRate } from './scores.ts';
-import { Trials } from './Trials.tsx';
 
 type Run = Output<'run'>;
 
@@ -19,18 +16,18 @@ const PAGE_SIZE = 50;
 
 function Results({ run }: { run: Run }): ReactNode {
   const { run_id, cases, passed, failed, errored, known_failures, flaky, trials, results } = run;
-  const worst = notable(results);
+  const worst = problemCases(results);
   const [page, pager] = usePaged([...new Set([...worst, ...results])], PAGE_SIZE);
   const stats = [
-    { name: 'Score', value: percent(passRate(run)), note: `${whole(passed)} of ${count(cases, 'case')} passed` },
+    { name: 'Score', value: percent(passRate(run)), note: `${integer(passed)} of ${count(cases, 'case')} passed` },
     {
       name: 'Failed',
-      value: whole(failed),
+      value: integer(failed),
       tone: failed > 0 && 'bad',
       note: known_failures > 0 ? `and ${known_failures} known to fail` : undefined,
     },
-    { name: 'Errored', value: whole(errored), tone: errored > 0 && 'warn', note: 'neither pass nor failure' },
-    { name: 'Flaky', value: whole(flaky), note: `in ${count(trials, 'trial')} a case` },
+    { name: 'Errored', value: integer(errored), tone: errored > 0 && 'warn', note: 'neither pass nor failure' },
+    { name: 'Flaky', value: integer(flaky), note: `in ${count(trials, 'trial')} a case` },
   ] as const;
   return (
     <>
@@ -64,7 +61,7 @@ function Unfinished({ run: { progress, run_id } }: { run: Run }): ReactNode {
   }
   return (
     <div className="card padded stack" role="status">
-      Running: {whole(progress.done)} of {count(progress.due, 'trial')}
+      Running: {integer(progress.done)} of {count(progress.due, 'trial')}
       <Meter shares={{ chart: progress.done / progress.due }} />
     </div>
   );
@@ -77,7 +74,7 @@ function RunView({ run }: { run: Run }): ReactNode {
   const versions = versionsOf(run)
     .filter(([name]) => name !== 'system')
     .map((pair) => pair.join(' '));
-  const started = `${moment(run.started_at)}${run.started_by && `, by ${run.started_by}`}`;
+  const started = `${dateTime(run.started_at)}${run.started_by && `, by ${run.started_by}`}`;
   const compare = earlier && run.finished_at && (
     <Link className="button" to={`/runs/${earlier.run_id}/${run.run_id}`}>
       Compare with the run before

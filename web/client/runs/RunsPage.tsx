@@ -1,19 +1,99 @@
 import { type ReactNode, useState } from 'react';
 import { Link, useNavigate } from 'react-router';
+import { CartesianGrid, Line, LineChart, ReferenceArea, Tooltip, XAxis, YAxis } from 'recharts';
 import { datasetLabel, NOT_THE_PRODUCTION_RATE } from '../../../evals/runner/reports/explain.ts';
-import { type Output, useApi } from '../api.ts';
-import { moment, percent } from '../format.ts';
-import { Status } from '../ui/Badge.tsx';
-import { Empty } from '../ui/Empty.tsx';
-import { Select } from '../ui/Field.tsx';
-import { Meter } from '../ui/Figures.tsx';
-import { Loaded } from '../ui/Loaded.tsx';
-import { Card, Page } from '../ui/Page.tsx';
+import type { RunSummary } from '../../../lib/domain/run.ts';
+import { type Output, useApi, useSearch } from '../api.ts';
+import { dateTime, percent } from '../format.ts';
+import { Select } from '../ui/controls.tsx';
+import { AXIS, Card, Facts, GRID, Meter, Page, TOOLTIP } from '../ui/layout.tsx';
+import { Empty, Loaded, Status } from '../ui/status.tsx';
 import { type Column, Table } from '../ui/Table.tsx';
-import { useSearch } from '../use-search.ts';
-import { ScoreChart } from './ScoreChart.tsx';
-import { StartRun } from './StartRun.tsx';
-import { passRate } from './scores.ts';
+import { StartRunButton } from './StartRunButton.tsx';
+import { comparableSegments, passRate } from './scores.ts';
+
+const LABEL_LENGTH = 18;
+/** How far a segment's background reaches past its first and last run, in units of one run. */
+const BAND = 0.46;
+
+const LINE = {
+  stroke: 'var(--chart)',
+  strokeWidth: 2,
+  dot: { r: 3.5, fill: 'var(--chart)', stroke: 'var(--surface)' },
+  activeDot: { r: 5, stroke: 'var(--surface)' },
+  isAnimationActive: false,
+} as const;
+
+function Tip({ run }: { run: RunSummary | undefined }): ReactNode {
+  if (!run) return null;
+  const facts = {
+    Passed: `${run.passed} of ${run.cases} (${percent(passRate(run))})`,
+    Errored: run.errored || '',
+    System: run.system_version,
+    Dataset: datasetLabel(run),
+    Judge: run.judge_version,
+    Started: dateTime(run.started_at),
+  };
+  return (
+    <div className="chart-tip">
+      <Facts facts={facts} />
+    </div>
+  );
+}
+
+/** `runs` are finished, and oldest first. */
+function ScoreChart({ runs }: { runs: readonly RunSummary[] }): ReactNode {
+  const hasOneJudge = new Set(runs.map((run) => run.judge_version)).size === 1;
+  const nameOf = (run: RunSummary): string =>
+    `${datasetLabel(run)}${hasOneJudge ? '' : `, judge ${run.judge_version}`}`;
+  const chartPoints = runs.map((run, place) => ({ ...run, place }));
+  const segments = comparableSegments(chartPoints).map((segment) => ({
+    first: segment[0] as (typeof chartPoints)[number],
+    size: segment.length,
+  }));
+  return (
+    <LineChart
+      responsive
+      width="100%"
+      height={220}
+      data={chartPoints}
+      margin={{ top: 26, right: 16, left: 8, bottom: 4 }}
+      title="Share of cases that pass, by run"
+    >
+      {segments.map(({ first, size }) => (
+        <ReferenceArea
+          key={first.run_id}
+          x1={first.place - BAND}
+          x2={first.place + size - 1 + BAND}
+          fill="var(--line-strong)"
+          fillOpacity={0.16}
+          label={{ value: size / runs.length >= 0.1 ? nameOf(first) : '', position: 'top', ...AXIS.tick }}
+        />
+      ))}
+      <CartesianGrid {...GRID} />
+      <XAxis
+        {...AXIS}
+        dataKey="place"
+        type="number"
+        domain={[-0.5, runs.length - 0.5]}
+        ticks={chartPoints.map(({ place }) => place)}
+        tickFormatter={(place) => runs[place]?.system_version.slice(0, LABEL_LENGTH) ?? ''}
+      />
+      <YAxis {...AXIS} domain={[0, 1]} ticks={[0, 0.25, 0.5, 0.75, 1]} width={44} tickFormatter={percent} />
+      <Tooltip {...TOOLTIP} content={({ label }) => <Tip run={runs[Number(label)]} />} />
+      {segments.map(({ first, size }) => (
+        <Line
+          key={first.run_id}
+          {...LINE}
+          name={nameOf(first)}
+          dataKey={(run: typeof first) =>
+            run.place >= first.place && run.place < first.place + size ? passRate(run) : null
+          }
+        />
+      ))}
+    </LineChart>
+  );
+}
 
 type Row = Output<'runs'>[number];
 
@@ -27,7 +107,7 @@ const COLUMNS: readonly Column<Row>[] = [
   { name: 'System', kind: 'fill', cell: (run) => <Link to={`/runs/${run.run_id}`}>{run.system_version}</Link> },
   { name: 'Dataset', kind: 'tight', cell: datasetLabel },
   { name: 'Judge', kind: 'tight', cell: (run) => run.judge_version },
-  { name: 'Started', kind: 'tight', cell: (run) => <span className="muted">{moment(run.started_at)}</span> },
+  { name: 'Started', kind: 'tight', cell: (run) => <span className="muted">{dateTime(run.started_at)}</span> },
   {
     name: 'Outcome',
     kind: 'outcome',
@@ -111,20 +191,13 @@ export function Component(): ReactNode {
   );
   const none = (
     <div className="card">
-      <Empty
-        title="No runs yet"
-        action={
-          <Link className="button" to="/datasets">
-            Open Datasets
-          </Link>
-        }
-      >
+      <Empty title="No runs yet" link={['/datasets', 'Open Datasets']}>
         Freeze a dataset version, then start a run here or with <code>goldpan run NAME@1</code>.
       </Empty>
     </div>
   );
   return (
-    <Page title="Runs" note={NOT_THE_PRODUCTION_RATE} actions={<StartRun />}>
+    <Page title="Runs" note={NOT_THE_PRODUCTION_RATE} actions={<StartRunButton />}>
       <Loaded query={runs}>{(all) => (all.length > 0 ? <Runs all={all} /> : none)}</Loaded>
     </Page>
   );

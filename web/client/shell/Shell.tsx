@@ -1,16 +1,102 @@
-import { Activity, FileCheck, Inbox, Layers, Play, Shield, SunMoon } from 'lucide-react';
+import { Activity, FileCheck, Inbox, Layers, Play, Shield, SunMoon, UserRound } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { NavLink, Outlet, useNavigate } from 'react-router';
-import { useApi } from '../api.ts';
+import { NavLink, Outlet, useNavigate, useRouteError } from 'react-router';
+import { CHOSEN_NAME, useApi, useChange, useSession } from '../api.ts';
 import logo from '../logo.svg';
-import { Loaded } from '../ui/Loaded.tsx';
-import { Opens } from '../ui/Opens.tsx';
-import { Picker } from '../ui/Picker.tsx';
-import { Toaster } from '../ui/Toast.tsx';
-import { Reviewer } from './Reviewer.tsx';
-import { ShortcutHelp } from './ShortcutHelp.tsx';
-import { useShortcut } from './shortcuts.ts';
-import { switchTheme } from './theme.ts';
+import { Field } from '../ui/controls.tsx';
+import { Dialog, DialogButton, FormDialog, Picker } from '../ui/dialogs.tsx';
+import { Page } from '../ui/layout.tsx';
+import { Badge, Empty, Loaded, Toaster } from '../ui/status.tsx';
+import { keyName, SHORTCUTS, type ShortcutName, singleKeys, useShortcut } from './shortcuts.ts';
+
+const SAVED = 'goldpan.theme';
+
+/** Without a saved choice, the page follows the system. */
+export function applySavedTheme(): void {
+  const theme = localStorage.getItem(SAVED);
+  if (theme) document.documentElement.dataset.theme = theme;
+}
+
+function switchTheme(): void {
+  const system = matchMedia('(prefers-color-scheme: dark)').matches ? 'dark' : 'light';
+  localStorage.setItem(SAVED, (localStorage.getItem(SAVED) ?? system) === 'dark' ? 'light' : 'dark');
+  applySavedTheme();
+}
+
+const MAX_NAME = 100;
+
+/** The name under which changes are recorded. */
+export function Reviewer(): ReactNode {
+  const { name, roles, has_token } = useSession();
+  const release = useChange('queue/release');
+  const label = (
+    <>
+      <UserRound />
+      {name}
+      {!roles.includes('curate') && <Badge>read only</Badge>}
+    </>
+  );
+  if (has_token) return <span className="row muted clip">{label}</span>;
+
+  function rename(chosen: string): void {
+    const onSettled = (): void => {
+      localStorage.setItem(CHOSEN_NAME, chosen.trim());
+      location.reload();
+    };
+    release.mutate({}, { onSettled });
+  }
+
+  return (
+    <DialogButton label={label} look="quiet">
+      {(close) => (
+        <FormDialog
+          title="Who is reviewing?"
+          verb="Use this name"
+          change={release}
+          onSubmit={(field) => rename(field('name'))}
+          onClose={close}
+        >
+          <p className="muted">Labels, cases and drafts from this browser are recorded under this name.</p>
+          <Field name="Name">
+            <input name="name" defaultValue={name} maxLength={MAX_NAME} />
+          </Field>
+        </FormDialog>
+      )}
+    </DialogButton>
+  );
+}
+
+const GROUPS = Map.groupBy(Object.keys(SHORTCUTS) as ShortcutName[], (name) => SHORTCUTS[name].group);
+
+function ShortcutHelp({ onClose }: { onClose(): void }): ReactNode {
+  return (
+    <Dialog title="Keyboard shortcuts" wide onClose={onClose}>
+      <div className="shortcuts">
+        {[...GROUPS].map(([group, names]) => (
+          <section key={group}>
+            <h3 className="field-name">{group}</h3>
+            <ul>
+              {names.map((name) => (
+                <li key={name} className="row">
+                  <span className="grow">{SHORTCUTS[name].does}</span>
+                  <kbd>{keyName(name)}</kbd>
+                </li>
+              ))}
+            </ul>
+          </section>
+        ))}
+      </div>
+      <label className="row muted">
+        <input
+          type="checkbox"
+          defaultChecked={singleKeys.areOn()}
+          onChange={(event) => singleKeys.set(event.target.checked)}
+        />
+        Use single-key shortcuts
+      </label>
+    </Dialog>
+  );
+}
 
 const PAGES = [
   { name: 'Review', value: '/review', Icon: Inbox },
@@ -24,10 +110,10 @@ const PAGES = [
 export function Shell(): ReactNode {
   const session = useApi('session', {});
   const navigate = useNavigate();
-  const [isGoing, setGoing] = useState(false);
-  useShortcut('goTo', () => setGoing(true));
+  const [isPickingPage, setPickingPage] = useState(false);
+  useShortcut('goTo', () => setPickingPage(true));
   useShortcut('theme', switchTheme);
-  // To whatever the arrow keys should scroll.
+  // Moves the focus to what the arrow keys should scroll.
   useShortcut('leave', () => (document.getElementById('conversation') ?? document.getElementById('content'))?.focus());
   return (
     <>
@@ -47,9 +133,9 @@ export function Shell(): ReactNode {
             </NavLink>
           ))}
         </nav>
-        <Opens label="Shortcuts" look="quiet" shortcut="help">
+        <DialogButton label="Shortcuts" look="quiet" shortcut="help">
           {(close) => <ShortcutHelp onClose={close} />}
-        </Opens>
+        </DialogButton>
         <button type="button" className="button quiet" aria-label="Switch between light and dark" onClick={switchTheme}>
           <SunMoon />
         </button>
@@ -58,8 +144,22 @@ export function Shell(): ReactNode {
       <main id="content" tabIndex={-1}>
         <Loaded query={session}>{() => <Outlet />}</Loaded>
       </main>
-      {isGoing && <Picker title="Go to" choices={PAGES} onPick={navigate} onClose={() => setGoing(false)} />}
+      {isPickingPage && (
+        <Picker title="Go to" choices={PAGES} onPick={navigate} onClose={() => setPickingPage(false)} />
+      )}
       <Toaster />
     </>
+  );
+}
+
+/** Shown for an unknown URL, and for a page that threw. */
+export function ErrorPage(): ReactNode {
+  const broke = Boolean(useRouteError());
+  return (
+    <Page title={broke ? 'This page broke' : 'No such page'}>
+      <Empty title="Nothing to show here">
+        {broke ? 'Reload it: Goldpan may have been upgraded. Your drafts are kept.' : 'Pick a page from the bar above.'}
+      </Empty>
+    </Page>
   );
 }

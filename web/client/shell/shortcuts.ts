@@ -1,4 +1,5 @@
 import { createContext, use, useEffectEvent, useLayoutEffect } from 'react';
+import { useLocation, useNavigate } from 'react-router';
 
 interface Shortcut {
   readonly group: 'Queue' | 'Case' | 'Privacy' | 'Anywhere';
@@ -58,7 +59,7 @@ function isPressed({ key, chord }: Shortcut, event: KeyboardEvent): boolean {
   return !hasCommand && !event.altKey && !isTyping && singleKeys.areOn();
 }
 
-/** True around what is on its way out, so that a quick hand cannot label the wrong candidate. */
+/** True while a candidate is being replaced, so that a quick key press cannot label the wrong one. */
 export const ShortcutsOff = createContext(false);
 
 export function useShortcut(name: ShortcutName | undefined, action: () => void): void {
@@ -73,4 +74,21 @@ export function useShortcut(name: ShortcutName | undefined, action: () => void):
     addEventListener('keydown', onKeyDown);
     return () => removeEventListener('keydown', onKeyDown);
   }, []);
+}
+
+/** Moves to the next or previous of these trace keys, under `base`, and keeps the filters. */
+export function useNextAndPrevious(
+  base: string,
+  keys: readonly string[],
+  current: string | undefined,
+): (step: 1 | -1) => void {
+  const navigate = useNavigate();
+  const { search } = useLocation();
+  function move(step: 1 | -1): void {
+    const key = keys[keys.indexOf(current ?? '') + step];
+    if (key) navigate({ pathname: `${base}/${key}`, search });
+  }
+  useShortcut('next', () => move(1));
+  useShortcut('previous', () => move(-1));
+  return move;
 }

@@ -1,5 +1,43 @@
+import { ChevronLeft, ChevronRight } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { Pager } from './Pager.tsx';
+import { integer } from '../format.ts';
+
+interface PagerProps {
+  offset: number;
+  size: number;
+  total: number;
+  onPageChange(offset: number): void;
+}
+
+export function Pager({ offset, size, total, onPageChange }: PagerProps): ReactNode {
+  if (offset === 0 && total <= size) return null;
+  const end = Math.min(offset + size, total);
+  return (
+    <div className="pager row">
+      <span className="muted small grow">
+        {integer(Math.min(offset + 1, total))}–{integer(end)} of {integer(total)}
+      </span>
+      <button
+        type="button"
+        className="button quiet"
+        aria-label="Previous page"
+        disabled={offset === 0}
+        onClick={() => onPageChange(Math.max(0, offset - size))}
+      >
+        <ChevronLeft />
+      </button>
+      <button
+        type="button"
+        className="button quiet"
+        aria-label="Next page"
+        disabled={end === total}
+        onClick={() => onPageChange(end)}
+      >
+        <ChevronRight />
+      </button>
+    </div>
+  );
+}
 
 export interface Column<Row> {
   readonly name: string;
@@ -9,7 +47,7 @@ export interface Column<Row> {
   cell(row: Row): ReactNode;
 }
 
-interface Props<Row> {
+interface TableProps<Row> {
   rows: readonly Row[];
   columns: readonly Column<Row>[];
   keyOf(row: Row): string;
@@ -22,11 +60,11 @@ export function usePaged<Row>(rows: readonly Row[], size: number): [Row[], React
   const offset = wanted < rows.length ? wanted : 0;
   return [
     rows.slice(offset, offset + size),
-    <Pager key="pager" offset={offset} size={size} total={rows.length} onTurn={setOffset} />,
+    <Pager key="pager" offset={offset} size={size} total={rows.length} onPageChange={setOffset} />,
   ];
 }
 
-export function Table<Row>({ rows, columns, keyOf, pageSize = 50 }: Props<Row>): ReactNode {
+export function Table<Row>({ rows, columns, keyOf, pageSize = 50 }: TableProps<Row>): ReactNode {
   const [page, pager] = usePaged(rows, pageSize);
   return (
     <>
@@ -35,7 +73,7 @@ export function Table<Row>({ rows, columns, keyOf, pageSize = 50 }: Props<Row>):
           <tr>
             {columns.map(({ name, kind, unnamed }) => (
               <th key={name} scope="col" className={kind}>
-                <span className={unnamed ? 'unseen' : undefined}>{name}</span>
+                <span className={unnamed ? 'visually-hidden' : undefined}>{name}</span>
               </th>
             ))}
           </tr>

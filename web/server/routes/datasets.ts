@@ -1,19 +1,17 @@
 import { z } from 'zod';
-import { renderCase } from '../../../evals/cases/render.ts';
-import { diffVersions } from '../../../evals/datasets/diff.ts';
-import { loadVersion, nameOf, resolveVersion } from '../../../evals/datasets/versions.ts';
+import { renderCase } from '../../../evals/cases/files.ts';
+import { diffVersions, loadVersion, nameOf, resolveVersion } from '../../../evals/datasets/versions.ts';
 import { JOBS } from '../../../lib/domain/dataset.ts';
 import { UsageError } from '../../../lib/domain/errors.ts';
 import { caseOutlines, casesOfVersion } from '../../../lib/store/curation/cases.ts';
 import { listVersions } from '../../../lib/store/curation/versions.ts';
-import { caseRow } from '../case-row.ts';
-import { name, nothing, prose } from '../inputs.ts';
-import { change, query } from '../route.ts';
+import { change, longText, name, noInput, query } from '../route.ts';
+import { caseRow } from './cases.ts';
 
 const twoVersions = z.object({ from: name, to: name });
 
 export const DATASET_ROUTES = {
-  versions: query(nothing, ({ database }) => listVersions(database)),
+  versions: query(noInput, ({ database }) => listVersions(database)),
 
   version: query(z.object({ reference: name }), async ({ database }, { reference }) => {
     const { members: _members, ...version } = await resolveVersion(database, reference);
@@ -39,16 +37,21 @@ export const DATASET_ROUTES = {
 
   'dataset/freeze': change(
     'curate',
-    z.object({ dataset: name, job: z.enum(JOBS).optional(), tier: z.array(name).optional(), note: prose.optional() }),
-    async (visit, options) => {
+    z.object({
+      dataset: name,
+      job: z.enum(JOBS).optional(),
+      tier: z.array(name).optional(),
+      note: longText.optional(),
+    }),
+    async (context, options) => {
       const [{ freeze }, { loadParaphraseModel }, { loadCorpus }] = await Promise.all([
         import('../../../evals/datasets/freeze.ts'),
-        import('../../../evals/contamination/paraphrases.ts'),
+        import('../../../evals/contamination.ts'),
         import('../../../lib/similarity/corpus.ts'),
       ]);
-      const { corpus: paths, model } = visit.config.contamination;
+      const { corpus: paths, model } = context.config.contamination;
       const corpus = paths.length > 0 ? await loadCorpus(paths) : undefined;
-      const result = await freeze(visit, { ...options, corpus, model: await loadParaphraseModel(model) });
+      const result = await freeze(context, { ...options, corpus, model: await loadParaphraseModel(model) });
       if (result.outcome !== 'refused') return { outcome: result.outcome, reference: nameOf(result.version) };
       const causes = result.problems.map(({ file, cause }) => `${file}: ${cause}`);
       throw new UsageError(['Nothing was frozen. Mend or retire these cases:', ...causes].join('\n'));

@@ -1,15 +1,14 @@
 import { z } from 'zod';
 import { flagMissedValue } from '../../../evals/cases/flag.ts';
 import { VERDICTS } from '../../../governance/audit/defaults.ts';
-import { currentSample, recordVerdict, reviewState } from '../../../governance/audit/review.ts';
+import { currentSample, recordVerdict, reviewState } from '../../../governance/audit/sample.ts';
 import { forget, liftBar, MENTION_CHOICES } from '../../../governance/erasure/forget.ts';
 import { usesKafka } from '../../../lib/config/environment.ts';
 import { choice } from '../../../lib/domain/fields.ts';
 import { CATEGORIES } from '../../../lib/privacy/categories.ts';
 import { listBars } from '../../../lib/store/erasure/tombstones.ts';
 import { lastAudit, lastFindings } from '../../../lib/store/privacy/audits.ts';
-import { name, nothing } from '../inputs.ts';
-import { change, query } from '../route.ts';
+import { change, name, noInput, query } from '../route.ts';
 
 const subject = z.union(
   [z.strictObject({ user: name, mentions: z.enum(MENTION_CHOICES).optional() }), z.strictObject({ trace: name })],
@@ -17,25 +16,25 @@ const subject = z.union(
 );
 
 export const PRIVACY_ROUTES = {
-  'privacy/coverage': query(nothing, ({ coverage }) => coverage.recent()),
+  'privacy/coverage': query(noInput, ({ coverage }) => coverage.recent()),
 
-  'privacy/findings': query(nothing, async ({ database }) => ({
+  'privacy/findings': query(noInput, async ({ database }) => ({
     audit: await lastAudit(database),
     listed: await lastFindings(database),
   })),
 
   /** Without the model, which would hold up the server for minutes. */
-  'privacy/audit': change('curate', nothing, async ({ store, config }) => {
+  'privacy/audit': change('curate', noInput, async ({ store, config }) => {
     const { auditStore } = await import('../../../governance/audit/audit.ts');
     const { checked, total_findings } = await auditStore(store, config.privacy, { model: false });
     return { checked, total_findings };
   }),
 
-  'privacy/sample': query(nothing, async ({ database, review }) =>
+  'privacy/sample': query(noInput, async ({ database, review }) =>
     reviewState(database, (await review.filter()).version),
   ),
 
-  'privacy/draw': change('curate', nothing, async ({ database, review }) =>
+  'privacy/draw': change('curate', noInput, async ({ database, review }) =>
     currentSample(database, (await review.filter()).version),
   ),
 
@@ -61,7 +60,7 @@ export const PRIVACY_ROUTES = {
     in_kafka: usesKafka(),
   })),
 
-  'privacy/bars': query(nothing, ({ database }) => listBars(database)),
+  'privacy/bars': query(noInput, ({ database }) => listBars(database)),
 
   'privacy/lift': change('admin', z.object({ id: name }), ({ store }, { id }) => liftBar(store, id)),
 };

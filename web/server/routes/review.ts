@@ -1,35 +1,32 @@
 import { z } from 'zod';
 import { checkCases } from '../../../evals/cases/check.ts';
 import { chooseTurn, draftFromCandidate, turnsOf } from '../../../evals/cases/cut.ts';
-import { caseOf } from '../../../evals/cases/render.ts';
+import { caseOf } from '../../../evals/cases/files.ts';
 import { saveCase } from '../../../evals/cases/save.ts';
-import { reviewItem } from '../../../evals/review/candidate.ts';
-import { claim, claimNext, release } from '../../../evals/review/claims.ts';
-import { saveDraft } from '../../../evals/review/drafts.ts';
-import { labelCandidate, labelInput, undoLabel } from '../../../evals/review/labels.ts';
-import { queueQuery, reviewQueue } from '../../../evals/review/queue.ts';
+import { reviewItem } from '../../../evals/review/context.ts';
+import { labelCandidate, labelInput, saveDraft, undoLabel } from '../../../evals/review/labels.ts';
+import { claim, claimNext, queueQuery, release, reviewQueue } from '../../../evals/review/queue.ts';
 import { caseHash } from '../../../lib/domain/case.ts';
 import { UsageError } from '../../../lib/domain/errors.ts';
-import { type CaseLabels, caseLabels, refuseNewCode } from '../case-labels.ts';
-import { name, nothing, revision } from '../inputs.ts';
-import { change, query, type Visit } from '../route.ts';
+import { change, name, noInput, query, type RequestContext, revision } from '../route.ts';
+import { type CaseLabels, caseLabels, refuseNewCode } from './cases.ts';
 
 const MAX_SKIPPED = 1000;
 
 const candidate = z.object({ id: name });
 
 /** The reviewer is still at the form, so an incomplete case is refused. Only a sign-off has to wait for someone else. */
-async function cutAndSave(visit: Visit, id: string, turn: number, labels: CaseLabels): Promise<string> {
+async function cutAndSave(context: RequestContext, id: string, turn: number, labels: CaseLabels): Promise<string> {
   const { failure_mode, tags, behavior, assertions, fictional, policy_change, ...others } = labels;
   refuseNewCode(assertions, []);
-  const options = { ...others, turn, failureMode: failure_mode, tag: tags, reviewer: visit.by };
-  const draft = await draftFromCandidate(visit.store, visit.config.curation, id, options);
+  const options = { ...others, turn, failureMode: failure_mode, tag: tags, reviewer: context.by };
+  const draft = await draftFromCandidate(context.store, context.config.curation, id, options);
   const content = caseOf({ ...draft, fictional, assertions, expected: { behavior } });
-  const [checked] = await checkCases([{ case: content, hash: caseHash(content) }], visit.config);
+  const [checked] = await checkCases([{ case: content, hash: caseHash(content) }], context.config);
   const faults = checked?.findings.filter(({ level }) => level !== 'warning') ?? [];
   if (faults.length > 0)
     throw new UsageError(faults.map(({ path, cause }) => `${path.join('.')}: ${cause}`).join('\n'));
-  await saveCase(visit, policy_change ? { ...content, origin: { ...content.origin, policy_change } } : content, 0);
+  await saveCase(context, policy_change ? { ...content, origin: { ...content.origin, policy_change } } : content, 0);
   return content.id;
 }
 
@@ -42,7 +39,7 @@ export const REVIEW_ROUTES = {
     return { ...item, turns, suggested_turn: turns > 0 ? chooseTurn(item.trace).number : 0 };
   }),
 
-  /** What was passed over comes last. */
+  /** Skipped candidates are offered again only when nothing else is free. */
   'queue/next': change(
     'curate',
     z.object({ filters: queueQuery.prefault({}), skip: z.array(name).max(MAX_SKIPPED).default([]) }),
@@ -52,7 +49,7 @@ export const REVIEW_ROUTES = {
     },
   ),
 
-  'queue/release': change('curate', nothing, async ({ review, by }) => ({ released: await release(review, by) })),
+  'queue/release': change('curate', noInput, async ({ review, by }) => ({ released: await release(review, by) })),
 
   'candidate/claim': change('curate', candidate, ({ review, by }, { id }) => claim(review, id, by)),
 
@@ -71,9 +68,9 @@ export const REVIEW_ROUTES = {
   'candidate/case': change(
     'curate',
     candidate.extend({ revision, turn: z.int().min(1), labels: caseLabels }),
-    (visit, { id, revision, turn, labels }) => {
+    (context, { id, revision, turn, labels }) => {
       const label = { verdict: 'failure', failure_mode: labels.failure_mode, reason: labels.reason, revision } as const;
-      return labelCandidate(visit.review, id, visit.by, label, () => cutAndSave(visit, id, turn, labels));
+      return labelCandidate(context.review, id, context.by, label, () => cutAndSave(context, id, turn, labels));
     },
   ),
 

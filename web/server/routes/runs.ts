@@ -1,15 +1,79 @@
 import { z } from 'zod';
-import { compareRuns } from '../../../evals/comparison/compare.ts';
-import { judgeOf, readPrompt, targetOf } from '../../../evals/runner/choices.ts';
-import { findStoredRun } from '../../../evals/runner/stored.ts';
+import { compareRuns } from '../../../evals/comparison.ts';
+import { planRun, type RunPlan } from '../../../evals/runner/plan.ts';
+import { findStoredRun } from '../../../evals/runner/results.ts';
 import { suiteOfVersion } from '../../../evals/runner/suite.ts';
+import type { Config } from '../../../lib/config/schema.ts';
 import { UsageError } from '../../../lib/domain/errors.ts';
 import { flag } from '../../../lib/domain/fields.ts';
 import type { Run } from '../../../lib/domain/run.ts';
+import { HttpError } from '../../../lib/http/errors.ts';
+import { type Logger, loggable } from '../../../lib/observability/logger.ts';
 import type { Database } from '../../../lib/store/connection/database.ts';
 import { listRuns, readRun, readTrials } from '../../../lib/store/curation/results.ts';
-import { name, nothing } from '../inputs.ts';
-import { change, query } from '../route.ts';
+import type { Store } from '../../../lib/store/open.ts';
+import { change, name, noInput, query } from '../route.ts';
+
+const MAX_RUNS_AT_ONCE = 4;
+
+export interface Progress {
+  done: number;
+  readonly due: number;
+}
+
+/** Runs that outlast the request that started them. */
+export interface RunLauncher {
+  /** Gives the run's id once its first trial can begin, or throws if the run cannot start. */
+  start(plan: RunPlan, environment: { store: Store; config: Config }): Promise<string>;
+  /** Null unless this process is at work on the run. */
+  progressOf(runId: string): Progress | null;
+  /** Stops every run. Their finished trials are kept. */
+  close(): Promise<void>;
+}
+
+export function createLauncher(logger: Logger): RunLauncher {
+  const stop = new AbortController();
+  const running = new Set<Promise<unknown>>();
+  const progress = new Map<string, Progress>();
+
+  const start: RunLauncher['start'] = async (plan, { store, config }) => {
+    const { runGate } = await import('../../../evals/runner/run.ts');
+    if (running.size >= MAX_RUNS_AT_ONCE) throw new HttpError(429, `${running.size} runs are under way. Wait for one.`);
+    return new Promise((resolve, reject) => {
+      let id = '';
+      const run = runGate(plan, {
+        store,
+        privacy: config.privacy,
+        signal: stop.signal,
+        onStart({ run_id }, due) {
+          id = run_id;
+          progress.set(id, { done: 0, due });
+          resolve(id);
+        },
+        onTrial() {
+          (progress.get(id) as Progress).done++;
+        },
+      })
+        .catch((error) =>
+          id ? logger.warn({ run_id: id }, `The run stopped: ${loggable(error).message}`) : reject(error),
+        )
+        .finally(() => {
+          running.delete(run);
+          progress.delete(id);
+        });
+      running.add(run);
+    });
+  };
+
+  return {
+    start,
+    progressOf: (runId) => progress.get(runId) ?? null,
+    async close() {
+      stop.abort();
+      await Promise.all(running);
+    },
+  };
+}
 
 /** Each trial may cost money, and more are a job for the command line. */
 const MAX_TRIALS = 100;
@@ -26,7 +90,7 @@ async function verdictsOf(database: Database, id: string): Promise<Run> {
 }
 
 export const RUN_ROUTES = {
-  runs: query(nothing, async ({ database, launcher }) =>
+  runs: query(noInput, async ({ database, launcher }) =>
     (await listRuns(database)).map((run) => ({ ...run, progress: launcher.progressOf(run.run_id) })),
   ),
 
@@ -48,22 +112,23 @@ export const RUN_ROUTES = {
   }),
 
   /** The request only names a target. Its address or command comes from the config. */
-  'run/start': change('curate', newRun, async (visit, { version, target, system_version, trials }) => {
-    const { run: settings, workbench } = visit.config;
+  'run/start': change('curate', newRun, async (context, { version, target, system_version, trials }) => {
+    const { run: settings, workbench } = context.config;
     const named = new Map(Object.entries(workbench.targets)).get(target);
     if (!named) throw new UsageError('That target is not among workbench.targets in the config.');
     const { base_url, agent_url, judge_url, judge_model, system_prompt } = named;
-    const choices = { ...named, baseUrl: base_url, agentUrl: agent_url, judgeUrl: judge_url, judgeModel: judge_model };
-    const plan = {
-      suite: await suiteOfVersion(visit.database, version),
-      target: targetOf(choices),
-      judge: judgeOf(choices),
-      model: named.model,
-      systemPrompt: system_prompt === undefined ? undefined : await readPrompt(system_prompt),
+    const options = {
+      ...named,
+      baseUrl: base_url,
+      agentUrl: agent_url,
+      judgeUrl: judge_url,
+      judgeModel: judge_model,
+      systemPrompt: system_prompt,
       systemVersion: system_version,
-      startedBy: visit.by,
-      settings: { ...settings, trials: trials ?? settings.trials },
+      startedBy: context.by,
+      trials,
     };
-    return { run_id: await visit.launcher.start(plan, visit) };
+    const plan = await planRun(options, settings, () => suiteOfVersion(context.database, version));
+    return { run_id: await context.launcher.start(plan, context) };
   }),
 };

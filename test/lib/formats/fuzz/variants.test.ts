@@ -2,7 +2,7 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { loadCases } from '../../../../evals/cases/files.ts';
-import { readPrompt } from '../../../../evals/runner/choices.ts';
+import { readPrompt } from '../../../../evals/runner/plan.ts';
 import { loadConfig } from '../../../../lib/config/load.ts';
 import { readFrames } from '../../../../lib/formats/files/framer.ts';
 import { readSheets } from '../../../../lib/formats/files/spreadsheet.ts';

@@ -1,9 +1,0 @@
-import { z } from 'zod';
-import { defineKind, failed, fields, PASSED } from '../kind.ts';
-
-export const tokens = defineKind(['tokens', 'max_tokens'], fields({ max: z.int().positive() }), ({ max }) => ({
-  check({ tokens: used }) {
-    if (used === undefined) throw new Error('the target did not report its tokens');
-    return used <= max ? PASSED : failed(`used ${used} tokens, over ${max}`);
-  },
-}));

@@ -1,2 +1,0 @@
-export const referenceOf = ({ dataset, version }: { dataset: string; version: number }): string =>
-  `${dataset}@${version}`;

@@ -1,0 +1,197 @@
+import { type LucideIcon, X } from 'lucide-react';
+import {
+  type KeyboardEvent,
+  type ReactNode,
+  type SyntheticEvent,
+  useId,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from 'react';
+import { type ShortcutName, useShortcut } from '../shell/shortcuts.ts';
+import { KeyHint, scrollIntoView } from './controls.tsx';
+import { ErrorNotice } from './status.tsx';
+
+interface DialogProps {
+  title: string;
+  wide?: boolean;
+  onClose(): void;
+  children: ReactNode;
+}
+
+/** Open for as long as it is rendered. The browser traps the focus, and gives it back afterwards. */
+export function Dialog({ title, wide, onClose, children }: DialogProps): ReactNode {
+  const ref = useRef<HTMLDialogElement>(null);
+  const heading = useId();
+  useLayoutEffect(() => {
+    const dialog = ref.current;
+    dialog?.showModal();
+    dialog?.querySelector<HTMLElement>('input:not(.visually-hidden), select, textarea')?.focus();
+    return () => dialog?.close();
+  }, []);
+  return (
+    <dialog
+      ref={ref}
+      className={wide ? 'wide' : undefined}
+      aria-labelledby={heading}
+      onCancel={(event) => event.target === event.currentTarget && onClose()}
+    >
+      <div className="row dialog-title">
+        <h2 id={heading} className="grow">
+          {title}
+        </h2>
+        <button type="button" className="button quiet" aria-label="Close" onClick={onClose}>
+          <X />
+        </button>
+      </div>
+      {children}
+    </dialog>
+  );
+}
+
+interface FormDialogProps {
+  title: string;
+  /** The words on the button. */
+  verb: string;
+  danger?: boolean;
+  change: { readonly isPending: boolean; readonly error: Error | null };
+  /** `field` gives the value of the control with that name. */
+  onSubmit(field: (name: string) => string): void;
+  onClose(): void;
+  children: ReactNode;
+}
+
+export function FormDialog({ title, verb, danger, change, onSubmit, onClose, children }: FormDialogProps): ReactNode {
+  function submit(event: SyntheticEvent<HTMLFormElement>): void {
+    event.preventDefault();
+    const form = new FormData(event.currentTarget);
+    if (!change.isPending) onSubmit((name) => String(form.get(name) ?? ''));
+  }
+  return (
+    <Dialog title={title} onClose={onClose}>
+      <form className="stack" autoComplete="off" onSubmit={submit}>
+        {children}
+        <ErrorNotice error={change.error} />
+        <div className="actions">
+          <button type="button" className="button" onClick={onClose}>
+            Cancel
+          </button>
+          <button type="submit" className={danger ? 'button danger' : 'button primary'} disabled={change.isPending}>
+            {change.isPending ? 'Working…' : verb}
+          </button>
+        </div>
+      </form>
+    </Dialog>
+  );
+}
+
+interface DialogButtonProps {
+  label: ReactNode;
+  icon?: LucideIcon;
+  look?: 'primary' | 'danger' | 'quiet';
+  shortcut?: ShortcutName;
+  children(close: () => void): ReactNode;
+}
+
+/** A button, and the dialog that it opens. */
+export function DialogButton({ label, icon: Icon, look, shortcut, children }: DialogButtonProps): ReactNode {
+  const [isOpen, setOpen] = useState(false);
+  useShortcut(shortcut, () => setOpen(true));
+  return (
+    <>
+      <button type="button" className={`button ${look ?? ''}`} aria-haspopup="dialog" onClick={() => setOpen(true)}>
+        {Icon && <Icon />}
+        {label}
+        {shortcut && <KeyHint of={shortcut} />}
+      </button>
+      {isOpen && children(() => setOpen(false))}
+    </>
+  );
+}
+
+export interface Choice<Value> {
+  readonly name: string;
+  readonly note?: string | undefined;
+  readonly value: Value;
+}
+
+interface PickerProps<Value> {
+  title: string;
+  choices: readonly Choice<Value>[];
+  /** Makes a choice of what was typed. It comes last. */
+  fromTyped?: ((typed: string) => Choice<Value>) | undefined;
+  onPick(value: Value): void;
+  onClose(): void;
+}
+
+const STEPS: Readonly<Record<string, number>> = { ArrowDown: 1, ArrowUp: -1 };
+
+/** Every typed word must begin a word of the name. */
+function matches(name: string, typed: string): boolean {
+  const wordsOf = (text: string): string[] => text.toLowerCase().split(/[\s_]+/);
+  const words = wordsOf(name);
+  return wordsOf(typed).every((part) => words.some((word) => word.startsWith(part)));
+}
+
+/** Type a few letters, then Enter. */
+export function Picker<Value>({ title, choices, fromTyped, onPick, onClose }: PickerProps<Value>): ReactNode {
+  const [typed, setTyped] = useState('');
+  const [active, setActive] = useState(0);
+  const id = useId();
+  const found = choices.filter(({ name }) => matches(name, typed));
+  const shown = fromTyped && typed.trim() ? [...found, fromTyped(typed.trim())] : found;
+
+  function pick(choice: Choice<Value> | undefined): void {
+    if (!choice) return;
+    onClose();
+    onPick(choice.value);
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const step = STEPS[event.key];
+    if (event.nativeEvent.isComposing || (!step && event.key !== 'Enter')) return;
+    event.preventDefault();
+    if (step) setActive((active + step + shown.length) % shown.length || 0);
+    else pick(shown[active]);
+  }
+
+  return (
+    <Dialog title={title} wide onClose={onClose}>
+      <div className="stack">
+        <input
+          role="combobox"
+          aria-label={title}
+          aria-expanded
+          aria-controls={id}
+          aria-activedescendant={shown[active] && `${id}-${active}`}
+          placeholder="Type to narrow, then Enter"
+          value={typed}
+          onChange={(event) => {
+            setTyped(event.target.value);
+            setActive(0);
+          }}
+          onKeyDown={onKeyDown}
+        />
+        <div id={id} role="listbox" aria-label="Choices" className="choices">
+          {shown.map((choice, index) => (
+            <button
+              key={`${choice.name} ${choice.note}`}
+              type="button"
+              role="option"
+              id={`${id}-${index}`}
+              ref={index === active ? scrollIntoView : undefined}
+              className="choice"
+              tabIndex={-1}
+              aria-selected={index === active}
+              onClick={() => pick(choice)}
+            >
+              <span className="clip">{choice.name}</span>
+              <span className="muted small clip">{choice.note}</span>
+            </button>
+          ))}
+        </div>
+        {shown.length === 0 && <p className="muted">Nothing matches. Try fewer letters.</p>}
+      </div>
+    </Dialog>
+  );
+}
