@@ -2,7 +2,12 @@ import { UsageError } from '../lib/domain/errors.ts';
 import type { CaseResult, CaseVerdict, Run, RunSummary, Status } from '../lib/domain/run.ts';
 import { percent } from '../lib/domain/text.ts';
 import type { Interval } from '../lib/statistics/intervals.ts';
-import { exactPairedTest, type PairedCounts, pairedDifferenceInterval, passAllOfK } from '../lib/statistics/paired.ts';
+import {
+  exactPairedTest,
+  type PairedCounts,
+  pairedDifferenceInterval,
+  passAllOfK,
+} from '../lib/statistics/intervals.ts';
 import { sumOf } from '../lib/statistics/sum.ts';
 import { datasetLabel, NOT_THE_PRODUCTION_RATE, sanitise } from './runner/reports/explain.ts';
 import { caseSection, code, markdownPage, versionLine } from './runner/reports/markdown.ts';

@@ -2,17 +2,14 @@ import type { Case } from '../lib/domain/case.ts';
 import { textOf, userTurns } from '../lib/domain/conversation.ts';
 import { canonicalJson } from '../lib/domain/json.ts';
 import { PSEUDONYM } from '../lib/domain/pseudonym.ts';
-import { type Embedder, loadEmbedder } from '../lib/inference/embedder.ts';
-import { withDiskCache } from '../lib/inference/embedding-cache.ts';
+import { type Embedder, loadEmbedder, withDiskCache } from '../lib/inference/embedder.ts';
 import { ModelUnavailableError } from '../lib/inference/model.ts';
-import type { Corpus } from '../lib/similarity/corpus.ts';
+import type { Corpus, Source } from '../lib/similarity/corpus.ts';
 import { type Duplicate, findDuplicates } from '../lib/similarity/duplicates.ts';
-import { MATCH_KINDS, type Match, type MatchKind } from '../lib/similarity/match.ts';
+import { createLineFinder, MATCH_KINDS, type Match, type MatchKind, quote } from '../lib/similarity/match.ts';
 import { findOverlaps } from '../lib/similarity/overlap.ts';
 import { createParaphraseFinder, type ParaphraseFinder } from '../lib/similarity/paraphrase.ts';
 import { probeOf } from '../lib/similarity/probe.ts';
-import { createLineFinder, quote } from '../lib/similarity/quote.ts';
-import type { Source } from '../lib/similarity/sources.ts';
 import { leavesOf } from './cases/findings.ts';
 
 /** The embedding model that finds paraphrases, or the reason why it could not be loaded. */

@@ -13,12 +13,11 @@ import { writeOutput } from '../lib/formats/export/write.ts';
 import { mentionedKeys } from '../lib/store/archive/erased.ts';
 import { erasedCaseIds } from '../lib/store/curation/cases.ts';
 import { recordCopies } from '../lib/store/curation/versions.ts';
-import { type PresentRows, presentRows, restoreRows, tablePages } from '../lib/store/erasure/backup.ts';
 import { markCasesErased, spreadTombstones, sweep } from '../lib/store/erasure/erasure.ts';
 import { addTombstones, barredAmong, findErased } from '../lib/store/erasure/tombstones.ts';
 import { fingerprint, KEY_NAMES, type Keys, readKeys } from '../lib/store/keys.ts';
 import type { Store } from '../lib/store/open.ts';
-import { TABLES, type Table } from '../lib/store/tables.ts';
+import { type PresentRows, presentRows, restoreRows, TABLES, type Table, tablePages } from '../lib/store/tables.ts';
 import { deleteOrphanedKeys } from '../lib/store/traces/clusters.ts';
 
 export const NOT_INCLUDED =

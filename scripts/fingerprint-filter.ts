@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { globSync } from 'tinyglobby';
 import { packagePath } from '../lib/domain/package.ts';
-import { FINGERPRINT_FILE } from '../lib/privacy/version.ts';
+import { FINGERPRINT_FILE } from '../lib/privacy/filter.ts';
 
 const fingerprint = createHash('sha256');
 for (const file of globSync(['lib/privacy/**/*.ts', 'data/lexicon.bin'], { cwd: packagePath() }).sort()) {

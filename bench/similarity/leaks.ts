@@ -1,8 +1,7 @@
 import type { ParaphraseModel } from '../../evals/contamination.ts';
 import { findLeaks } from '../../evals/contamination.ts';
 import { caseSchema } from '../../lib/domain/case.ts';
-import { corpusOf } from '../../lib/similarity/corpus.ts';
-import { unescaped } from '../../lib/similarity/sources.ts';
+import { corpusOf, unescaped } from '../../lib/similarity/corpus.ts';
 import { readRows, readTexts } from '../support/data.ts';
 
 const OVERLAP_WORDS = 13;

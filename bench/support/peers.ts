@@ -1,7 +1,7 @@
 // Each peer is installed on first use, in a folder of its own in Goldpan's cache.
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { cacheFolder } from '../../lib/inference/files.ts';
+import { cacheFolder } from '../../lib/inference/model.ts';
 import { execute } from './commands.ts';
 
 /** Gives the folder, which `install` makes. An installation that was cut short starts again. */

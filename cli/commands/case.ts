@@ -10,7 +10,7 @@ import { modelKey } from '../../evals/runner/credentials.ts';
 import { type Case, RETIREMENT_REASONS, type Retirement, retirementReason, safeName } from '../../lib/domain/case.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
 import { choice } from '../../lib/domain/fields.ts';
-import { readSources } from '../../lib/similarity/sources.ts';
+import { readSources } from '../../lib/similarity/corpus.ts';
 import { caseHistory, currentCases } from '../../lib/store/curation/cases.ts';
 import { type Context, handle } from '../context.ts';
 import {

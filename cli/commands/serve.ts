@@ -5,7 +5,7 @@ import { fraction } from '../../lib/domain/fields.ts';
 import { createServer } from '../../lib/http/server.ts';
 import { createLogger } from '../../lib/observability/logger.ts';
 import { createMetrics } from '../../lib/observability/metrics.ts';
-import { measureInserts } from '../../lib/store/connection/measured.ts';
+import { measureInserts } from '../../lib/store/connection/database.ts';
 import { openStore } from '../../lib/store/open.ts';
 import { OTLP_PORT } from '../../services/gateway/gateway.ts';
 import { type Context, handle } from '../context.ts';

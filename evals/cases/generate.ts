@@ -4,7 +4,7 @@ import type { Case } from '../../lib/domain/case.ts';
 import { boundedGroups } from '../../lib/domain/collections.ts';
 import { type ChatClient, jsonReply } from '../../lib/http/chat.ts';
 import { CallError } from '../../lib/http/post.ts';
-import type { Source } from '../../lib/similarity/sources.ts';
+import type { Source } from '../../lib/similarity/corpus.ts';
 import { createTextFilter, type Labels, labelledCase, newCaseId, questionParts } from './draft.ts';
 import type { Curator } from './save.ts';
 

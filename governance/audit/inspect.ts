@@ -8,7 +8,7 @@ import { PSEUDONYM } from '../../lib/domain/pseudonym.ts';
 import { createAllowList } from '../../lib/privacy/allow-list.ts';
 import type { PrivacyConfig } from '../../lib/privacy/config.ts';
 import { synthesises } from '../../lib/privacy/replace.ts';
-import { isSynthetic, markSynthetic } from '../../lib/privacy/synthesis/synthesise.ts';
+import { isSynthetic, markSynthetic } from '../../lib/privacy/synthesise.ts';
 import { REMOVED, type Scanner } from './scanners/scanner.ts';
 
 interface Leaf {

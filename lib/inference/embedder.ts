@@ -1,4 +1,8 @@
-import { loadModel } from './model.ts';
+import { hash } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { deserialize, serialize } from 'node:v8';
+import { cacheFolder, loadModel, writeToCache } from './model.ts';
 
 /** What sentence-embedding models are trained on; the rest of a longer text is left out. */
 const MAX_TOKENS = 256;
@@ -43,4 +47,34 @@ export function cosine(a: Float32Array, b: Float32Array): number {
   let sum = 0;
   for (let at = 0; at < a.length; at++) sum += (a[at] as number) * (b[at] as number);
   return sum;
+}
+
+/** About 75 MB with the default model. The least recently used go first. */
+const MOST_KEPT = 50_000;
+
+interface CachedEmbedder extends Embedder {
+  save(): Promise<void>;
+}
+
+/** Remembers vectors on disk under the hash of their text. A cache that cannot be read or written only costs time. */
+export async function withDiskCache(embedder: Embedder): Promise<CachedEmbedder> {
+  const path = join(cacheFolder(), 'embeddings', embedder.fingerprint);
+  const vectors: Map<string, Float32Array> = await readFile(path)
+    .then((bytes) => new Map<string, Float32Array>(deserialize(bytes)))
+    .catch(() => new Map());
+  let grown = false;
+  return {
+    ...embedder,
+    async embed(text) {
+      const key = hash('sha256', text, 'base64');
+      grown ||= !vectors.has(key);
+      const vector = vectors.get(key) ?? (await embedder.embed(text));
+      vectors.delete(key);
+      vectors.set(key, vector);
+      return vector;
+    },
+    async save() {
+      if (grown) await writeToCache(path, serialize([...vectors].slice(-MOST_KEPT))).catch(() => {});
+    },
+  };
 }

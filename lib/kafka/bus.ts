@@ -1,9 +1,19 @@
+import { boundedGroups } from '../domain/collections.ts';
 import { UsageError } from '../domain/errors.ts';
+import { MEGABYTE } from '../domain/limits.ts';
 import type { Logger } from '../observability/logger.ts';
 import { type Administrator, createAdministrator } from './admin.ts';
-import { createBatchFinder, createClient } from './client.ts';
+import {
+  COMPRESSION,
+  createBatchFinder,
+  createClient,
+  type Kafka,
+  kafkaError,
+  PARTITIONER,
+  type Producer,
+  RETRY,
+} from './client.ts';
 import { consume, type Subscription } from './consumer.ts';
-import { createSender, type OutgoingMessage } from './producer.ts';
 import { recordsIn } from './record-batch.ts';
 import { connectRegistry, type Registry } from './registry.ts';
 import { type KafkaSettings, readKafkaSettings } from './settings.ts';
@@ -88,4 +98,50 @@ export function openBus(logger?: Logger, settings: KafkaSettings = readKafkaSett
     },
   };
   return bus;
+}
+
+export interface OutgoingMessage {
+  readonly key: string | null;
+  readonly value: Buffer;
+}
+
+interface Sender {
+  /** Resolves once every in-sync replica has the messages. After a failure some may have arrived. */
+  send(topic: string, messages: readonly OutgoingMessage[]): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** kafkajs puts a whole send in one request, however large. */
+const REQUEST = { bytes: 8 * MEGABYTE, items: 10_000 };
+
+/**
+ * Not idempotent: repeats are harmless here, and after a failure kafkajs reuses sequence numbers, so that the broker
+ * would take new records for repeats and drop them.
+ */
+function createSender(kafka: Kafka): Sender {
+  let current: { producer: Producer; connected: Promise<void> } | undefined;
+
+  function connect(): NonNullable<typeof current> {
+    const producer = kafka.producer({ allowAutoTopicCreation: false, createPartitioner: PARTITIONER, retry: RETRY });
+    return { producer, connected: producer.connect() };
+  }
+
+  return {
+    async send(topic, messages) {
+      for (const group of boundedGroups(messages, ({ value }) => value.length, REQUEST)) {
+        current ??= connect();
+        const used = current;
+        try {
+          await used.connected;
+          await used.producer.send({ topic, messages: group, acks: -1, compression: COMPRESSION });
+        } catch (error) {
+          // A producer that has failed may keep dead connections and stale leaders.
+          if (current === used) current = undefined;
+          await used.producer.disconnect();
+          throw kafkaError(error);
+        }
+      }
+    },
+    close: async () => current?.producer.disconnect(),
+  };
 }

@@ -4,9 +4,9 @@ import type { Identity } from '../domain/identity.ts';
 import { canonicalJson } from '../domain/json.ts';
 import type { TraceRecord } from '../domain/trace.ts';
 import { digitsOf } from './checksums.ts';
-import { sumHits } from './tally.ts';
 import { memoise } from './text/memo.ts';
 import { hashesOfWords } from './text/words.ts';
+import { sumHits } from './traversal.ts';
 import type { PrivacyFilter } from './types.ts';
 
 /** The facts that are text, and so come from a filtered trace. */

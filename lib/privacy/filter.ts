@@ -1,20 +1,19 @@
+import { hash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { canonicalJson } from '../domain/json.ts';
+import { packagePath } from '../domain/package.ts';
 import { PSEUDONYM } from '../domain/pseudonym.ts';
 import { createAllowList } from './allow-list.ts';
 import type { PrivacyConfig } from './config.ts';
 import { customDetectors } from './detectors/custom.ts';
 import type { Detector } from './detectors/detector.ts';
 import { DETECTORS } from './detectors/index.ts';
-import { examine, type Tools } from './examine.ts';
 import { createFields } from './fields.ts';
-import { type Later, Pass } from './pass.ts';
-import { createReader } from './reader.ts';
 import { createReplacer, synthesises } from './replace.ts';
-import { Search } from './search.ts';
-import { isSynthetic, markSynthetic, maskSynthetic } from './synthesis/synthesise.ts';
-import { sumHits } from './tally.ts';
-import { addTrace } from './trace-pass.ts';
+import { createReader, examine, Search, type Tools } from './search.ts';
+import { isSynthetic, markSynthetic, maskSynthetic } from './synthesise.ts';
+import { addTrace, type Later, Pass, sumHits } from './traversal.ts';
 import type { Filtered, FlaggedValue, PrivacyFilter } from './types.ts';
-import { filterVersion } from './version.ts';
 
 /** Replacing a value can bring another to light. Nearly every trace is settled after one pass. */
 const MAX_PASSES = 6;
@@ -87,4 +86,14 @@ export function createPrivacyFilter(
       return marked.includes('_') ? marked.replace(RUN_OF_PSEUDONYMS, '$1_REDACTED') : marked;
     },
   };
+}
+
+/** A hash of the filter's source and lexicon, which `npm run generate` keeps current. */
+export const FINGERPRINT_FILE = packagePath('data', 'filter-fingerprint.txt');
+
+export function filterVersion(config: PrivacyConfig, detectors: readonly Detector[]): string {
+  // The first path that fits a field holds, so the order of paths is part of the policy.
+  const paths = [config.fields, config.within].map(Object.keys);
+  const parts = [readFileSync(FINGERPRINT_FILE, 'utf8').trim(), detectors.map(({ name }) => name), config, paths];
+  return hash('sha256', canonicalJson(parts)).slice(0, 12);
 }

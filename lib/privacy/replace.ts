@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { formatPseudonym, TAG_ALPHABET, TAG_LENGTH } from '../domain/pseudonym.ts';
 import type { PrivacyConfig } from './config.ts';
 import type { Field } from './fields.ts';
-import { synthesise } from './synthesis/synthesise.ts';
+import { synthesise } from './synthesise.ts';
 import { memoise } from './text/memo.ts';
 import { essence } from './text/words.ts';
 

@@ -1,11 +1,21 @@
 // One search over strings that belong together: first each is read alone, then each is searched for what all revealed.
 
-import { formatPseudonym } from '../domain/pseudonym.ts';
-import { type Examined, piecesOf, type Tools } from './examine.ts';
-import type { Field } from './fields.ts';
+import { formatPseudonym, PSEUDONYM } from '../domain/pseudonym.ts';
+import type { AllowList } from './allow-list.ts';
+import { findAnswers } from './detectors/answer.ts';
+import { isLargeAttachment } from './detectors/attachment.ts';
+import { type Detector, eachMatch, type Finding } from './detectors/detector.ts';
+import { underKey } from './detectors/labelled.ts';
+import { PARTICLE, TITLE } from './detectors/name-at.ts';
+import type { Field, Fields } from './fields.ts';
+import { type KeyRule, NO_RULES } from './key-rules.ts';
 import { KnownValues } from './known-values.ts';
-import { offsetIn, type Passage } from './passages.ts';
-import { disjoint, splice } from './text/spans.ts';
+import { offsetIn, type Passage, passagesOf, wholePassage } from './passages.ts';
+import { decodeText } from './text/decode.ts';
+import { memoise } from './text/memo.ts';
+import { readingOf } from './text/reading.ts';
+import { disjoint, MASK, splice } from './text/spans.ts';
+import { hashesOfWords } from './text/words.ts';
 import type { Span } from './types.ts';
 
 /** Personal data in a string, in that string's offsets. */
@@ -79,4 +89,177 @@ export class Search {
       this.isSettled = piecesOf(this.#tools, this.#tools.read(replaced, surroundings)).length === 0;
     }
   }
+}
+
+// Reads one string alone. What the rest of its trace reveals is left to the search.
+
+export interface Tools {
+  readonly fields: Fields;
+  readonly read: Reader;
+  readonly allowed: AllowList;
+  readonly isSynthetic: (value: string, category: string) => boolean;
+}
+
+export interface Source {
+  readonly text: string;
+  readonly kind: 'text' | 'key' | 'number';
+  readonly field: Field;
+  readonly question?: string | undefined;
+  readonly isLabel?: boolean | undefined;
+}
+
+interface Examined {
+  readonly passage: Passage;
+  readonly surroundings: Surroundings;
+  readonly read: Read;
+  readonly pieces: readonly Piece[];
+}
+
+const NONE: readonly never[] = [];
+const SHORT_TITLE = /^\S{1,30}(?: (?!for |by |to )\S{1,30}){0,4}$/;
+const ALONE: Surroundings = { rules: NO_RULES, question: '', isLabel: false };
+const LABEL: Surroundings = { ...ALONE, isLabel: true };
+
+/** The values to replace in a text that has been read. */
+function piecesOf({ allowed, isSynthetic }: Tools, { text, findings }: Read, goesWhole = false): readonly Piece[] {
+  if (findings.length === 0 && !goesWhole) return NONE;
+  const whole = goesWhole ? [{ start: 0, end: text.length, category: 'value' }] : NONE;
+  const pieces: Piece[] = [];
+  for (const finding of disjoint([...allowed(text, [...findings]), ...whole])) addPieces(text, finding, pieces);
+  return pieces.filter(({ value, category }) => !isSynthetic(value, category));
+}
+
+export function examine(
+  tools: Tools,
+  { text, kind, field, question = '', isLabel: isInLabel = false }: Source,
+): Examined[] {
+  const passages = kind === 'text' ? passagesOf(text, field, tools.fields) : [wholePassage(text, kind, field)];
+  return passages.map((passage) => {
+    const isValue = passage.kind !== 'key';
+    const { whole } = passage.field;
+    const rules = isValue ? passage.field.rules : NO_RULES;
+    const isLabel = isInLabel || (isValue && passage.field.namesGoods && SHORT_TITLE.test(passage.text));
+    const isAlone = rules === NO_RULES && question === '';
+    const surroundings = isAlone
+      ? isLabel
+        ? LABEL
+        : ALONE
+      : { rules, question: passage.depth === 0 ? question : '', isLabel };
+    const read = tools.read(passage.kind === 'dropped' ? '' : passage.text, surroundings);
+    return {
+      passage,
+      surroundings,
+      read,
+      pieces: piecesOf(tools, read, isValue && whole !== undefined && whole !== 'drop'),
+    };
+  });
+}
+
+export interface Piece extends Finding {
+  readonly value: string;
+}
+
+const NAME_WORD = /[\p{L}\p{M}\p{N}]+(?:['’](?!s\b)[\p{L}\p{M}]+)*/gu;
+const ADDRESS_LINE = /[^\s,\cA](?:[^,\n\cA]*[^\s,\cA])?/g;
+const UNMASKED = /[^\s\cA](?:[^\cA]*[^\s\cA])?/g;
+const SUBSTANCE = /[\p{L}\p{N}]/u;
+
+/**
+ * Cuts a finding into the values that each get a pseudonym. A name goes word by word and an address line by line,
+ * so that "Mia" alone, or a street alone, reads the same as it does inside the whole.
+ */
+function addPieces(text: string, finding: Finding, pieces: Piece[]): void {
+  const { category } = finding;
+  const whole = text.slice(finding.start, finding.end);
+  const pattern = category === 'name' ? NAME_WORD : category === 'address' ? ADDRESS_LINE : UNMASKED;
+  eachMatch(pattern, whole, ({ 0: piece, index }) => {
+    if (!SUBSTANCE.test(piece) || (category === 'name' && piece !== whole && TITLE.test(piece))) return;
+    // A town or a particle is part of this value, but says nothing about a person elsewhere.
+    const isLocal =
+      finding.isLocal || (category === 'address' ? !/\d/.test(piece) : piece !== whole && PARTICLE.test(piece));
+    const start = finding.start + index;
+    pieces.push({ start, end: start + piece.length, category, isLocal, value: piece });
+  });
+}
+
+// Runs the detectors on one passage. What it finds depends on that passage alone, so results are remembered.
+
+/** Characters of text remembered: room for the system prompts, keys and stock values of many agents. */
+const MEMORY = 2_000_000;
+
+export interface Read {
+  /** Decoded, with pseudonyms masked. Findings are offsets into this. */
+  readonly text: string;
+  readonly offsets: Uint32Array | null;
+  /** The hash of each word, to tell quickly whether a known value could be among them. */
+  readonly words: readonly number[];
+  readonly findings: readonly Finding[];
+}
+
+export interface Surroundings {
+  /** Rules of the key that the text stands under. */
+  readonly rules: readonly KeyRule[];
+  /** What the agent said just before, if the text is the user's reply. */
+  readonly question: string;
+  /** The text names an agent, model, tool, product or business. */
+  readonly isLabel: boolean;
+}
+
+export type Reader = (text: string, surroundings: Surroundings) => Read;
+
+const NOTHING: readonly Finding[] = [];
+/** Such values fill traces, and are personal only under a telling key. */
+const PLAIN_FORMS = {
+  quantity: String.raw`-?\d{1,10}(?:\.\d+)?`,
+  dateOrTime: String.raw`\d{4}-\d\d-\d\d(?:[T ][\d:.]{5,18}Z?)?|\d\d:\d\d(?::\d\d)?`,
+  hexId: String.raw`[\da-f]{32}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}`,
+  toolCallId: String.raw`call_[A-Za-z\d]{24}`,
+  shortCode: String.raw`#?[A-Z]{1,3}\d[A-Z\d]{0,6}`,
+};
+const PLAIN = new RegExp(`^(?:${Object.values(PLAIN_FORMS).join('|')})$`);
+
+const maskOf = (text: string): string => MASK.repeat(text.length);
+
+export function createReader(detectors: readonly Detector[], maskSynthetic: (text: string) => string): Reader {
+  function readWith(active: readonly Detector[]): (source: string) => Read {
+    const read = memoise((source): Read => {
+      // It goes whole, and reading it as words would take many times its size in memory.
+      if (isLargeAttachment(source)) {
+        const whole = { start: 0, end: source.length, category: 'attachment', isLocal: true };
+        return { text: source, offsets: null, words: [], findings: [whole] };
+      }
+      const { text: decoded, offsets } = decodeText(source);
+      const text = maskSynthetic(decoded.includes('_') ? decoded.replace(PSEUDONYM, maskOf) : decoded);
+      const reading = readingOf(text);
+      const findings: Finding[] = [];
+      for (const detector of active) detector.find(reading, findings);
+      const words =
+        offsets !== null && source.includes('\\') ? [...reading.words, ...hashesOfWords(source)] : reading.words;
+      return { text, offsets, words, findings: findings.length > 0 ? findings : NOTHING };
+    }, MEMORY);
+    if (active.some(({ readsPlainValues }) => readsPlainValues)) return read;
+    return (text) => {
+      const last = text.charCodeAt(text.length - 1);
+      const mayBePlain = text.length <= 36 && (last <= 0x5a || text.length >= 29);
+      if (!mayBePlain || !PLAIN.test(text)) return read(text);
+      return {
+        text,
+        offsets: null,
+        words: hashesOfWords(text),
+        findings: NOTHING,
+      };
+    };
+  }
+  const readText = readWith(detectors);
+  const readLabel = readWith(detectors.filter(({ guesses }) => !guesses));
+
+  return (source, { rules, question, isLabel }) => {
+    const read = isLabel ? readLabel(source) : readText(source);
+    if (rules === NO_RULES && question === '') return read;
+    const { text, offsets, words } = read;
+    const keyed = underKey(rules, text, 0);
+    const findings = keyed ? [keyed, ...read.findings] : [...read.findings];
+    if (question !== '') findAnswers(text, question, findings);
+    return { text, offsets, words, findings };
+  };
 }

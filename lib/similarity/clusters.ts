@@ -1,5 +1,5 @@
 import { editDistance } from './edits.ts';
-import type { Print } from './print.ts';
+import type { Print } from './packed-words.ts';
 import type { Signature } from './signature.ts';
 
 /** A key leads to this many clusters at most, so that a shared template cannot make a lookup slow. */

@@ -4,10 +4,9 @@ import { Clusters } from './clusters.ts';
 import { editDistance } from './edits.ts';
 import type { MatchKind } from './match.ts';
 import { type Probe, probeOf } from './probe.ts';
-import { searchRareWords } from './rare-words.ts';
 import { invariantsOf, isRewording } from './rewording.ts';
 import { signatureOf } from './signature.ts';
-import { WordIndex } from './word-index.ts';
+import { searchRareWords, WordIndex } from './word-index.ts';
 
 /** In a larger group, only items that share rare words are compared. */
 const COMPARED_IN_FULL = 100;

@@ -1,5 +1,6 @@
 // Decides whether one text is a lightly edited copy of another, by pricing each place where they differ.
 import { sumOf } from '../statistics/sum.ts';
+import { isCountryOrMonth } from './dictionary.ts';
 import {
   countContent,
   FIXED,
@@ -10,10 +11,8 @@ import {
   type PrintedWord,
   sizeOf,
   wordsBetween,
-} from './print.ts';
-import { isCountryOrMonth } from './proper-nouns.ts';
-import { isOpposite } from './spelling.ts';
-import { canBeSynonyms, isSurelyAName, type Language, languageOf, typoBetween } from './typos.ts';
+} from './packed-words.ts';
+import { canBeSynonyms, isOpposite, isSurelyAName, type Language, languageOf, typoBetween } from './typos.ts';
 
 const SLIP = 1;
 const WORD_ADDED = 8;

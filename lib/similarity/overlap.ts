@@ -1,10 +1,10 @@
 // Finds where the words of a text stand in a corpus, verbatim or lightly edited.
-import { type Alignment, align } from './alignment.ts';
+
 import type { Corpus } from './corpus.ts';
 import type { Match } from './match.ts';
-import { distinctiveness, type Probe, probeOf } from './probe.ts';
-import { findSeeds } from './seeds.ts';
+import { distinctiveness, distinctivenessOf, type Probe, probeOf } from './probe.ts';
 import { CONTENT, FILLER } from './vocabulary.ts';
+import type { WordIndex } from './word-index.ts';
 import { type Word, WordReader, wordsOf } from './words.ts';
 
 /** How distinctive a match must be when it is the whole text, word for word or edited, or only a part of it. */
@@ -93,4 +93,120 @@ export function findOverlaps(corpus: Corpus, probe: Probe): Match[] {
 export function contaminatedBy(corpus: Corpus, texts: readonly string[]): string[] {
   const found = new Set(texts.flatMap((text) => findOverlaps(corpus, probeOf(text)).map((match) => match.source)));
   return [...found].flatMap((source) => corpus.sources[source]?.name ?? []).sort();
+}
+
+// Picks the places in a corpus at which aligning a probe is worth the work.
+
+/** Places tried for one text, rarest pairs of words first, so that a repetitive corpus cannot make it slow. */
+const PLACES = { base: 1000, perWord: 10 };
+/** Content words on each side of a place that are looked at. A pseudonym may stand for as many again. */
+const NEIGHBOURS = 10;
+const SLOTS = 0xfff;
+
+/** The distinctiveness of the probe's words around one pair, by hash. Empty between calls. */
+const nearby = new Float32Array(SLOTS + 1);
+
+interface Seed {
+  /** An index into the probe's content words. */
+  readonly at: number;
+  readonly position: number;
+}
+
+/** Places that have a pair of the probe's words and, around it, others that weigh at least `needed`. */
+function findSeeds(index: WordIndex, { content, afterPseudonym }: Probe, needed: number): Seed[] {
+  const pairs: { at: number; places: Int32Array }[] = [];
+  for (let at = 0; at + 1 < content.length; at++) {
+    const places = index.placesOfPair((content[at] as Word).hash, (content[at + 1] as Word).hash);
+    if (places.length > 0) pairs.push({ at, places });
+  }
+  pairs.sort((a, b) => a.places.length - b.places.length);
+
+  const { hashes } = index;
+  const reach = afterPseudonym.size > 0 ? 2 * NEIGHBOURS : NEIGHBOURS;
+  const seeds: Seed[] = [];
+  let budget = PLACES.base + PLACES.perWord * content.length;
+  for (const { at, places } of pairs) {
+    if (budget <= 0) break;
+    const neighbours = content.slice(Math.max(0, at - NEIGHBOURS), at + NEIGHBOURS + 1);
+    for (const word of neighbours)
+      nearby[word.hash & SLOTS] = Math.max(nearby[word.hash & SLOTS] as number, distinctivenessOf(word));
+    for (const position of places.subarray(0, budget)) {
+      if (hashes[position] !== content[at]?.hash) continue;
+      const end = Math.min(hashes.length, position + reach + 1);
+      let weight = 0;
+      for (let i = Math.max(0, position - reach); i < end; i++)
+        weight += nearby[(hashes[i] as number) & SLOTS] as number;
+      if (weight >= needed) seeds.push({ at, position });
+    }
+    for (const word of neighbours) nearby[word.hash & SLOTS] = 0;
+    budget -= places.length;
+  }
+  return seeds;
+}
+
+/** Content words that one edit may skip, on both sides together. */
+const WIDEST_GAP = 4;
+/** Content words of the corpus that one pseudonym may stand for. */
+const WIDEST_PSEUDONYM = 12;
+const GAP_PENALTY = 0.5;
+
+/** Content words of a probe that stand in a corpus in the same order. */
+interface Alignment {
+  /** Indices into the probe's content words, ascending. */
+  readonly matched: readonly number[];
+  /** Where each stands in the corpus. */
+  readonly positions: readonly number[];
+  /** Words between them that only one side has, other than those that a pseudonym stands for. */
+  readonly gaps: number;
+}
+
+interface Stretch {
+  readonly hashes: Int32Array;
+  readonly from: number;
+  readonly to: number;
+}
+
+/** Follows a match in one direction across small gaps, and ends it where it was at its best. */
+function extend(probe: Probe, at: number, corpus: Stretch, position: number, step: 1 | -1): Alignment {
+  const matched: number[] = [];
+  const positions: number[] = [];
+  let [gaps, best] = [0, { score: 0, length: 0, gaps: 0 }];
+  const score = (): number => matched.length - gaps * GAP_PENALTY;
+
+  function advance(skipped: number, passed: number, gap: number): boolean {
+    const [i, j] = [at + step * (skipped + 1), position + step * (passed + 1)];
+    if (i < 0 || j < corpus.from || j >= corpus.to || probe.content[i]?.hash !== corpus.hashes[j]) return false;
+    matched.push(i);
+    positions.push(j);
+    [at, position] = [i, j];
+    gaps += gap;
+    if (score() >= best.score) best = { score: score(), length: matched.length, gaps };
+    return true;
+  }
+
+  function advanceOverGap(): boolean {
+    if (probe.afterPseudonym.has(probe.content[step > 0 ? at + 1 : at] as Word)) {
+      for (let passed = 0; passed <= WIDEST_PSEUDONYM; passed++) if (advance(0, passed, 0)) return true;
+    }
+    for (let gap = 0; gap <= WIDEST_GAP; gap++) {
+      for (let skipped = 0; skipped <= gap; skipped++) {
+        if (advance(skipped, gap - skipped, gap)) return true;
+      }
+    }
+    return false;
+  }
+
+  while (advanceOverGap() && score() > best.score - WIDEST_GAP);
+  return { matched: matched.slice(0, best.length), positions: positions.slice(0, best.length), gaps: best.gaps };
+}
+
+/** The alignment through content word `at` of the probe, which stands at `position` in the corpus. */
+export function align(probe: Probe, at: number, corpus: Stretch, position: number): Alignment {
+  const before = extend(probe, at, corpus, position, -1);
+  const after = extend(probe, at, corpus, position, 1);
+  return {
+    matched: before.matched.toReversed().concat(at, after.matched),
+    positions: before.positions.toReversed().concat(position, after.positions),
+    gaps: before.gaps + after.gaps,
+  };
 }

@@ -1,5 +1,5 @@
 import { PSEUDONYM } from '../domain/pseudonym.ts';
-import { unescaped } from './sources.ts';
+import { unescaped } from './corpus.ts';
 import { COMMON, CONTENT, LIGHT, STOCK } from './vocabulary.ts';
 import { type Word, wordsOf } from './words.ts';
 

@@ -1,8 +1,9 @@
 // Decides whether two texts ask the same in other words. A wrong yes refuses a good case, so every doubt is a no.
+
+import { hashWord } from '../domain/hash.ts';
 import { cosine, type Embedder } from '../inference/embedder.ts';
-import { hashWord } from './hash.ts';
+import { isCountryOrMonth, isEnglish } from './dictionary.ts';
 import { holdsAnyBeyond, type Probe, readable } from './probe.ts';
-import { isCountryOrMonth, isEnglish } from './proper-nouns.ts';
 import { CONTENT, DECISIVE, FILLER, LIGHT, NEGATION } from './vocabulary.ts';
 import { hashesOf, type Word } from './words.ts';
 

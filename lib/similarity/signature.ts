@@ -1,9 +1,7 @@
-import { withoutContactLines } from './contact-lines.ts';
-import { greetingAt } from './greetings.ts';
-import { hashWord, mix } from './hash.ts';
-import { lookupKeys } from './lookup-keys.ts';
-import { type Print, printOf, touchesDigit } from './print.ts';
-import { FILLER } from './vocabulary.ts';
+import { hashWord, mix } from '../domain/hash.ts';
+import { greetingAt, withoutContactLines } from './boilerplate.ts';
+import { type Print, printOf, touchesDigit } from './packed-words.ts';
+import { FIGURE, FILLER, LIGHT } from './vocabulary.ts';
 import { visitWords, type Word } from './words.ts';
 
 /** Longer input is matched only with copies that have the very same words, which bounds the size of a signature. */
@@ -78,4 +76,78 @@ export function signatureOf(turns: readonly string[], scope = ''): Signature | u
 /** A cluster is named after the digest of its first member. */
 export function clusterId(digest: number): string {
   return digest.toString(16).padStart(13, '0');
+}
+
+// Keys under which near-duplicates find each other. A key only proposes a pair; edits.ts decides.
+
+const SHORT = 8;
+const LONG = 24;
+
+/** The lines of the Fano plane: whichever two of the seven groups change, one line avoids both. */
+const LINES = [
+  [0, 1, 2],
+  [0, 3, 4],
+  [0, 5, 6],
+  [1, 3, 5],
+  [1, 4, 6],
+  [2, 3, 6],
+  [2, 4, 5],
+] as const;
+
+const MINHASH_BANDS = 3;
+const MINHASH_ROWS = 4;
+
+/** All the words, and all but each one. Sums ignore order, so two swapped words keep their keys. */
+function allButOne(hashes: readonly number[], seed: number): number[] {
+  const total = hashes.reduce((sum, hash) => (sum + hash) | 0, 0);
+  return [0, ...hashes].map((left) => mix(seed, (total - left) | 0));
+}
+
+/** Every word counts in some key, so texts that share a long template still have keys of their own. */
+function byGroups(content: readonly Word[], seed: number): number[] {
+  const groups = [1, 2, 3, 4, 5, 6, 7];
+  for (const { hash, initial } of content) {
+    // Grouped by initial, a typo changes one group and not two.
+    const group = Math.abs(initial) % groups.length;
+    groups[group] = ((groups[group] as number) + mix(0, hash)) | 0;
+  }
+  return LINES.map(([a, b, c]) => mix(mix(mix(seed, groups[a] as number), groups[b] as number), groups[c] as number));
+}
+
+/** A long text has room for edits in every group, which MinHash survives. */
+function byMinHash(hashes: readonly number[], seed: number): number[] {
+  const keys: number[] = [];
+  for (let band = 0; band < MINHASH_BANDS; band++) {
+    let key = seed;
+    for (let row = 0; row < MINHASH_ROWS; row++) {
+      const multiplier = mix(band, row << 8) | 1;
+      let least = 0x7fffffff;
+      for (const hash of hashes) least = Math.min(least, Math.imul(hash, multiplier));
+      key = mix(key, least);
+    }
+    keys.push(key);
+  }
+  return keys;
+}
+
+/** Figures are part of every key, so the same words with another amount are never even compared. */
+function lookupKeys(words: readonly Word[], scope: number): number[] {
+  const content: Word[] = [];
+  let [seed, initials, contentInitials] = [scope, 1, 2];
+  for (const word of words) {
+    if (word.weight === FIGURE) seed = mix(seed, word.hash);
+    else if (word.weight > LIGHT) {
+      content.push(word);
+      contentInitials = mix(contentInitials, word.initial);
+    }
+    initials = mix(initials, word.initial);
+  }
+  if (content.length === 0) return [];
+  const hashes = content.map((word) => mix(0, word.hash));
+  // Initials outlast any number of typos, and those of content words outlast a greeting too.
+  const keys = [mix(seed, initials)];
+  if (content.length <= SHORT) keys.push(mix(seed, contentInitials), ...allButOne(hashes, seed));
+  if (content.length >= SHORT) keys.push(...byGroups(content, seed));
+  if (content.length >= LONG) keys.push(...byMinHash(hashes, seed));
+  return keys;
 }

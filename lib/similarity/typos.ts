@@ -1,5 +1,5 @@
 // Whether two words that are spelt almost alike can be one word. A name, a place or a code is never a typo.
-import { FIXED, MINOR, type Print, type PrintedWord, sizeOf, wordsBetween } from './print.ts';
+
 import {
   isCountryOrMonth,
   isEnglish,
@@ -8,9 +8,9 @@ import {
   isListedName,
   isPlace,
   isProperNoun,
-} from './proper-nouns.ts';
-import { type Slip, slipBetween } from './spelling.ts';
-import { hashesOf } from './words.ts';
+} from './dictionary.ts';
+import { FIXED, MINOR, type Print, type PrintedWord, sizeOf, wordsBetween } from './packed-words.ts';
+import { CODES_MASK, hashesOf, letterValue, SPELLING_MASK, type Spelling } from './words.ts';
 
 const GERMAN = new Set(
   hashesOf(`der das und ist ich nicht ein eine einen mein meine meinen meiner mit für auf von zu den dem wie kann ich sie
@@ -113,4 +113,49 @@ export function canBeSynonyms(a: PrintedWord, b: PrintedWord, language: Language
     a.ends === b.ends && !isMarked(word, language) && !isProperNoun(word.hash);
   const fits = [a, b].some(isEveryday) && [a, b].every((word) => isEveryday(word) || isGarbled(word));
   return language.isEnglish && fits && !areNames(a, b);
+}
+
+// Comparing spellings, which are sums of letter values: see `Spelling`.
+
+function spellingOf(word: string): number {
+  return [...word].reduce((sum, letter) => sum + letterValue(letter.charCodeAt(0)), 0) & SPELLING_MASK;
+}
+
+const LETTERS = [...'abcdefghijklmnopqrstuvwxyz'].map(spellingOf);
+const ONE_OTHER = new Set(LETTERS.flatMap((one) => LETTERS.map((other) => (one - other) & SPELLING_MASK)));
+const NEGATING_PREFIXES = new Set(['un', 'non', 'dis', 'de', 'in', 'im'].map(spellingOf));
+
+function surplus(a: Spelling, b: Spelling): number {
+  return (a.length >= b.length ? a.sum - b.sum : b.sum - a.sum) & SPELLING_MASK;
+}
+
+/** An alphabet lies within this distance of the mean of a word's letters. */
+const ALPHABET_REACH = 80;
+
+function hasOneOther(a: Spelling, b: Spelling): boolean {
+  if (ONE_OTHER.has(surplus(a, b))) return true;
+  const mean = Math.round(b.codes / b.length);
+  for (let code = mean - ALPHABET_REACH; code <= mean + ALPHABET_REACH; code++) {
+    if (((letterValue(code + a.codes - b.codes) - letterValue(code)) & SPELLING_MASK) === surplus(a, b)) return true;
+  }
+  return false;
+}
+
+/** Letters in another order, one more or less, or another in one place. */
+type Slip = 'swapped' | 'added' | 'replaced';
+
+/** In any alphabet. Short words get less room, because one letter is all that parts "in" from "on". */
+function slipBetween(a: Spelling, b: Spelling): Slip | undefined {
+  if (a.length === 0 || b.length === 0 || Math.abs(a.length - b.length) > 1) return undefined;
+  if (a.length !== b.length) {
+    const isOneMore = letterValue(((a.codes - b.codes) * (a.length - b.length)) & CODES_MASK) === surplus(a, b);
+    return isOneMore && Math.max(a.length, b.length) >= 3 ? 'added' : undefined;
+  }
+  if (surplus(a, b) === 0) return 'swapped';
+  return a.length >= 4 && hasOneOther(a, b) ? 'replaced' : undefined;
+}
+
+/** As "lock" and "unlock". */
+export function isOpposite(a: Spelling, b: Spelling): boolean {
+  return NEGATING_PREFIXES.has(surplus(a, b));
 }

@@ -1,4 +1,4 @@
-import { hashWord } from './hash.ts';
+import { hashWord } from '../domain/hash.ts';
 
 /** How much a word says about a request, from least to most. */
 export const FILLER = 0;

@@ -1,6 +1,5 @@
-import { mix } from './hash.ts';
-import { Postings } from './postings.ts';
-import { countUpTo } from './sorted.ts';
+import { mix } from '../domain/hash.ts';
+import type { Probe } from './probe.ts';
 import { LIGHT } from './vocabulary.ts';
 import { WordReader } from './words.ts';
 
@@ -59,4 +58,100 @@ export class WordIndex {
   textAt(position: number): number {
     return countUpTo(this.bounds, position) - 1;
   }
+}
+
+/** Positions by key, in two typed arrays. A counting sort builds it in linear time, with no object for any position. */
+class Postings {
+  private readonly starts: Int32Array;
+  private readonly positions: Int32Array;
+  private readonly mask: number;
+
+  constructor(count: number, keyAt: (position: number) => number) {
+    const mask = 2 ** Math.max(16, Math.ceil(Math.log2(count + 1))) - 1;
+    const starts = new Int32Array(mask + 2);
+    const positions = new Int32Array(count);
+    for (let at = 0; at < count; at++) (starts[keyAt(at) & mask] as number)++;
+    for (let bucket = 1; bucket < starts.length; bucket++) (starts[bucket] as number) += starts[bucket - 1] as number;
+    for (let at = count - 1; at >= 0; at--) positions[--(starts[keyAt(at) & mask] as number)] = at;
+    [this.starts, this.positions, this.mask] = [starts, positions, mask];
+  }
+
+  /** In ascending order. Other keys may share the bucket, so the caller checks what stands there. */
+  of(key: number): Int32Array {
+    const bucket = key & this.mask;
+    return this.positions.subarray(this.starts[bucket], this.starts[bucket + 1]);
+  }
+}
+
+/** How many of these ascending numbers are at most `value`. */
+export function countUpTo(ascending: readonly number[], value: number): number {
+  let [low, high] = [0, ascending.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((ascending[middle] as number) <= value) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+const PLACES_READ = 4000;
+const WINDOWS = 6;
+const MOST_WORDS = 256;
+/** Rarity is measured as if the corpus had at least this many words, since a short one says little about it. */
+const SMALLEST_CORPUS = 5000;
+
+/** Positions in a word index. */
+interface Window {
+  readonly first: number;
+  readonly last: number;
+  readonly score: number;
+}
+
+export function rarity(index: WordIndex, hash: number): number {
+  return Math.log(Math.max(index.hashes.length, SMALLEST_CORPUS) / (index.placesOfWord(hash).length + 2));
+}
+
+/** Stretches of the corpus that hold much of the wanted words' rarity, best first and apart from each other. */
+function bestWindows(index: WordIndex, wanted: ReadonlyMap<number, number>, width: number): Window[] {
+  const found: number[] = [];
+  for (const [hash] of [...wanted].sort((a, b) => b[1] - a[1])) {
+    const places = index.placesOfWord(hash);
+    if (found.length > 0 && found.length + places.length > PLACES_READ) break;
+    for (const place of places.subarray(0, PLACES_READ)) if (index.hashes[place] === hash) found.push(place);
+  }
+  const places = Int32Array.from(found).sort();
+  const inside = new Map<number, number>();
+  const windows: Window[] = [];
+  let [tail, score] = [0, 0];
+  const change = (place: number, by: 1 | -1): void => {
+    const hash = index.hashes[place] as number;
+    const before = inside.get(hash) ?? 0;
+    inside.set(hash, before + by);
+    if (before === 0 || before + by === 0) score += by * (wanted.get(hash) as number);
+  };
+  for (const last of places) {
+    change(last, 1);
+    while ((places[tail] as number) <= last - width) change(places[tail++] as number, -1);
+    const first = places[tail] as number;
+    const previous = windows.at(-1);
+    if (!previous || first > previous.last) windows.push({ first, last, score });
+    else if (score > previous.score + 1e-6) windows[windows.length - 1] = { first, last, score };
+  }
+  return windows.sort((a, b) => b.score - a.score).slice(0, WINDOWS);
+}
+
+interface RareWordSearch {
+  /** The rarity of each of the probe's words. */
+  readonly wanted: ReadonlyMap<number, number>;
+  /** The most content words that a rewording of the probe is likely to have. */
+  readonly width: number;
+  readonly windows: readonly Window[];
+}
+
+/** Where the probe's words stand close together, in any order. */
+export function searchRareWords(index: WordIndex, probe: Probe): RareWordSearch {
+  const content = probe.content.slice(0, MOST_WORDS);
+  const wanted = new Map(content.map(({ hash }) => [hash, rarity(index, hash)]));
+  const width = Math.ceil(1.3 * content.length) + 2;
+  return { wanted, width, windows: bestWindows(index, wanted, width) };
 }

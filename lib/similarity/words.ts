@@ -1,7 +1,25 @@
-import { fold, isDigit, SENTENCE_END, SILENT, SINGLE } from './characters.ts';
-import { addLetter, hashWord, WORD_SEED } from './hash.ts';
-import { letterValue, SPELLING_MASK, type Spelling } from './spelling.ts';
+// Reads a text as words, each a hash with a weight, whatever its case, accents and script.
+import { FNV_SEED, fnvStep, hashWord, mix } from '../domain/hash.ts';
 import { CONTENT, FIGURE, VOCABULARY } from './vocabulary.ts';
+
+/**
+ * A word's spelling is the sum of a fixed value for each of its letters. Sums tell a typo from another word without
+ * the words themselves: swapped letters leave the sum alone, and one slip changes it by a known amount.
+ */
+export interface Spelling {
+  readonly sum: number;
+  /** The plain sum of its letters' codes, which names the letter that one of two words has more. */
+  readonly codes: number;
+  readonly length: number;
+}
+
+export const SPELLING_MASK = 0xffffff;
+
+export const CODES_MASK = 0x1ffff;
+
+export function letterValue(code: number): number {
+  return mix(0x5bd1e995, code) & SPELLING_MASK;
+}
 
 /** A figure has no spelling: its length is 0. */
 export interface Word extends Spelling {
@@ -57,7 +75,7 @@ export class WordReader implements Omit<Word, 'isName' | 'initial'> {
   private readSingle(): void {
     const code = this.text.charCodeAt(this.start);
     this.codes = code;
-    this.finish(addLetter(WORD_SEED, code), letterValue(code), 1, this.start + 1);
+    this.finish(fnvStep(FNV_SEED, code), letterValue(code), 1, this.start + 1);
   }
 
   private readFigure(): void {
@@ -73,7 +91,7 @@ export class WordReader implements Omit<Word, 'isName' | 'initial'> {
 
   private readLetters(): void {
     const { text } = this;
-    let hash = WORD_SEED;
+    let hash = FNV_SEED;
     let sum = 0;
     let codes = 0;
     let length = 0;
@@ -83,7 +101,7 @@ export class WordReader implements Omit<Word, 'isName' | 'initial'> {
       const letter = fold(code);
       if (letter === SILENT) continue;
       if (letter < 0 || isDigit(code)) break;
-      hash = addLetter(hash, letter);
+      hash = fnvStep(hash, letter);
       sum = (sum + letterValue(letter)) & SPELLING_MASK;
       codes += letter;
       length++;
@@ -123,4 +141,41 @@ export function wordsOf(text: string): Word[] {
 
 export function hashesOf(text: string): number[] {
   return wordsOf(text).map((word) => word.hash);
+}
+
+// What each UTF-16 code unit is to the word reader: a positive value is the letter or digit that it folds to.
+
+export const SEPARATOR = -1;
+export const SENTENCE_END = -2;
+/** Apostrophes, accents and invisible characters, which neither end a word nor count in it. */
+const SILENT = -3;
+/** A word by itself: a currency sign, or a character of a script that has no spaces. */
+const SINGLE = -4;
+
+function classify(character: string): number {
+  if (/['‘’ʼ´\p{Cf}\p{sc=Inherited}]/u.test(character)) return SILENT;
+  if (/[\p{Sentence_Terminal}\n]/u.test(character)) return SENTENCE_END;
+  if (/[\p{Sc}%\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u.test(character)) return SINGLE;
+  if (!/[\p{L}\p{N}\p{M}\p{Cs}]/u.test(character)) return SEPARATOR;
+  const plain = character.normalize('NFKD').replace(/[\u0300-\u036f]/g, '');
+  return (plain.length === 1 ? plain : character).toLowerCase().charCodeAt(0);
+}
+
+const known = new Int32Array(0x10000);
+
+export function fold(code: number): number {
+  const folded = known[code] as number;
+  if (folded !== 0) return folded;
+  known[code] = classify(String.fromCharCode(code));
+  return known[code] as number;
+}
+
+export function isDigit(code: number): boolean {
+  return code >= 0x30 && code <= 0x39;
+}
+
+export function isCapital(code: number): boolean {
+  if (code < 0xc0) return code >= 0x41 && code <= 0x5a;
+  // Latin, Greek, Cyrillic and Armenian end here, and Vietnamese has its own block.
+  return (code < 0x590 || code >>> 8 === 0x1e) && /\p{Lu}/u.test(String.fromCharCode(code));
 }

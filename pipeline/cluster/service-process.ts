@@ -8,7 +8,7 @@ import type { Logger } from '../../lib/observability/logger.ts';
 import { addOperationsRoutes, createMetrics } from '../../lib/observability/metrics.ts';
 import { watchOutages } from '../../lib/observability/outages.ts';
 import { keysFolder } from '../../lib/store/connection/data-folder.ts';
-import { measureInserts } from '../../lib/store/connection/measured.ts';
+import { measureInserts } from '../../lib/store/connection/database.ts';
 import { readKeys } from '../../lib/store/keys.ts';
 import { openStore, type Store } from '../../lib/store/open.ts';
 import { adoptPolicy, configForStore } from '../../lib/store/policy.ts';

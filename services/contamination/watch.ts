@@ -2,8 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 import { messageOf, OutageError, UsageError } from '../../lib/domain/errors.ts';
 import type { Logger } from '../../lib/observability/logger.ts';
-import { type Corpus, loadCorpus } from '../../lib/similarity/corpus.ts';
-import { listFiles } from '../../lib/similarity/sources.ts';
+import { type Corpus, listFiles, loadCorpus } from '../../lib/similarity/corpus.ts';
 import type { Database } from '../../lib/store/connection/database.ts';
 import { recheckCandidates } from './recheck.ts';
 

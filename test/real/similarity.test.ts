@@ -16,7 +16,7 @@ import { saveCase } from '../../evals/cases/save.ts';
 import { findLeaks, loadParaphraseModel, unreadCases } from '../../evals/contamination.ts';
 import { freeze } from '../../evals/datasets/freeze.ts';
 import { contaminationConfig } from '../../lib/config/pipeline.ts';
-import { cacheFolder } from '../../lib/inference/files.ts';
+import { cacheFolder } from '../../lib/inference/model.ts';
 import { corpusOf } from '../../lib/similarity/corpus.ts';
 import { findDuplicates } from '../../lib/similarity/duplicates.ts';
 import { aCase, caseText, curatorOn, labelled } from '../support/cases.ts';

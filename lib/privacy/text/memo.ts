@@ -1,4 +1,4 @@
-import { codeAt } from './characters.ts';
+import { codeAt } from './words.ts';
 
 const SLOT_BITS = 14;
 /** A fingerprint reads about this many characters, spread over the text. */

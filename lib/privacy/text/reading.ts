@@ -1,5 +1,4 @@
-import { codeAt } from './characters.ts';
-import { hashesOfWords, Shape, Words } from './words.ts';
+import { codeAt, hashesOfWords, Shape, Words } from './words.ts';
 
 /** A decoded text in which pseudonyms are masked, with measures that spare most texts most searches. */
 export interface Reading {

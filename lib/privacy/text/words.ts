@@ -1,9 +1,17 @@
 // Splits text into runs of letters and runs of digits, each with a hash that ignores case and accents.
 // Nothing is allocated per word: this loop sees every character of every trace.
 
-import { codeAt } from './characters.ts';
+import { FNV_SEED, fnvStep } from '../../domain/hash.ts';
 
 export const Shape = { lower: 0, capital: 1, upper: 2, mixed: 3, digits: 4 } as const;
+
+const { charCodeAt } = String.prototype;
+
+/**
+ * V8 has many inner kinds of string. Where one loop meets more than four, `text.charCodeAt` looks the method up again
+ * for each character, which takes longer than the rest of the loop.
+ */
+export const codeAt = (text: string, index: number): number => charCodeAt.call(text, index);
 
 const UNSEEN = 0;
 const GAP = 1;
@@ -34,9 +42,6 @@ function kindOf(code: number): number {
   const kind = kinds[code] as number;
   return kind === UNSEEN ? classify(code) : kind;
 }
-
-const HASH_SEED = 0x811c9dc5 | 0;
-const mix = (hash: number, value: number): number => Math.imul(hash ^ value, 0x01000193);
 
 /** Whether a letter or a digit of a spaced script stands at `index`. */
 export function isWordAt(text: string, index: number): boolean {
@@ -70,14 +75,14 @@ export class Words {
     }
     if (index >= length) return false;
     this.start = index;
-    let hash = mix(HASH_SEED, folded[codeAt(text, index++)] as number);
+    let hash = fnvStep(FNV_SEED, folded[codeAt(text, index++)] as number);
     let capitals = 0;
     for (; index < length && first !== IDEOGRAPH; index++) {
       const code = codeAt(text, index);
       const kind = kindOf(code);
       if (first === DIGIT ? kind !== DIGIT : kind < ACCENT || kind === IDEOGRAPH) break;
       if (kind === UPPER) capitals++;
-      if (kind !== ACCENT) hash = mix(hash, folded[code] as number);
+      if (kind !== ACCENT) hash = fnvStep(hash, folded[code] as number);
     }
     this.end = index;
     this.hash = hash;
@@ -90,7 +95,7 @@ export class Words {
 
 /** The hash of a phrase, from that of its words so far and that of the next. */
 export function link(phrase: number | undefined, word: number): number {
-  return phrase === undefined ? word : mix(mix(phrase, phrase >>> 15), word);
+  return phrase === undefined ? word : fnvStep(fnvStep(phrase, phrase >>> 15), word);
 }
 
 export function hashesOfWords(text: string): number[] {

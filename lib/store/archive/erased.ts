@@ -1,6 +1,5 @@
 import type { Identity } from '../../domain/identity.ts';
-import { hintOf, hintsOf } from '../../privacy/hints.ts';
-import { isLongWord, mentionsOf, possibleIdentifiers } from '../../privacy/mentions.ts';
+import { hintOf, hintsOf, isLongWord, mentionsOf, possibleIdentifiers } from '../../privacy/mentions.ts';
 import type { Database } from '../connection/database.ts';
 import { addBar, addDropped, findErased, isAnyErased, readBars } from '../erasure/tombstones.ts';
 

@@ -2,7 +2,9 @@ import { Readable } from 'node:stream';
 import { Mutex } from 'async-mutex';
 import split from 'split2';
 import { boundedGroups } from '../../domain/collections.ts';
+import { DiskFullError, messageOf, OutageError } from '../../domain/errors.ts';
 import { MEGABYTE } from '../../domain/limits.ts';
+import type { Metrics } from '../../observability/metrics.ts';
 
 export type Params = Readonly<Record<string, unknown>>;
 
@@ -127,4 +129,75 @@ export async function* rowPages<Row>(database: Database, query: string): AsyncGe
     [page, bytes] = [[], 0];
   }
   if (page.length > 0) yield page;
+}
+
+/** The same database, with its inserts counted and timed. */
+export function measureInserts(metrics: Metrics): (database: Database) => Database {
+  const seconds = metrics.seconds('insert_seconds', 'Time that a successful insert into ClickHouse took.', ['table']);
+  const bytes = metrics.counter('inserted_bytes_total', 'Bytes of rows that ClickHouse accepted.', ['table']);
+  const failures = metrics.counter('insert_failures_total', 'Inserts into ClickHouse that failed.', ['table']);
+
+  return (database) => ({
+    ...database,
+    async insert(table, rows) {
+      failures.inc({ table }, 0);
+      const done = seconds.startTimer({ table });
+      try {
+        await database.insert(table, rows);
+      } catch (error) {
+        failures.inc({ table });
+        throw error;
+      }
+      done();
+      bytes.inc({ table }, rows.body.length);
+    },
+  });
+}
+
+/** ClickHouse refused a statement, and would refuse it again. */
+export class QueryError extends Error {
+  override readonly name = 'QueryError';
+}
+
+/** For a statement of work that outlasted its store, such as housekeeping. */
+export const storeClosed = (): OutageError => new OutageError('The store was closed.');
+
+const TRANSIENT = new Set([
+  'CANNOT_ALLOCATE_MEMORY',
+  'CANNOT_CLOSE_FILE',
+  'CANNOT_FSYNC',
+  'CANNOT_OPEN_FILE',
+  'CANNOT_READ_FROM_FILE_DESCRIPTOR',
+  'CANNOT_SCHEDULE_TASK',
+  'CANNOT_WRITE_TO_FILE_DESCRIPTOR',
+  'ABORTED',
+  'ASYNC_LOAD_CANCELED',
+  'DEADLOCK_AVOIDED',
+  'MEMORY_LIMIT_EXCEEDED',
+  'NETWORK_ERROR',
+  // What a server that shuts down answers to the queries in hand.
+  'QUERY_WAS_CANCELLED',
+  'SERVER_OVERLOADED',
+  'SOCKET_TIMEOUT',
+  'TABLE_IS_READ_ONLY',
+  'TIMEOUT_EXCEEDED',
+  'TOO_MANY_PARTS',
+  'TOO_MANY_SIMULTANEOUS_QUERIES',
+]);
+
+function typeOf(error: unknown): string {
+  if (error instanceof Error && 'type' in error && typeof error.type === 'string') return error.type;
+  return [...messageOf(error).matchAll(/\(([A-Z][A-Z_0-9]{4,})\)/g)].at(-1)?.[1] ?? 'UNKNOWN';
+}
+
+export function isDiskFull(error: unknown): boolean {
+  return typeOf(error) === 'NOT_ENOUGH_SPACE' || /no space left on device|quota exceeded/i.test(messageOf(error));
+}
+
+/** Sorts an error of the engine. One from an insert quotes the rows, so only its type is kept. */
+export function engineError(error: unknown, insertedInto?: string): Error {
+  const type = typeOf(error);
+  if (isDiskFull(error)) return new DiskFullError();
+  const message = insertedInto ? `ClickHouse refused rows for ${insertedInto} (${type})` : messageOf(error).trim();
+  return TRANSIENT.has(type) ? new OutageError(message) : new QueryError(message);
 }

@@ -9,8 +9,15 @@ import {
 } from '@clickhouse/client';
 import { type ChdbConnection, createChdbConnection } from 'chdb/connection';
 import { messageOf, OutageError } from '../../domain/errors.ts';
-import { createNamedLocks, type Database, type EncodedRows, READ_ONLY_SETTINGS, SESSION_SETTINGS } from './database.ts';
-import { engineError, storeClosed } from './errors.ts';
+import {
+  createNamedLocks,
+  type Database,
+  type EncodedRows,
+  engineError,
+  READ_ONLY_SETTINGS,
+  SESSION_SETTINGS,
+  storeClosed,
+} from './database.ts';
 
 type Insert = (client: ClickHouseClient, table: string, rows: EncodedRows) => Promise<void>;
 

@@ -11,9 +11,7 @@ import {
 import { z } from 'zod';
 import { readEnvironment, serverUrl } from '../../config/environment.ts';
 import { codeOf, OutageError, UsageError } from '../../domain/errors.ts';
-import { type Database, READ_ONLY_SETTINGS, SESSION_SETTINGS } from './database.ts';
-import { engineError, storeClosed } from './errors.ts';
-import { describeMissingGrants, findMissingGrants, grantNamedIn } from './grants.ts';
+import { type Database, engineError, READ_ONLY_SETTINGS, SESSION_SETTINGS, storeClosed } from './database.ts';
 import { createLeases } from './lease.ts';
 
 /**
@@ -156,4 +154,48 @@ export function openServer(environment: NodeJS.ProcessEnv = process.env): Server
       await Promise.all([client.close(), reader.close()]);
     },
   };
+}
+
+const OWN_DATABASES = ['goldpan', 'goldpan_archive', 'goldpan_locks'];
+const PRIVILEGES = [
+  'SELECT',
+  'INSERT',
+  'ALTER TABLE',
+  'CREATE DATABASE',
+  'CREATE TABLE',
+  'DROP TABLE',
+  'TRUNCATE',
+  'OPTIMIZE',
+];
+
+/** What Goldpan's user needs on a server. docs/cluster.md has the same, and the tests run with no more than it says. */
+const NEEDED: readonly { readonly on: string; readonly privileges: readonly string[] }[] = [
+  ...OWN_DATABASES.map((database) => ({ on: `${database}.*`, privileges: PRIVILEGES })),
+  { on: 'system.parts', privileges: ['SELECT'] },
+  ...['MergeTree', 'ReplacingMergeTree', 'Memory', 'Null'].map((on) => ({ on, privileges: ['TABLE ENGINE'] })),
+];
+
+/** Each as it stands between `GRANT` and `TO`. */
+async function findMissingGrants(isGranted: (grant: string) => Promise<boolean>): Promise<string[]> {
+  const missing: string[] = [];
+  for (const { on, privileges } of NEEDED) {
+    const granted = await Promise.all(privileges.map((privilege) => isGranted(`${privilege} ON ${on}`)));
+    const lacking = privileges.filter((_, i) => !granted[i]);
+    if (lacking.length > 0) missing.push(`${lacking.join(', ')} ON ${on}`);
+  }
+  return missing;
+}
+
+/** The grant that a refusal of the server asks for. The rest of its message may quote the statement. */
+function grantNamedIn(refusal: string): string | undefined {
+  const [, privilege = '', on] =
+    /necessary to have (?:the )?grant (.+?) (?:ON|on) ([\w*`]+(?:\.[\w*`]+)?)/.exec(refusal) ?? [];
+  // A grant for the columns of one query would not do for the next.
+  return on && `${privilege.replace(/\(.*?\)| for at least one column/g, '')} ON ${on}`;
+}
+
+function describeMissingGrants(user: string, grants: readonly string[]): string {
+  const name = /^\w+$/.test(user) ? user : `\`${user}\``;
+  const statements = grants.map((grant) => `GRANT ${grant} TO ${name};`).join(' ');
+  return `The ClickHouse user ${user} lacks ${grants.length > 1 ? 'grants' : 'a grant'}. Run as an administrator: ${statements}`;
 }

@@ -10,7 +10,7 @@ import { pipeline } from 'node:stream/promises';
 import { deserialize, serialize } from 'node:v8';
 import { codeOf, messageOf, OutageError } from '../../domain/errors.ts';
 import type { Database } from './database.ts';
-import { QueryError } from './errors.ts';
+import { QueryError } from './database.ts';
 
 const NAME = 'serve.sock';
 

@@ -2,7 +2,7 @@
 // So the engine's own parser shows what a query would touch before it runs.
 import { UsageError } from '../../domain/errors.ts';
 import type { Database } from './database.ts';
-import { QueryError } from './errors.ts';
+import { QueryError } from './database.ts';
 
 const HARMLESS_TABLE_FUNCTIONS = new Set(['numbers', 'zeros', 'values', 'generate_series', 'generateseries', 'format']);
 const REACHING_FUNCTIONS =

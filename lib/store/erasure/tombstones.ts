@@ -1,4 +1,4 @@
-import type { Hint } from '../../privacy/hints.ts';
+import type { Hint } from '../../privacy/mentions.ts';
 import { type Database, HASHES, insertRows, rowsForHashes } from '../connection/database.ts';
 import { deleteWhereIn } from '../connection/mutate.ts';
 

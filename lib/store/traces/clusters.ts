@@ -2,7 +2,7 @@ import { boundedGroups } from '../../domain/collections.ts';
 import { textOf } from '../../domain/conversation.ts';
 import type { Message } from '../../domain/trace.ts';
 import type { Founder } from '../../similarity/clusters.ts';
-import type { Print } from '../../similarity/print.ts';
+import type { Print } from '../../similarity/packed-words.ts';
 import { type Database, literal, rowPages, rowsForKeys } from '../connection/database.ts';
 import { mutate } from '../connection/mutate.ts';
 import { binaryInsert } from '../connection/row-binary.ts';

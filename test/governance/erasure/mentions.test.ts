@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { hintOf, hintsOf } from '../../../lib/privacy/hints.ts';
-import { mentionsOf, possibleIdentifiers } from '../../../lib/privacy/mentions.ts';
+import { hintOf, hintsOf, mentionsOf, possibleIdentifiers } from '../../../lib/privacy/mentions.ts';
 import { runs } from '../../support/runs.ts';
 
 const SEED = -12345;

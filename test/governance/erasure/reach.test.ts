@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { saveCase } from '../../../evals/cases/save.ts';
 import { backUp, restore } from '../../../governance/backup.ts';
 import { forget, liftBar } from '../../../governance/erasure/forget.ts';
-import { hintOf } from '../../../lib/privacy/hints.ts';
+import { hintOf } from '../../../lib/privacy/mentions.ts';
 import { insertRows } from '../../../lib/store/connection/database.ts';
 import { finishErasures } from '../../../lib/store/erasure/erasure.ts';
 import { aCase, curatorOn } from '../../support/cases.ts';

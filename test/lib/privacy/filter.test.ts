@@ -4,9 +4,8 @@ import { traceSchema } from '../../../lib/domain/trace.ts';
 import { ibanRemainder, passesLuhn } from '../../../lib/privacy/checksums.ts';
 import { privacyConfig } from '../../../lib/privacy/config.ts';
 import { DETECTORS } from '../../../lib/privacy/detectors/index.ts';
-import { fieldLabel } from '../../../lib/privacy/fields.ts';
-import { isSynthetic } from '../../../lib/privacy/synthesis/synthesise.ts';
-import { TRACE_FIELDS } from '../../../lib/privacy/trace-fields.ts';
+import { fieldLabel, TRACE_FIELDS } from '../../../lib/privacy/fields.ts';
+import { isSynthetic } from '../../../lib/privacy/synthesise.ts';
 import { runs } from '../../support/runs.ts';
 import { clean, filter, filterWith, ONE_FOR_EACH, shown } from './support.ts';
 

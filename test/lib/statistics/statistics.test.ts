@@ -1,8 +1,14 @@
 // The expected values are from SciPy 1.17.1 and statsmodels 0.15.0.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { binomialTest, exactInterval, wilsonInterval } from '../../../lib/statistics/intervals.ts';
-import { exactPairedTest, pairedDifferenceInterval, passAllOfK } from '../../../lib/statistics/paired.ts';
+import {
+  binomialTest,
+  exactInterval,
+  exactPairedTest,
+  pairedDifferenceInterval,
+  passAllOfK,
+  wilsonInterval,
+} from '../../../lib/statistics/intervals.ts';
 
 const near = (value) => expect.closeTo(value, 9);
 

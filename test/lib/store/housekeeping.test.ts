@@ -4,7 +4,7 @@ import { Session } from 'chdb';
 import { pino } from 'pino';
 import { expect, test, vi } from 'vitest';
 import { createMetrics } from '../../../lib/observability/metrics.ts';
-import { QueryError } from '../../../lib/store/connection/errors.ts';
+import { QueryError } from '../../../lib/store/connection/database.ts';
 import { expire } from '../../../lib/store/erasure/expiry.ts';
 import { createIngestTally } from '../../../lib/store/traces/ingest-summary.ts';
 import { keepHouse } from '../../../pipeline/store-watch.ts';

@@ -1,5 +1,6 @@
 // What is known of a word from its hash alone, for telling a name or a place from a typo where no capital shows it.
 // The lexicon and the word reader hash a plain word alike.
+
 import { Trait, traitsOfHash } from '../privacy/lexicon.ts';
 import { hashesOf, wordsOf } from './words.ts';
 

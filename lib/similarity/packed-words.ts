@@ -1,8 +1,6 @@
-import { fold, isCapital, isDigit } from './characters.ts';
-import { hashWord, mix } from './hash.ts';
-import { CODES_MASK, SPELLING_MASK, type Spelling } from './spelling.ts';
+import { hashWord, mix } from '../domain/hash.ts';
 import { CONTENT, DECISIVE, FIGURE, LIGHT, STOCK } from './vocabulary.ts';
-import { hashesOf, type Word } from './words.ts';
+import { CODES_MASK, fold, hashesOf, isCapital, isDigit, SPELLING_MASK, type Spelling, type Word } from './words.ts';
 
 /**
  * Three integers a word. The first is its hash. The second has its role (2 bits), whether it is stock (1), its length (5)
