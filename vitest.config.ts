@@ -5,7 +5,7 @@ import { defineConfig } from 'vitest/config';
 const SUITES = ['real', 'cluster', 'browser', 'clients'];
 
 // A shell that is set up for a real cluster must not send the tests there.
-const NO_CLUSTER = { CLICKHOUSE_URL: '', KAFKA_BROKERS: '', GOLDPAN_KEYS: '' };
+const NO_CLUSTER = { CLICKHOUSE_URL: '', CLICKHOUSE_PREFIX: '', KAFKA_BROKERS: '', GOLDPAN_KEYS: '' };
 
 // chdb binds one data folder to a process, so every test file gets a process.
 const shared = { pool: 'forks', testTimeout: 120_000, hookTimeout: 300_000, env: NO_CLUSTER } as const;

@@ -20,6 +20,7 @@ const FENCED_PACKAGES: Record<string, string> = {
 const IMPORT = /(?:\bfrom|\bimport\(?|\brequire\()\s*'([^']+)'/g;
 const SQL_CALL =
   /\bdatabase\.(?:rows|command|insert|readOnly)\b|\binsertRows\(|\b(?:FROM|INTO|TABLE) goldpan(?:_archive)?\./;
+const FIXED_DATABASE_NAME = /\bdatabase (?:=|IN) \(?'goldpan/;
 const MAKES_FILTERED = /\bas (?:unknown as )?FilteredTrace\b/;
 
 function importProblem(file: string, specifier: string): string | undefined {
@@ -41,6 +42,7 @@ function problemsOf(file: string): string[] {
   const source = readFileSync(file, 'utf8');
   const problems = [...source.matchAll(IMPORT)].flatMap(([, specifier = '']) => importProblem(file, specifier) ?? []);
   if (!file.startsWith('lib/store/') && SQL_CALL.test(source)) problems.push('SQL belongs in lib/store');
+  if (FIXED_DATABASE_NAME.test(source)) problems.push('a database name in a string must come from `database.prefix`');
   if (!file.startsWith('lib/privacy/') && MAKES_FILTERED.test(source)) {
     problems.push('only lib/privacy may make a FilteredTrace');
   }

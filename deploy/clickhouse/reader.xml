@@ -1,4 +1,5 @@
 <!-- The user for batch jobs. It reads the filtered store, and has no grant on the archive, on files or on other servers. -->
+<!-- With CLICKHOUSE_PREFIX set, put that name in the grant. -->
 <clickhouse>
   <users>
     <goldpan_reader>

@@ -13,6 +13,9 @@ configMapGenerator:
       - SCHEMA_REGISTRY_URL=http://registry:8081
       - CLICKHOUSE_URL=http://clickhouse:8123
       - CLICKHOUSE_USER=goldpan
+      # Each installation that shares these servers needs prefixes of its own.
+      - KAFKA_PREFIX=goldpan
+      - CLICKHOUSE_PREFIX=goldpan
   - name: goldpan-config
     files: [goldpan.yaml]
 

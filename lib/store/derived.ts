@@ -11,8 +11,8 @@ export interface Changes {
 export async function changesOf(database: Database, tables: readonly string[]): Promise<Changes> {
   const parts = await database.rows<{ table: string; change: number; rows: number }>(
     `SELECT table, max(greatest(max_block_number, data_version)) AS change, sum(rows) AS rows FROM system.parts
-     WHERE database = 'goldpan' AND table IN {tables:Array(String)} AND active GROUP BY table ORDER BY table`,
-    { tables },
+     WHERE database = {store:String} AND table IN {tables:Array(String)} AND active GROUP BY table ORDER BY table`,
+    { store: database.prefix, tables },
   );
   return {
     stamp: parts.map(({ table, change }) => `${table} ${change}`).join(),

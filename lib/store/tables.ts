@@ -1,7 +1,7 @@
 // What erasure and backup do with each table. A test fails if the database has a table that is not listed here.
 
 import type { JsonObject } from '../domain/json.ts';
-import { type Database, insertRows, rowPages } from './connection/database.ts';
+import { type Database, insertRows, rowPages, systemName } from './connection/database.ts';
 
 /** A column that ties a row to a trace, a person or a case. */
 export type ErasureKey = 'trace_key' | 'user_key' | 'identity_keys' | 'case_id';
@@ -98,10 +98,12 @@ interface Layout {
 async function layoutOf(database: Database, table: string): Promise<Layout> {
   const all = await database.rows<{ name: string; ephemeral: number; key: number; replacing: number }>(
     `SELECT name, default_kind = 'EPHEMERAL' AS ephemeral, is_in_sorting_key AS key,
-       (SELECT any(engine) != 'MergeTree' FROM system.tables WHERE concat(database, '.', name) = {table:String}) AS replacing
-     FROM system.columns WHERE concat(database, '.', table) = {table:String} AND default_kind NOT IN ('MATERIALIZED', 'ALIAS')
+       (SELECT any(engine) != 'MergeTree' FROM system.tables WHERE database = {database:String} AND name = {table:String})
+         AS replacing
+     FROM system.columns
+     WHERE database = {database:String} AND table = {table:String} AND default_kind NOT IN ('MATERIALIZED', 'ALIAS')
      ORDER BY position`,
-    { table },
+    systemName(database, table),
   );
   const columns = all
     .filter(({ name }) => !all.some((other) => other.name === `${name}_base64`))

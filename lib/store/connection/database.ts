@@ -43,17 +43,30 @@ export interface EncodedRows {
 /**
  * ClickHouse, in this process or elsewhere. Only `lib/store` writes SQL for it.
  * Failures that time may mend are thrown as `OutageError`. No error quotes a row.
+ *
+ * SQL always writes its tables as `goldpan.x`, `goldpan_archive.x` and `goldpan_locks.x`, and the connection puts this
+ * installation's names in their place. Strings are left alone, so a query on the system tables must use `prefix`.
  */
 export interface Database {
+  /** The real name of the evaluation store's database. The other two add `_archive` and `_locks` to it. */
+  readonly prefix: string;
   rows<Row>(sql: string, params?: Params): Promise<Row[]>;
   command(sql: string, params?: Params): Promise<void>;
   /** Resolves once the rows are on disk. */
   insert(table: string, rows: EncodedRows): Promise<void>;
-  /** The result of a user's query in `format`, from a session in the database `goldpan` that cannot write. */
+  /** The result of a user's query in `format`, from a session in the evaluation store that cannot write. */
   readOnly(sql: string, format: string): AsyncIterable<Uint8Array>;
   /** Runs `work` while no other user of this store runs work under the same name. Not re-entrant. */
   exclusive<Result>(name: string, work: () => Promise<Result>): Promise<Result>;
   close(): Promise<void>;
+}
+
+export const DEFAULT_PREFIX = 'goldpan';
+
+/** A table such as `goldpan_archive.records`, as the system tables list it. */
+export function systemName({ prefix }: Database, name: string): { database: string; table: string } {
+  const [database = '', table = ''] = name.split('.');
+  return { database: database.replace(DEFAULT_PREFIX, prefix), table };
 }
 
 /** ClickHouse fails a whole insert over one lone surrogate, which `JSON.stringify` writes as an escape. */
@@ -153,6 +166,8 @@ export function measureInserts(metrics: Metrics): (database: Database) => Databa
     },
   });
 }
+
+// Errors.
 
 /** ClickHouse refused a statement, and would refuse it again. */
 export class QueryError extends Error {

@@ -12,6 +12,7 @@ import { messageOf, OutageError } from '../../domain/errors.ts';
 import {
   createNamedLocks,
   type Database,
+  DEFAULT_PREFIX,
   type EncodedRows,
   engineError,
   READ_ONLY_SETTINGS,
@@ -118,6 +119,8 @@ export async function openEmbedded(path: string): Promise<Database> {
   idle.push(await openSession(start(path)));
 
   return {
+    prefix: DEFAULT_PREFIX,
+
     rows: <Row>(query: string, params = {}) =>
       borrow(async ({ client }) => {
         const result = await client.query({ query, query_params: params, format: 'JSONEachRow' });

@@ -7,7 +7,7 @@ import { OutageError } from '../../domain/errors.ts';
 import type { Database } from './database.ts';
 import { createNamedLocks, QueryError } from './database.ts';
 
-type Statements = Pick<Database, 'rows' | 'command'>;
+type Statements = Pick<Database, 'prefix' | 'rows' | 'command'>;
 
 const LEASE_SECONDS = 30;
 const POLL_MS = 100;
@@ -20,8 +20,8 @@ export function createLeases(database: Statements, leaseSeconds = LEASE_SECONDS)
     database.rows<{ turn: number; over: number }>(
       `SELECT toUInt64(splitByChar('_', name)[-1]) AS turn,
          comment = 'free' OR metadata_modification_time < now() - {lease:UInt32} AS over
-       FROM system.tables WHERE database = 'goldpan_locks' AND startsWith(name, {lock:String}) ORDER BY turn DESC`,
-      { lock, lease: leaseSeconds },
+       FROM system.tables WHERE database = {locks:String} AND startsWith(name, {lock:String}) ORDER BY turn DESC`,
+      { locks: `${database.prefix}_locks`, lock, lease: leaseSeconds },
     );
 
   const mark = (table: string, comment: string) =>

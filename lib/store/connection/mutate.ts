@@ -1,7 +1,8 @@
+// Deletes rows so that their bytes leave the disk.
 import pRetry from 'p-retry';
-import { OutageError } from '../../domain/errors.ts';
-import { requireRoomToRewrite } from './data-folder.ts';
-import { type Database, literal } from './database.ts';
+import { DiskFullError, OutageError } from '../../domain/errors.ts';
+import { MEGABYTE } from '../../domain/limits.ts';
+import { type Database, literal, systemName } from './database.ts';
 
 /** Keeps a statement under a server's limit of 256 kB. */
 const VALUES_A_STATEMENT = 3000;
@@ -10,6 +11,23 @@ const VALUES_A_STATEMENT = 3000;
 export async function mutate(database: Database, table: string, change: string): Promise<void> {
   await requireRoomToRewrite(database, table);
   await database.command(`ALTER TABLE ${table} ${change} SETTINGS allow_nondeterministic_mutations = 1`);
+}
+
+/** What the engine wants free before it rewrites a part, as a multiple of the part's size. */
+const ROOM_TO_REWRITE = 1.1;
+
+/** Without this room the engine neither runs a mutation nor fails it, and its caller would wait for ever. */
+async function requireRoomToRewrite(database: Database, table: string): Promise<void> {
+  const [{ free, largest } = { free: 0, largest: 0 }] = await database.rows<{ free: number; largest: number }>(
+    `SELECT filesystemAvailable() AS free, max(bytes_on_disk) AS largest FROM system.parts
+     WHERE active AND disk_name = 'default' AND database = {database:String} AND table = {table:String}`,
+    systemName(database, table),
+  );
+  const needed = largest * ROOM_TO_REWRITE;
+  if (free >= needed) return;
+  throw new DiskFullError(
+    `Deleting from ${table} needs ${Math.ceil(needed / MEGABYTE)} MB free on the disk that holds the store. Free some space and try again.`,
+  );
 }
 
 /** For hashes only: a mutation's text stays on disk. */
@@ -43,13 +61,16 @@ const WHILE_IN_USE = {
 };
 
 function findOldParts(database: Database): Promise<OldParts[]> {
-  return database.rows(`
-    SELECT concat(database, '.', table) AS name, parts, extract(engine_full, 'old_parts_lifetime = (\\\\d+)') AS lifetime
-    FROM (
-      SELECT database, table, groupArray(name) AS parts FROM system.parts
-      WHERE database IN ('goldpan', 'goldpan_archive') AND _state != 'Active' AND _state != 'PreActive' AND rows > 0
-      GROUP BY database, table
-    ) AS old JOIN (SELECT database, name AS table, engine_full FROM system.tables) AS tables USING (database, table)`);
+  return database.rows(
+    `SELECT concat(if(database = {store:String}, 'goldpan.', 'goldpan_archive.'), table) AS name, parts,
+       extract(engine_full, 'old_parts_lifetime = (\\\\d+)') AS lifetime
+     FROM (
+       SELECT database, table, groupArray(name) AS parts FROM system.parts
+       WHERE database IN ({store:String}, {archive:String}) AND _state != 'Active' AND _state != 'PreActive' AND rows > 0
+       GROUP BY database, table
+     ) AS old JOIN (SELECT database, name AS table, engine_full FROM system.tables) AS tables USING (database, table)`,
+    { store: database.prefix, archive: `${database.prefix}_archive` },
+  );
 }
 
 /** Dropping a partition makes the engine delete old parts at once. No table has a partition of either name. */

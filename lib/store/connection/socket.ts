@@ -10,7 +10,7 @@ import { pipeline } from 'node:stream/promises';
 import { deserialize, serialize } from 'node:v8';
 import { codeOf, messageOf, OutageError } from '../../domain/errors.ts';
 import type { Database } from './database.ts';
-import { QueryError } from './database.ts';
+import { DEFAULT_PREFIX, QueryError } from './database.ts';
 
 const NAME = 'serve.sock';
 
@@ -155,6 +155,7 @@ export async function openShared(dataFolder: string): Promise<Database | undefin
   const result = async (method: Method, ...args: unknown[]) => deserialize(await buffer(call(method, ...args)));
 
   return {
+    prefix: DEFAULT_PREFIX,
     rows: (sql, params) => result('rows', sql, params),
     command: (sql, params) => result('command', sql, params),
     insert: (table, rows) => result('insert', table, rows),

@@ -74,7 +74,8 @@ export async function buildIndex(database: Database): Promise<IndexSummary> {
   };
   const [{ bytes } = { bytes: 0 }] = await database.rows<{ bytes: number }>(
     `SELECT sum(data_uncompressed_bytes) AS bytes FROM system.parts
-     WHERE database = 'goldpan' AND table = 'traces' AND active`,
+     WHERE database = {store:String} AND table = 'traces' AND active`,
+    { store: database.prefix },
   );
   return { candidates: sumOf(facets.strata, ({ candidates }) => candidates), bytes, facets };
 }

@@ -54,7 +54,7 @@ async function inSession<Result>(url: URLSearchParams, work: (session: Session) 
   const settings = [...url]
     .filter(([name]) => !NOT_SETTINGS.test(name))
     .map(([name, value]) => `${name} = ${quote(value)}`);
-  const prepare = `USE ${url.get('database') ?? 'default'}; ${settings.length > 0 ? `SET ${settings.join(', ')}` : ''}`;
+  const prepare = `USE \`${url.get('database') ?? 'default'}\`; ${settings.length > 0 ? `SET ${settings.join(', ')}` : ''}`;
   const pool = idle.get(prepare) ?? [];
   idle.set(prepare, pool);
   let session = pool.pop();
