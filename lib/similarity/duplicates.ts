@@ -41,7 +41,7 @@ async function sameTurns(one: Entry, other: Entry, embedder: Embedder): Promise<
     const counterpart = other.turns[at] as Probe;
     const [a, b] = [turn, counterpart].map((probe) => (one.turns.length > 1 ? signatureOf([blind(probe)]) : undefined));
     const isCopy =
-      a && b && (a.digest === b.digest || (a.keys.length > 0 && Number.isFinite(editDistance(a.print, b.print))));
+      a && b && (a.digest === b.digest || (a.keys.length > 0 && Number.isFinite(editDistance(a.packed, b.packed))));
     if (!isCopy && !(await isRewording(turn, counterpart, embedder))) return false;
   }
   return true;

@@ -2,13 +2,13 @@
 import { sumOf } from '../statistics/sum.ts';
 import { isCountryOrMonth } from './dictionary.ts';
 import {
+  type ComparedWord,
   countContent,
   FIXED,
   hashAt,
   MINOR,
+  type PackedWords,
   PIVOTAL,
-  type Print,
-  type PrintedWord,
   sizeOf,
   wordsBetween,
 } from './packed-words.ts';
@@ -24,14 +24,14 @@ const WIDEST_DIFFERENCE = 12;
 
 /** One place where two texts differ. */
 interface Difference {
-  readonly removed: readonly PrintedWord[];
-  readonly added: readonly PrintedWord[];
+  readonly removed: readonly ComparedWord[];
+  readonly added: readonly ComparedWord[];
   /** The hash of the word after it. */
   readonly next: number | undefined;
   readonly language: Language;
 }
 
-function misspelt(a: PrintedWord, b: PrintedWord, language: Language): boolean {
+function misspelt(a: ComparedWord, b: ComparedWord, language: Language): boolean {
   const bothKnown = (a.role === FIXED || a.role === MINOR) && (b.role === FIXED || b.role === MINOR);
   return !bothKnown && typoBetween(a, b, language) === 'typo';
 }
@@ -43,11 +43,11 @@ function priceOfRest({ removed, added, next, language }: Difference): number {
   // Pleasantries come and go in runs, but "to" in place of "from" is no slip.
   if (content.length === 0) return removed.length > 0 && added.length > 0 ? WORD_ADDED : Math.min(all.length, SLIP);
   const before = removed.filter((word) => word.role !== MINOR);
-  const [old, replacement] = content as [PrintedWord, PrintedWord];
+  const [old, replacement] = content as [ComparedWord, ComparedWord];
   if (before.length === 0 || before.length === content.length) {
     const telling = content.filter((word) => !word.isStock);
     // "South Sudan" is not "Sudan".
-    const isOfAName = (word: PrintedWord): boolean =>
+    const isOfAName = (word: ComparedWord): boolean =>
       isSurelyAName(word, language) || (word.length > 3 && isCountryOrMonth(next ?? 0));
     // Two telling words in a row are a further request.
     return telling.length > 1 || telling.some(isOfAName) ? ANOTHER_CASE : content.length * WORD_ADDED;
@@ -62,18 +62,18 @@ function priceOfRest({ removed, added, next, language }: Difference): number {
 /** Two words that were swapped, or one that was split. */
 function hasSameLetters({ removed, added }: Difference): boolean {
   if (removed.length + added.length > 4) return false;
-  const hashes = (words: readonly PrintedWord[]): number[] => words.map((word) => word.hash);
-  const figures = (words: readonly PrintedWord[]): string => hashes(words.filter((word) => word.length === 0)).join();
+  const hashes = (words: readonly ComparedWord[]): number[] => words.map((word) => word.hash);
+  const figures = (words: readonly ComparedWord[]): string => hashes(words.filter((word) => word.length === 0)).join();
   if (figures(removed) !== figures(added)) return false;
   if (removed.length === added.length) return hashes(removed).sort().join() === hashes(added).sort().join();
-  const surplus = (of: (word: PrintedWord) => number): number => sumOf(removed, of) - sumOf(added, of);
+  const surplus = (of: (word: ComparedWord) => number): number => sumOf(removed, of) - sumOf(added, of);
   return surplus((word) => word.length) === 0 && surplus((word) => word.sum) % 2 ** 24 === 0;
 }
 
 function priceOfDifference(difference: Difference): number {
   if (hasSameLetters(difference)) return SLIP;
   const added = [...difference.added];
-  const isSame = (word: PrintedWord, other: PrintedWord): boolean =>
+  const isSame = (word: ComparedWord, other: ComparedWord): boolean =>
     other.hash === word.hash || misspelt(word, other, difference.language);
   // Pairs words off in order, since "A to B" is not "B to A".
   let [typos, from] = [0, 0];
@@ -88,7 +88,7 @@ function priceOfDifference(difference: Difference): number {
 }
 
 /** The nearest place from which both go on alike for two words, or end. */
-function realign(a: Print, i: number, b: Print, j: number): [number, number] | undefined {
+function realign(a: PackedWords, i: number, b: PackedWords, j: number): [number, number] | undefined {
   for (let span = 1; span <= WIDEST_DIFFERENCE; span++) {
     for (let skipA = Math.max(0, span - sizeOf(b) + j); skipA <= Math.min(span, sizeOf(a) - i); skipA++) {
       const [x, y] = [i + skipA, j + span - skipA];
@@ -99,7 +99,7 @@ function realign(a: Print, i: number, b: Print, j: number): [number, number] | u
 }
 
 /** The price of the edits between two texts, or infinity where they are two cases. Longer texts can afford more. */
-export function editDistance(a: Print, b: Print): number {
+export function editDistance(a: PackedWords, b: PackedWords): number {
   const content = Math.min(countContent(a), countContent(b));
   // It grows more slowly in a long text, which may be mostly a template.
   const budget = 2 * SLIP + Math.min(content, 24 + content / 4);

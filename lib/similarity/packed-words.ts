@@ -6,7 +6,7 @@ import { CODES_MASK, fold, hashesOf, isCapital, isDigit, SPELLING_MASK, type Spe
  * Three integers a word. The first is its hash. The second has its role (2 bits), whether it is stock (1), its length (5)
  * and spelling (24). The third has its marks (4), its first and last letters (11) and the sum of its codes (17).
  */
-export type Print = ArrayLike<number>;
+export type PackedWords = ArrayLike<number>;
 
 /** What becomes of a text when the word changes. */
 export const MINOR = 0;
@@ -87,8 +87,8 @@ function marksOf(text: string, words: readonly Word[], at: number, capitalsTell:
   return marks;
 }
 
-export function printOf(text: string, words: readonly Word[]): Print {
-  const print: number[] = [];
+export function packWords(text: string, words: readonly Word[]): PackedWords {
+  const packed: number[] = [];
   let capitals = 0;
   for (const { start } of words) if (isCapital(text.charCodeAt(start))) capitals++;
   const capitalsTell = words.length < 4 || capitals < 0.8 * words.length;
@@ -104,25 +104,25 @@ export function printOf(text: string, words: readonly Word[]): Print {
       const ends = mix(initial, fold(text.charCodeAt(end - 1)) << 16) & ENDS_MASK;
       const marks = marksOf(text, words, at, capitalsTell);
       const role = marks & CODE_BIT ? FIXED : roleOf(word, at > 0 ? words[at - 1] : undefined, contentRole);
-      print.push(
+      packed.push(
         hash,
         (role << 30) | (word.weight === STOCK ? STOCK_BIT : 0) | (Math.min(length, 31) << 24) | sum,
         marks | (initial > 0 && initial <= LAST_LATIN ? LATIN_BIT : 0) | (ends << 17) | (codes & CODES_MASK),
       );
     }
   }
-  return print;
+  return packed;
 }
 
-export function sizeOf(print: Print): number {
-  return print.length / STRIDE;
+export function sizeOf(packed: PackedWords): number {
+  return packed.length / STRIDE;
 }
 
-export function hashAt(print: Print, word: number): number | undefined {
-  return print[STRIDE * word];
+export function hashAt(packed: PackedWords, word: number): number | undefined {
+  return packed[STRIDE * word];
 }
 
-export interface PrintedWord extends Spelling {
+export interface ComparedWord extends Spelling {
   readonly hash: number;
   readonly role: number;
   readonly isStock: boolean;
@@ -137,17 +137,17 @@ export interface PrintedWord extends Spelling {
   readonly ends: number;
 }
 
-export function wordsBetween(print: Print, from: number, to: number): PrintedWord[] {
-  const words: PrintedWord[] = [];
+export function wordsBetween(packed: PackedWords, from: number, to: number): ComparedWord[] {
+  const words: ComparedWord[] = [];
   for (let at = from; at < to; at++) {
-    const packed = print[STRIDE * at + 1] as number;
-    const marks = print[STRIDE * at + 2] as number;
+    const spelling = packed[STRIDE * at + 1] as number;
+    const marks = packed[STRIDE * at + 2] as number;
     words.push({
-      hash: print[STRIDE * at] as number,
-      role: packed >>> 30,
-      isStock: (packed & STOCK_BIT) !== 0,
-      length: (packed >>> 24) & 31,
-      sum: packed & SPELLING_MASK,
+      hash: packed[STRIDE * at] as number,
+      role: spelling >>> 30,
+      isStock: (spelling & STOCK_BIT) !== 0,
+      length: (spelling >>> 24) & 31,
+      sum: spelling & SPELLING_MASK,
       codes: marks & CODES_MASK,
       ends: (marks >>> 17) & ENDS_MASK,
       isLatin: (marks & LATIN_BIT) !== 0,
@@ -159,8 +159,8 @@ export function wordsBetween(print: Print, from: number, to: number): PrintedWor
   return words;
 }
 
-export function countContent(print: Print): number {
+export function countContent(packed: PackedWords): number {
   let count = 0;
-  for (let at = 1; at < print.length; at += STRIDE) if ((print[at] as number) >>> 30 !== MINOR) count++;
+  for (let at = 1; at < packed.length; at += STRIDE) if ((packed[at] as number) >>> 30 !== MINOR) count++;
   return count;
 }

@@ -1,6 +1,6 @@
 import { hashWord, mix } from '../domain/hash.ts';
 import { greetingAt, withoutContactLines } from './boilerplate.ts';
-import { type Print, printOf, touchesDigit } from './packed-words.ts';
+import { type PackedWords, packWords, touchesDigit } from './packed-words.ts';
 import { FIGURE, FILLER, LIGHT } from './vocabulary.ts';
 import { visitWords, type Word } from './words.ts';
 
@@ -13,7 +13,7 @@ export interface Signature {
   readonly digest: number;
   /** Near-duplicates share at least one. */
   readonly keys: readonly number[];
-  readonly print: Print;
+  readonly packed: PackedWords;
 }
 
 interface Wording {
@@ -70,12 +70,7 @@ export function signatureOf(turns: readonly string[], scope = ''): Signature | u
   const text = turns.map(withoutContactLines).join('.\n');
   const seed = hashWord(scope);
   const { words, digest } = wordingOf(text, seed);
-  return { digest, keys: lookupKeys(words, seed), print: printOf(text, words) };
-}
-
-/** A cluster is named after the digest of its first member. */
-export function clusterId(digest: number): string {
-  return digest.toString(16).padStart(13, '0');
+  return { digest, keys: lookupKeys(words, seed), packed: packWords(text, words) };
 }
 
 // Keys under which near-duplicates find each other. A key only proposes a pair; edits.ts decides.

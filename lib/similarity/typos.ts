@@ -9,7 +9,7 @@ import {
   isPlace,
   isProperNoun,
 } from './dictionary.ts';
-import { FIXED, MINOR, type Print, type PrintedWord, sizeOf, wordsBetween } from './packed-words.ts';
+import { type ComparedWord, FIXED, MINOR, type PackedWords, sizeOf, wordsBetween } from './packed-words.ts';
 import { CODES_MASK, hashesOf, letterValue, SPELLING_MASK, type Spelling } from './words.ts';
 
 const GERMAN = new Set(
@@ -29,9 +29,9 @@ export interface Language {
 
 const WORDS_TO_TELL = 40;
 
-export function languageOf(print: Print): Language {
+export function languageOf(packed: PackedWords): Language {
   let [english, german, latin, words] = [0, 0, 0, 0];
-  for (const word of wordsBetween(print, 0, Math.min(sizeOf(print), WORDS_TO_TELL))) {
+  for (const word of wordsBetween(packed, 0, Math.min(sizeOf(packed), WORDS_TO_TELL))) {
     if (word.length === 0) continue;
     words++;
     if (word.isLatin) latin++;
@@ -43,25 +43,25 @@ export function languageOf(print: Print): Language {
 }
 
 /** A number in words has the hash of its figure, which no dictionary has. */
-const isKnown = ({ hash, role, isCode }: PrintedWord): boolean => (role === FIXED && !isCode) || isInDictionary(hash);
+const isKnown = ({ hash, role, isCode }: ComparedWord): boolean => (role === FIXED && !isCode) || isInDictionary(hash);
 
 /** By how it is written or by where it stands. */
-function isMarked({ isCode, hasCapital }: PrintedWord, language: Language): boolean {
+function isMarked({ isCode, hasCapital }: ComparedWord, language: Language): boolean {
   return isCode || (hasCapital && !language.isGerman);
 }
 
-const isTown = ({ hash }: PrintedWord): boolean => isPlace(hash) && !isEnglish(hash);
+const isTown = ({ hash }: ComparedWord): boolean => isPlace(hash) && !isEnglish(hash);
 
 /** Nothing but a place or a month, as far as we know. */
-function isOnlyAPlace(word: PrintedWord, language: Language): boolean {
+function isOnlyAPlace(word: ComparedWord, language: Language): boolean {
   return isCountryOrMonth(word.hash) || (language.isEnglish && isTown(word));
 }
 
 /** Both are names, even if they are everyday words too. */
-const areNames = (...pair: PrintedWord[]): boolean => pair.every(({ hash }) => isFirstName(hash) || isPlace(hash));
+const areNames = (...pair: ComparedWord[]): boolean => pair.every(({ hash }) => isFirstName(hash) || isPlace(hash));
 
 /** A request with this word is another than without it. */
-export function isSurelyAName(word: PrintedWord, language: Language): boolean {
+export function isSurelyAName(word: ComparedWord, language: Language): boolean {
   const isUnknown = language.isEnglish && !isEnglish(word.hash);
   return (
     isMarked(word, language) ||
@@ -73,14 +73,14 @@ export function isSurelyAName(word: PrintedWord, language: Language): boolean {
 /** Up to this length, two unknown words in English text are more often names or codes than jargon and its typo. */
 const LONGEST_CODE = 6;
 
-function canBeOneWord(a: PrintedWord, b: PrintedWord, slip: Slip, language: Language): boolean {
+function canBeOneWord(a: ComparedWord, b: ComparedWord, slip: Slip, language: Language): boolean {
   const pair = [a, b];
   if (pair.some((word) => isMarked(word, language))) return false;
   if (slip !== 'swapped' && pair.some(isTown)) return false;
   if (slip === 'replaced' && pair.some(({ hash }) => isCountryOrMonth(hash))) return false;
   const readsAsEnglish = language.isEnglish || (a.isLatin && !language.isLatin);
   // The long list of names holds many everyday words of other languages.
-  const isNamed = ({ hash }: PrintedWord): boolean =>
+  const isNamed = ({ hash }: ComparedWord): boolean =>
     isCountryOrMonth(hash) || isProperNoun(hash) || (readsAsEnglish && isListedName(hash));
   const named = pair.filter(isNamed);
   const everyday = pair.filter(({ hash }) => readsAsEnglish && isEnglish(hash));
@@ -95,7 +95,7 @@ function canBeOneWord(a: PrintedWord, b: PrintedWord, slip: Slip, language: Lang
 }
 
 /** `doubtful` is as likely another word: four letters of which one differs, with no dictionary to tell. */
-export function typoBetween(a: PrintedWord, b: PrintedWord, language: Language): 'typo' | 'doubtful' | undefined {
+export function typoBetween(a: ComparedWord, b: ComparedWord, language: Language): 'typo' | 'doubtful' | undefined {
   const slip = slipBetween(a, b);
   if (!slip || !canBeOneWord(a, b, slip, language)) return undefined;
   const isMisspelt = language.isEnglish && isKnown(a) !== isKnown(b);
@@ -103,13 +103,13 @@ export function typoBetween(a: PrintedWord, b: PrintedWord, language: Language):
 }
 
 /** Only everyday words can stand in for each other. Any other may be a name. */
-export function canBeSynonyms(a: PrintedWord, b: PrintedWord, language: Language): boolean {
-  const isEveryday = (word: PrintedWord): boolean =>
+export function canBeSynonyms(a: ComparedWord, b: ComparedWord, language: Language): boolean {
+  const isEveryday = (word: ComparedWord): boolean =>
     (isEnglish(word.hash) || (isInDictionary(word.hash) && !isProperNoun(word.hash))) &&
     !isMarked(word, language) &&
     !isCountryOrMonth(word.hash);
   // Two slips in one word leave little but its ends.
-  const isGarbled = (word: PrintedWord): boolean =>
+  const isGarbled = (word: ComparedWord): boolean =>
     a.ends === b.ends && !isMarked(word, language) && !isProperNoun(word.hash);
   const fits = [a, b].some(isEveryday) && [a, b].every((word) => isEveryday(word) || isGarbled(word));
   return language.isEnglish && fits && !areNames(a, b);

@@ -2,10 +2,17 @@ import { userTurns } from '../../lib/domain/conversation.ts';
 import type { FilteredTrace } from '../../lib/domain/flow.ts';
 import { forward, type Stage } from '../../lib/domain/stage.ts';
 import { Clusters } from '../../lib/similarity/clusters.ts';
-import { clusterId, type Signature, signatureOf } from '../../lib/similarity/signature.ts';
+import { type Signature, signatureOf } from '../../lib/similarity/signature.ts';
 import type { Database } from '../../lib/store/connection/database.ts';
 import type { Request } from '../../lib/store/traces/clusters.ts';
-import { findFounders, findMembers, insertSignatures, type NewSignature } from '../../lib/store/traces/clusters.ts';
+import {
+  clusterId,
+  findMembers,
+  findRepresentatives,
+  insertSignatures,
+  type NewSignature,
+  newCluster,
+} from '../../lib/store/traces/clusters.ts';
 
 interface DedupDependencies {
   readonly database: Database;
@@ -22,7 +29,8 @@ async function loadClusters(database: Database, signatures: readonly Signature[]
   for (const { digest, cluster } of members) clusters.addMember(digest, cluster);
   const known = new Set(members.map((member) => member.digest));
   const keys = signatures.flatMap((signature) => (known.has(signature.digest) ? [] : signature.keys));
-  for (const { key, founder } of await findFounders(database, keys)) clusters.addFounder(key, founder);
+  for (const { key, representative } of await findRepresentatives(database, keys))
+    clusters.addRepresentative(key, representative);
   return clusters;
 }
 
@@ -40,11 +48,13 @@ export async function assignClusters(
     signatures.filter((signature) => signature !== undefined),
   );
   const unseen: NewSignature[] = [];
-  const ids = requests.map(({ trace_key, user_key }, index) => {
+  const ids = requests.map(({ trace_key, user_key, inheritedId }, index) => {
     const signature = signatures[index];
     if (!signature) return '';
-    const { cluster, isNew, keys } = clusters.assign(signature);
-    if (isNew) unseen.push({ trace_key, user_key, digest: signature.digest, cluster, keys, print: signature.print });
+    const { digest, packed } = signature;
+    const idIfNew = inheritedId ? Number.parseInt(inheritedId, 16) : newCluster(digest);
+    const { cluster, isNew, keys } = clusters.assign(signature, idIfNew);
+    if (isNew) unseen.push({ trace_key, user_key, digest, cluster, keys, packed });
     return clusterId(cluster);
   });
   await insertSignatures(database, unseen);

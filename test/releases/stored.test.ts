@@ -23,11 +23,10 @@ function unpacked(release) {
   return { ...goldpan, asWritten: JSON.parse(readFileSync(goldpan.path('as-written.json'), 'utf8')) };
 }
 
-/** A later release may add columns, give rows in another order, and name a cluster anew. */
+/** A later release may add columns, and give rows in another order. */
 async function expectViews(dataFolder, views) {
   const { database } = await freshStore(dataFolder);
-  for (const [view, stored] of Object.entries(views)) {
-    const written = stored.map(({ cluster_id: _id, ...row }) => row);
+  for (const [view, written] of Object.entries(views)) {
     const columns = Object.keys(written[0]).join(', ');
     const rows = fromLines(await text(runUserQuery(database, `SELECT ${columns} FROM ${view}`, 'JSONEachRow')));
     expect(rows, view).toHaveLength(written.length);

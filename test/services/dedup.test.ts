@@ -1,5 +1,9 @@
 import { expect, test } from 'vitest';
+import { toConfig } from '../../lib/config/schema.ts';
 import { OutageError } from '../../lib/domain/errors.ts';
+import { signatureOf } from '../../lib/similarity/signature.ts';
+import { clusterId } from '../../lib/store/traces/clusters.ts';
+import { recluster } from '../../services/dedup/recluster.ts';
 import { createDedup } from '../../services/dedup/stage.ts';
 import { project } from '../support/cli.ts';
 import { closeStore, freshStore, pipelineOn } from '../support/store.ts';
@@ -137,4 +141,31 @@ test('clusters that earlier rules made are made again, once, by the next command
   expect((await goldpan.ingest([ask('d', visa('iceland'))])).stderr).not.toContain('Clustering');
   const rows = await goldpan.sql('SELECT duplicate_of FROM candidates ORDER BY trace_id');
   expect(rows.map((row) => row.duplicate_of)).toEqual(['', '', 'a', 'b']);
+});
+
+test('a cluster keeps its id under new rules, in the part with its first member, even if the run is killed', async () => {
+  const store = await freshStore();
+  const { database } = store;
+  const push = await pipelineOn(store);
+  const ask = (id, said) => push([trace(id, { agent: 'shop', outcome: 'failure' }, said)]);
+  const ids = async () =>
+    (await database.rows('SELECT cluster_id FROM goldpan.candidates ORDER BY trace_id')).map((row) => row.cluster_id);
+  for (const [id, said] of Object.entries({ a: words(1), b: words(2), c: words(3), d: `${words(3)} really` })) {
+    await ask(id, said);
+  }
+  // The earlier rules put a with b, under the digest of b, and kept c and d apart.
+  const [split, earlier, later] = [signatureOf([words(2)], 'shop').digest, 0xc, 0xd].map(clusterId);
+  await database.command(`ALTER TABLE goldpan.traces
+    UPDATE cluster_id = transform(trace_id, ['c', 'd'], ['${earlier}', '${later}'], '${split}') WHERE 1`);
+  await database.command('ALTER TABLE goldpan.signatures UPDATE rules = 1 WHERE 1');
+
+  const killed = { ...database, command: () => Promise.reject(new OutageError()) };
+  await expect(recluster({ ...store, database: killed }, toConfig())).rejects.toThrow(OutageError);
+  await database.command('OPTIMIZE TABLE goldpan.signatures FINAL');
+  await recluster(store, toConfig());
+  await ask('e', `${words(1)} really`);
+
+  const [a, b, ...rest] = await ids();
+  expect([a, ...rest]).toEqual([split, earlier, earlier, split]);
+  expect([split, earlier, later]).not.toContain(b);
 });

@@ -1,9 +1,9 @@
 import { boundedGroups } from '../../domain/collections.ts';
 import { textOf } from '../../domain/conversation.ts';
 import type { Message } from '../../domain/trace.ts';
-import type { Founder } from '../../similarity/clusters.ts';
-import type { Print } from '../../similarity/packed-words.ts';
-import { type Database, literal, rowPages, rowsForKeys } from '../connection/database.ts';
+import type { Representative } from '../../similarity/clusters.ts';
+import type { PackedWords } from '../../similarity/packed-words.ts';
+import { type Database, insertRows, literal, rowPages, rowsForKeys } from '../connection/database.ts';
 import { mutate } from '../connection/mutate.ts';
 import { binaryInsert } from '../connection/row-binary.ts';
 
@@ -14,8 +14,17 @@ const BYTES_PER_QUERY = 72_000;
 const KEYS = "reinterpret(base64Decode({wanted:String}), 'Array(Int32)')";
 const DIGESTS = "reinterpret(base64Decode({wanted:String}), 'Array(Float64)')::Array(UInt64)";
 
-/** Raise it with any change to `lib/similarity` that alters a print or what counts as a copy. */
+/** Raise it with any change to `lib/similarity` that alters a signature or what counts as a copy. */
 const RULES = 2;
+
+/**
+ * The id of a cluster that starts with this digest. Clusters keep their ids when the rules change, so the rules are
+ * part of it: otherwise a part that split off could take the id of the cluster that it left.
+ */
+export const newCluster = (digest: number): number => (digest + RULES) % 2 ** 52;
+
+/** As `cluster_id` shows it. */
+export const clusterId = (cluster: number): string => cluster.toString(16).padStart(13, '0');
 
 export interface NewSignature {
   readonly trace_key: string;
@@ -23,7 +32,7 @@ export interface NewSignature {
   readonly digest: number;
   readonly cluster: number;
   readonly keys: readonly number[];
-  readonly print: Print;
+  readonly packed: PackedWords;
 }
 
 /** Sorted, so that each query reads its own stretch of the table. */
@@ -45,30 +54,30 @@ export function findMembers(
   return lookUp(database, sql, Float64Array.from(new Set(digests)));
 }
 
-export async function findFounders(
+export async function findRepresentatives(
   database: Database,
   keys: Iterable<number>,
-): Promise<{ key: number; founder: Founder }[]> {
+): Promise<{ key: number; representative: Representative }[]> {
   const leads = await lookUp<{ key: number; digest: number }>(
     database,
     `SELECT DISTINCT key, digest FROM goldpan.signature_keys WHERE key IN ${KEYS}`,
     Int32Array.from(new Set(keys)),
   );
-  const rows = await lookUp<{ digest: number; encoded: string }>(
+  const rows = await lookUp<{ digest: number; cluster: number; encoded: string }>(
     database,
-    `SELECT digest, base64Encode(print) AS encoded FROM goldpan.signatures
-     WHERE digest IN ${DIGESTS} AND cluster = digest AND rules = ${RULES}`,
+    `SELECT digest, cluster, base64Encode(print) AS encoded FROM goldpan.signatures
+     WHERE digest IN ${DIGESTS} AND print != '' AND rules = ${RULES}`,
     Float64Array.from(new Set(leads.map((lead) => lead.digest))),
   );
-  const founders = new Map(
-    rows.map(({ digest, encoded }) => {
-      const print = new Int32Array(new Uint8Array(Buffer.from(encoded, 'base64')).buffer);
-      return [digest, { digest, print }];
+  const representatives = new Map(
+    rows.map(({ digest, cluster, encoded }) => {
+      const packed = new Int32Array(new Uint8Array(Buffer.from(encoded, 'base64')).buffer);
+      return [digest, { digest, cluster, packed }];
     }),
   );
   return leads.flatMap(({ key, digest }) => {
-    const founder = founders.get(digest);
-    return founder ? { key, founder } : [];
+    const representative = representatives.get(digest);
+    return representative ? { key, representative } : [];
   });
 }
 
@@ -83,7 +92,8 @@ const insertMembers = binaryInsert<NewSignature>('goldpan.signatures', {
   trace_key: (out, { trace_key }) => out.string(trace_key),
   user_key: (out, { user_key }) => out.string(user_key),
   rules: (out) => out.uint32(RULES),
-  print: (out, { keys, print }) => out.sfixed32s(keys.length > 0 ? Array.from(print) : []),
+  // Only the representative of a cluster is compared again, and only it has keys.
+  print: (out, { keys, packed }) => out.sfixed32s(keys.length > 0 ? Array.from(packed) : []),
 });
 
 /** Keys go first: without their signature they count for nothing, so a kill between the two inserts leaves no trace. */
@@ -106,6 +116,11 @@ export async function deleteOrphanedKeys(database: Database): Promise<void> {
 
 export async function hasOutdatedSignatures(database: Database): Promise<boolean> {
   return (await database.rows(`SELECT 1 FROM goldpan.signatures WHERE rules != ${RULES} LIMIT 1`)).length > 0;
+}
+
+/** A new signature replaces an outdated one of the same digest. This row stays, so a killed run is still seen as due. */
+export function keepSignaturesOutdated(database: Database): Promise<void> {
+  return insertRows(database, 'goldpan.signatures', [{ digest: 0, rules: 0 }]);
 }
 
 export async function deleteOutdatedSignatures(database: Database): Promise<void> {
@@ -168,6 +183,8 @@ export interface Request {
   readonly agent: string;
   /** At least the user's. */
   readonly messages: readonly Message[];
+  /** The id that it keeps if it starts a cluster. */
+  readonly inheritedId?: string | undefined;
 }
 
 /** Keeps a statement under a server's limit of 256 kB, and a batch's signatures small. */
