@@ -5,7 +5,8 @@ import { fromLines, project, SHARED } from '../support/cli.ts';
 
 const read = (name) => fromLines(readFileSync(`${SHARED}/data/${name}.jsonl`, 'utf8'));
 
-// A point or so under what is measured. The labels of privy are incomplete, so its damage means nothing.
+// A point or so under what is measured. The labels of privy are incomplete, so its damage is overstated,
+// but a rise in it still shows that the filter has begun to take more of structured text.
 test.each([
   ['presidio', 0.935, 0.01],
   ['sgd', 0.93, 0.005],
@@ -14,7 +15,7 @@ test.each([
   ['kiji', 0.955, 0.005],
   ['gretel', 0.92, 0.02],
   ['e3jsi', 0.925, 0.015],
-  ['privy', 0.98, 1],
+  ['privy', 0.98, 0.035],
   ['wnut17', 0.45, 0.01],
 ])('labelled text from %s: recall over %d, damage under %d', async (source, leastRecall, mostDamage) => {
   const { score } = await import(`${SHARED}/tools/score-privacy.mjs`);
