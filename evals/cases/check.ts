@@ -3,10 +3,11 @@ import pMap from 'p-map';
 import type { Config } from '../../lib/config/schema.ts';
 import type { Case } from '../../lib/domain/case.ts';
 import type { Store } from '../../lib/store/open.ts';
+import { readFlags } from '../../lib/store/privacy/flags.ts';
 import { parseAssertions } from '../assertions/kinds.ts';
 import { type CaseEntry, type Finding, type LocatedProblem, locate, misspellingFindings } from './findings.ts';
 import { ownAnswerFindings } from './own-answer.ts';
-import { createPersonalDataCheck, withFlags } from './personal-data.ts';
+import { createPersonalDataCheck } from './personal-data.ts';
 import { signOffFindings } from './policy.ts';
 import { type Provenance, provenanceOf } from './provenance.ts';
 import { classificationFindings } from './taxonomy.ts';
@@ -45,7 +46,8 @@ function labelFindings(content: Case): Finding[] {
 
 /** Everything that `case check` asks of a case. A store adds what only it knows: the holdout, and what was flagged or erased. */
 export async function checkCases(entries: readonly CaseEntry[], config: Config, store?: Store): Promise<CheckedCase[]> {
-  const personalData = createPersonalDataCheck(store ? await withFlags(config.privacy, store) : config.privacy);
+  const flagged = store && (await readFlags(store.database, store.keys.pseudonym));
+  const personalData = createPersonalDataCheck(config.privacy, flagged);
   const provenances =
     store &&
     (await provenanceOf(

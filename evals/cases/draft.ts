@@ -1,10 +1,10 @@
 import { hash, randomBytes } from 'node:crypto';
 import type { CurationConfig } from '../../lib/config/evals.ts';
 import type { Case } from '../../lib/domain/case.ts';
-import { createPrivacyFilter } from '../../lib/privacy/filter.ts';
 import { erasedCaseIds, findCases } from '../../lib/store/curation/cases.ts';
+import { filterOf } from '../../lib/store/privacy/filter.ts';
 import { caseOf } from './files.ts';
-import { withAllowed, withFlags } from './personal-data.ts';
+import { withAllowed } from './personal-data.ts';
 import { policyOf } from './policy.ts';
 import { type Curator, filesById } from './save.ts';
 
@@ -73,8 +73,7 @@ export async function createTextFilter(
   { config, store }: Curator,
   fictional: readonly string[] = [],
 ): Promise<<Value>(value: Value) => Value> {
-  const policy = withAllowed(await withFlags(config.privacy, store), fictional);
-  const filter = createPrivacyFilter(policy, store.keys.pseudonym);
+  const filter = await filterOf(withAllowed(config.privacy, fictional), store)();
   return <Value>(value: Value) => filter.filterValue(value).value as Value;
 }
 

@@ -6,9 +6,7 @@ import { PSEUDONYM } from '../../lib/domain/pseudonym.ts';
 import type { TraceRecord } from '../../lib/domain/trace.ts';
 import type { PrivacyConfig } from '../../lib/privacy/config.ts';
 import { createPrivacyFilter } from '../../lib/privacy/filter.ts';
-import type { PrivacyFilter } from '../../lib/privacy/types.ts';
-import type { Store } from '../../lib/store/open.ts';
-import { readFlags } from '../../lib/store/privacy/flags.ts';
+import type { FlaggedValue, PrivacyFilter } from '../../lib/privacy/types.ts';
 import type { Finding, Path } from './findings.ts';
 
 /** Only whether a value changes matters here, so any key will do. */
@@ -87,17 +85,11 @@ export function withAllowed(config: PrivacyConfig, values: readonly (string | un
   return { ...config, allow: [...config.allow, ...given, ...names] };
 }
 
-/** The policy, with the values that people have flagged in the store among its words. */
-export async function withFlags(config: PrivacyConfig, { database, keys }: Store): Promise<PrivacyConfig> {
-  const words = { ...config.words };
-  for (const { category, value } of await readFlags(database, keys.pseudonym)) {
-    words[category] = [...(words[category] ?? []), value];
-  }
-  return { ...config, words };
-}
-
-export function createPersonalDataCheck(config: PrivacyConfig): (content: Case, file?: string) => Finding[] {
-  const plainFilter = createPrivacyFilter(config, ANY_KEY);
+export function createPersonalDataCheck(
+  config: PrivacyConfig,
+  flagged: readonly FlaggedValue[] = [],
+): (content: Case, file?: string) => Finding[] {
+  const plainFilter = createPrivacyFilter(config, ANY_KEY, { flagged });
 
   return (content, file = '') => {
     const comments = commentsIn(file, content);
@@ -105,7 +97,7 @@ export function createPersonalDataCheck(config: PrivacyConfig): (content: Case, 
     const search = (filter: PrivacyFilter): [Path, string[]][] => changes(trace, filter.filterTrace(trace).value, []);
     if (search(plainFilter).length === 0) return [];
     const spared = withAllowed(config, content.fictional);
-    return search(createPrivacyFilter(spared, ANY_KEY)).flatMap(([at, categories]): Finding[] => {
+    return search(createPrivacyFilter(spared, ANY_KEY, { flagged })).flatMap(([at, categories]): Finding[] => {
       const path = pathInCase(at);
       if (MAY_LINK.has(path[0]) && categories.join() === 'url') return [];
       const what = categories.length > 0 ? `personal data (${categories.join(', ')})` : 'personal data';

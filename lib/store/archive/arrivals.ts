@@ -1,6 +1,6 @@
 import type { Decision, Revision } from '../../domain/flow.ts';
 import { MEGABYTE } from '../../domain/limits.ts';
-import { type Database, HASHES, insertRows, rowsForHashes, rowsForKeys } from '../connection/database.ts';
+import { type Database, insertRows, rowsForKeys } from '../connection/database.ts';
 import { deleteWhereIn } from '../connection/mutate.ts';
 import type { PartKind } from './rows.ts';
 
@@ -76,16 +76,16 @@ export async function findDecisions(
   traceKeys: readonly string[],
 ): Promise<Map<string, StoredDecision>> {
   // Most keys are new, and finding that out without FINAL reads one column.
-  const seen = await rowsForHashes<{ trace_key: string }>(
+  const seen = await rowsForKeys<{ trace_key: string }>(
     database,
-    `SELECT DISTINCT trace_key FROM goldpan.traces WHERE trace_key IN ${HASHES}`,
+    `SELECT DISTINCT trace_key FROM goldpan.traces WHERE trace_key IN {keys:Array(String)}`,
     traceKeys,
   );
-  const rows = await rowsForHashes<StoredDecision>(
+  const rows = await rowsForKeys<StoredDecision>(
     database,
     `SELECT trace_key, user_key, configuration, parts, toUnixTimestamp64Micro(arrived_at) AS arrived_at, stratum,
        sampling_rule, inclusion_probability, sampled, expired, filter_version, agent
-     FROM goldpan.traces FINAL WHERE trace_key IN ${HASHES}`,
+     FROM goldpan.traces FINAL WHERE trace_key IN {keys:Array(String)}`,
     seen.map((row) => row.trace_key),
   );
   return new Map(rows.map((row) => [row.trace_key, row]));

@@ -1,5 +1,5 @@
 import { sumOf } from '../../statistics/sum.ts';
-import { type Database, HASHES, rowsForHashes } from '../connection/database.ts';
+import { type Database, rowsForKeys } from '../connection/database.ts';
 import { deleteWhereIn } from '../connection/mutate.ts';
 import { binaryInsert } from '../connection/row-binary.ts';
 
@@ -45,11 +45,11 @@ export function insertArchiveRows(database: Database, rows: readonly ArchiveRow[
 }
 
 export function selectParts(database: Database, traceKeys: readonly string[]): Promise<ArchivedPart[]> {
-  return rowsForHashes(
+  return rowsForKeys(
     database,
     `SELECT trace_key, content_hash, kind, min(arrived_at) AS arrived_at, any(size) AS size
      FROM goldpan_archive.records
-     WHERE trace_key IN ${HASHES} AND kind != 'rejected'
+     WHERE trace_key IN {keys:Array(String)} AND kind != 'rejected'
      GROUP BY trace_key, content_hash, kind`,
     traceKeys,
   );

@@ -101,18 +101,6 @@ export async function rowsForKeys<Row>(database: Database, sql: string, keys: re
   return pages.flat();
 }
 
-/** The list in a query for `rowsForHashes`. The engine splits a string twice as fast as it reads a list. */
-export const HASHES = "splitByChar(',', {hashes:String})";
-
-/** As `rowsForKeys`, for the trace keys and user keys that every batch looks up. */
-export async function rowsForHashes<Row>(database: Database, sql: string, hashes: readonly string[]): Promise<Row[]> {
-  const pages: Row[][] = [];
-  for (let from = 0; from < hashes.length; from += ONE_PARAMETER.items) {
-    pages.push(await database.rows<Row>(sql, { hashes: hashes.slice(from, from + ONE_PARAMETER.items).join() }));
-  }
-  return pages.flat();
-}
-
 /** One lock a name, within this process. */
 export function createNamedLocks(): Database['exclusive'] {
   const locks = new Map<string, Mutex>();

@@ -1,7 +1,7 @@
 // What an erasure would take. Nothing here writes, and no statement holds an identifier.
 
 import { hash } from 'node:crypto';
-import { type Database, HASHES, literal, rowPages, rowsForHashes, rowsForKeys } from '../connection/database.ts';
+import { type Database, literal, rowPages, rowsForKeys } from '../connection/database.ts';
 import { type ErasureKey, TABLES, type Table } from '../tables.ts';
 
 export interface FoundRow {
@@ -68,13 +68,13 @@ export function storedAmong(
   traceKeys: readonly string[],
 ): Promise<{ user_key: string; trace_key: string; candidate: boolean }[]> {
   const sql = `SELECT trace_key, user_key, toBool(sampled AND NOT expired) AS candidate
-    FROM goldpan.traces FINAL WHERE trace_key IN ${HASHES}`;
-  return rowsForHashes(database, sql, traceKeys);
+    FROM goldpan.traces FINAL WHERE trace_key IN {keys:Array(String)}`;
+  return rowsForKeys(database, sql, traceKeys);
 }
 
 export async function casesCutFrom(database: Database, traceKeys: readonly string[]): Promise<string[]> {
-  const sql = `SELECT DISTINCT case_id FROM goldpan.case_revisions WHERE trace_key IN ${HASHES}`;
-  return (await rowsForHashes<{ case_id: string }>(database, sql, traceKeys)).map((row) => row.case_id);
+  const sql = `SELECT DISTINCT case_id FROM goldpan.case_revisions WHERE trace_key IN {keys:Array(String)}`;
+  return (await rowsForKeys<{ case_id: string }>(database, sql, traceKeys)).map((row) => row.case_id);
 }
 
 /** As `name@version`. */

@@ -1,5 +1,5 @@
 import type { Hint } from '../../privacy/mentions.ts';
-import { type Database, HASHES, insertRows, rowsForHashes } from '../connection/database.ts';
+import { type Database, insertRows, rowsForKeys } from '../connection/database.ts';
 import { deleteWhereIn } from '../connection/mutate.ts';
 
 /** Callers also pass names and ids that stand where a key could. */
@@ -15,9 +15,9 @@ export async function isAnyErased(database: Database): Promise<boolean> {
 /** Those of these trace keys and user keys that were erased. */
 export async function findErased(database: Database, keys: Iterable<string>): Promise<Set<string>> {
   if (!(await isAnyErased(database))) return new Set();
-  const rows = await rowsForHashes<{ key: string }>(
+  const rows = await rowsForKeys<{ key: string }>(
     database,
-    `SELECT key FROM goldpan.tombstones WHERE key IN ${HASHES}`,
+    `SELECT key FROM goldpan.tombstones WHERE key IN {keys:Array(String)}`,
     [...new Set(keys)].filter((key) => MAY_BE_KEY.test(key)),
   );
   return new Set(rows.map((row) => row.key));

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Stratum } from '../../domain/trace.ts';
-import { type Database, HASHES, insertRows, rowsForHashes } from '../connection/database.ts';
+import { type Database, insertRows, rowsForKeys } from '../connection/database.ts';
 
 interface StratumSummary {
   readonly stratum: Stratum;
@@ -67,10 +67,8 @@ export function createIngestTally(database: Database): IngestTally {
     },
     async among(traceKeys) {
       await flush();
-      const sql = `SELECT DISTINCT trace_key FROM goldpan.ingest_traces WHERE ingest_id = '${id}' AND trace_key IN ${HASHES}`;
-      return new Set(
-        (await rowsForHashes<{ trace_key: string }>(database, sql, traceKeys)).map((row) => row.trace_key),
-      );
+      const sql = `SELECT DISTINCT trace_key FROM goldpan.ingest_traces WHERE ingest_id = '${id}' AND trace_key IN {keys:Array(String)}`;
+      return new Set((await rowsForKeys<{ trace_key: string }>(database, sql, traceKeys)).map((row) => row.trace_key));
     },
     async finish() {
       await flush();
