@@ -1,4 +1,4 @@
-// The settings that decide what a store keeps. The store remembers them, so that leaving one unsaid loosens nothing.
+// The settings that decide what a store keeps. The store remembers them, so that leaving one out loosens nothing.
 import { canonicalJson } from '../domain/json.ts';
 import type { MappingConfig } from '../formats/spans/mapping.ts';
 import type { PrivacyConfig } from '../privacy/config.ts';

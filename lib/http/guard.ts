@@ -42,7 +42,7 @@ const MIN_SECRET_LENGTH = 16;
 
 const isRole = (name: string): name is Role => Object.hasOwn(GRANTS, name);
 
-/** A look-up by hash takes a time that says nothing of the secret. */
+/** Secrets are looked up by hash, so that timing reveals nothing about them. */
 const digest = (secret: string): string => hash('sha256', secret);
 
 /** Entries of the form `name:role:secret`, apart by commas or white space. No message quotes one. */

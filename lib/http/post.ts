@@ -18,7 +18,7 @@ interface Details {
 export class CallError extends OutageError {
   readonly retryable: boolean;
   readonly retryAfterMs: number | undefined;
-  /** The other side was there, and could make nothing of the request. */
+  /** The server was reached, and did not understand the request. */
   readonly rejected: boolean;
   /** What the other side said. It may hold personal data, so it is never part of `message`. */
   readonly said: string;
@@ -66,7 +66,7 @@ interface PostOptions {
   readonly timeoutMs: number;
 }
 
-/** A proxy's loopback is not ours. Plain HTTP is forwarded, since proxies seldom open tunnels to port 80. */
+/** A loopback address bypasses the proxy, which would reach its own. Plain HTTP is forwarded, since proxies seldom open tunnels to port 80. */
 function dispatcherFor(url: URL): Dispatcher {
   try {
     return isLoopback(url.hostname) ? new Agent(LIMITS) : new EnvHttpProxyAgent({ ...LIMITS, proxyTunnel: false });
@@ -127,11 +127,11 @@ export function jsonPoster(url: URL, { apiKey, timeoutMs }: PostOptions): (body:
 /** A server that asks for a longer wait is out of quota, and is not asked again. */
 const LONGEST_WAIT_MS = 300_000;
 
-function mayMend(error: unknown): error is CallError {
+function isRetryable(error: unknown): error is CallError {
   return error instanceof CallError && error.retryable && (error.retryAfterMs ?? 0) <= LONGEST_WAIT_MS;
 }
 
-/** Repeats a call after each `CallError` that time may mend, and never sooner than `Retry-After` allows. */
+/** Repeats a call after each retryable `CallError`, and never sooner than `Retry-After` allows. */
 export function withRetries<Result>(retries: number, call: () => Promise<Result>): Promise<Result> {
   if (retries === 0) return call();
   return pRetry(call, {
@@ -139,9 +139,9 @@ export function withRetries<Result>(retries: number, call: () => Promise<Result>
     minTimeout: 250,
     maxTimeout: 30_000,
     randomize: true,
-    shouldRetry: mayMend,
+    shouldRetry: isRetryable,
     async onFailedAttempt(error) {
-      if (error.retriesLeft > 0 && mayMend(error) && error.retryAfterMs) await sleep(error.retryAfterMs);
+      if (error.retriesLeft > 0 && isRetryable(error) && error.retryAfterMs) await sleep(error.retryAfterMs);
     },
   });
 }

@@ -26,6 +26,16 @@ export interface Model {
   run(ids: readonly number[]): Promise<{ readonly values: Float32Array; readonly width: number }>;
 }
 
+/** `model` is a folder, or a name on Hugging Face that is downloaded on first use. */
+export async function loadModel(model: string): Promise<Model> {
+  try {
+    return await open(model);
+  } catch (error) {
+    const code = error instanceof Error ? codeOf(error.cause) : undefined;
+    throw new ModelUnavailableError(`Cannot load the model ${model}: ${messageOf(error)}${code ? ` (${code})` : ''}.`);
+  }
+}
+
 async function open(model: string): Promise<Model> {
   const readJson = async (file: string) => JSON.parse(await readFile(await modelFile(model, [file]), 'utf8'));
   const config = await readJson('config.json');
@@ -57,15 +67,7 @@ async function open(model: string): Promise<Model> {
   };
 }
 
-/** `model` is a folder, or a name on Hugging Face that is downloaded on first use. */
-export async function loadModel(model: string): Promise<Model> {
-  try {
-    return await open(model);
-  } catch (error) {
-    const code = error instanceof Error ? codeOf(error.cause) : undefined;
-    throw new ModelUnavailableError(`Cannot load the model ${model}: ${messageOf(error)}${code ? ` (${code})` : ''}.`);
-  }
-}
+// Finding and downloading a model's files.
 
 const HUB_NAME = /^\w[\w.-]*\/\w[\w.-]*$/;
 
@@ -73,17 +75,24 @@ const HUB_NAME = /^\w[\w.-]*\/\w[\w.-]*$/;
 const SILENCE_SECONDS = { atFirst: 5, onceHeard: 60 };
 let hubWasHeard = false;
 
-/** Downloaded models and what was computed with them. Safe to delete. */
-export function cacheFolder(): string {
-  return process.env.GOLDPAN_CACHE || join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'goldpan');
+/** The path of the first of `choices` that a model has. `model` is a folder, or else a name on Hugging Face. */
+async function modelFile(model: string, choices: readonly string[]): Promise<string> {
+  const isRemote = HUB_NAME.test(model) && !existsSync(model);
+  const folder = isRemote ? join(cacheFolder(), 'models', model) : model;
+  const present = choices.find((file) => existsSync(join(folder, file)));
+  if (present) return join(folder, present);
+  for (const file of isRemote ? choices : []) {
+    if (await download(model, file, join(folder, file))) return join(folder, file);
+  }
+  throw new Error(`found no ${choices.join(' or ')}`);
 }
 
-/** Other processes share the cache, so a file appears whole or not at all. */
-export async function writeToCache(path: string, content: Uint8Array): Promise<void> {
-  await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-  const partial = `${path}.${randomUUID()}.part`;
-  await writeFile(partial, content);
-  await rename(partial, path);
+async function download(model: string, file: string, to: string): Promise<boolean> {
+  if (/^(1|true|yes|on)$/i.test(process.env.HF_HUB_OFFLINE ?? '')) throw new Error('HF_HUB_OFFLINE forbids a download');
+  const hub = (process.env.HF_ENDPOINT || 'https://huggingface.co').replace(/\/+$/, '');
+  const bytes = await fetchWhileAlive(`${hub}/${model}/resolve/main/${file}`);
+  if (bytes) await writeToCache(to, bytes);
+  return bytes !== undefined;
 }
 
 /** Undefined for a file that the hub lacks. A slow download goes on for as long as bytes keep coming. */
@@ -113,22 +122,15 @@ async function fetchWhileAlive(url: string): Promise<Buffer | undefined> {
   }
 }
 
-async function download(model: string, file: string, to: string): Promise<boolean> {
-  if (/^(1|true|yes|on)$/i.test(process.env.HF_HUB_OFFLINE ?? '')) throw new Error('HF_HUB_OFFLINE forbids a download');
-  const hub = (process.env.HF_ENDPOINT || 'https://huggingface.co').replace(/\/+$/, '');
-  const bytes = await fetchWhileAlive(`${hub}/${model}/resolve/main/${file}`);
-  if (bytes) await writeToCache(to, bytes);
-  return bytes !== undefined;
+/** Downloaded models and what was computed with them. Safe to delete. */
+export function cacheFolder(): string {
+  return process.env.GOLDPAN_CACHE || join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'goldpan');
 }
 
-/** The path of the first of `choices` that a model has. `model` is a folder, or else a name on Hugging Face. */
-async function modelFile(model: string, choices: readonly string[]): Promise<string> {
-  const isRemote = HUB_NAME.test(model) && !existsSync(model);
-  const folder = isRemote ? join(cacheFolder(), 'models', model) : model;
-  const present = choices.find((file) => existsSync(join(folder, file)));
-  if (present) return join(folder, present);
-  for (const file of isRemote ? choices : []) {
-    if (await download(model, file, join(folder, file))) return join(folder, file);
-  }
-  throw new Error(`found no ${choices.join(' or ')}`);
+/** Other processes share the cache, so a file appears whole or not at all. */
+export async function writeToCache(path: string, content: Uint8Array): Promise<void> {
+  await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+  const partial = `${path}.${randomUUID()}.part`;
+  await writeFile(partial, content);
+  await rename(partial, path);
 }

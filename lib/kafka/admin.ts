@@ -45,6 +45,25 @@ export interface Administrator {
 
 const entriesOf = (config: Record<string, string>) => Object.entries(config).map(([name, value]) => ({ name, value }));
 
+export function createAdministrator(kafka: Kafka): Administrator {
+  const admin = kafka.admin({ retry: RETRY });
+  async function connected<Result>(work: () => Promise<Result>): Promise<Result> {
+    try {
+      await admin.connect();
+      return await work();
+    } catch (error) {
+      await admin.disconnect();
+      throw kafkaError(error);
+    }
+  }
+  return {
+    missingTopics: (topics) => connected(() => missingTopics(admin, topics)),
+    ensureTopics: (topics, shape) => connected(() => ensureTopics(admin, topics, shape)),
+    positions: (group, topics) => connected(() => positions(admin, group, topics)),
+    close: () => admin.disconnect(),
+  };
+}
+
 async function missingTopics(admin: Admin, topics: readonly string[]): Promise<string[]> {
   const existing = new Set(await admin.listTopics());
   return topics.filter((topic) => !existing.has(topic));
@@ -103,23 +122,4 @@ async function positions(admin: Admin, groupId: string, topics: readonly string[
     }
   }
   return found;
-}
-
-export function createAdministrator(kafka: Kafka): Administrator {
-  const admin = kafka.admin({ retry: RETRY });
-  async function connected<Result>(work: () => Promise<Result>): Promise<Result> {
-    try {
-      await admin.connect();
-      return await work();
-    } catch (error) {
-      await admin.disconnect();
-      throw kafkaError(error);
-    }
-  }
-  return {
-    missingTopics: (topics) => connected(() => missingTopics(admin, topics)),
-    ensureTopics: (topics, shape) => connected(() => ensureTopics(admin, topics, shape)),
-    positions: (group, topics) => connected(() => positions(admin, group, topics)),
-    close: () => admin.disconnect(),
-  };
 }

@@ -100,6 +100,8 @@ export function openBus(logger?: Logger, settings: KafkaSettings = readKafkaSett
   return bus;
 }
 
+// Producing.
+
 export interface OutgoingMessage {
   readonly key: string | null;
   readonly value: Buffer;

@@ -178,7 +178,7 @@ function hasProtocolError(error: unknown, type: RegExp): boolean {
 const REFUSALS =
   /AUTHORIZATION_FAILED|SASL|POLICY_VIOLATION|^INVALID_(?:REPLICATION|PARTITIONS|CONFIG|SESSION_TIMEOUT)/;
 
-/** Sorts what kafkajs threw into a refusal, an outage or a bug. */
+/** Classifies what kafkajs threw as a refusal, an outage or a bug. */
 export function kafkaError(error: unknown): unknown {
   const chain = chainOf(error);
   const root = chain.at(-1);

@@ -1,5 +1,5 @@
-// A drop list cannot clean a message that cannot be read, so the archive may not keep it. It keeps this in its place:
-// where the message stands in its topic, which holds it for as long as the archive would have.
+// The drop list cannot be applied to a message that cannot be decoded, so the archive may not keep that message. It
+// keeps a pointer to the message's place in its topic, which holds it for as long as the archive would have.
 import { groupBy } from '../domain/collections.ts';
 import type { Bus } from './bus.ts';
 import type { IncomingMessage } from './consumer.ts';

@@ -65,7 +65,7 @@ export interface AbortedTransaction {
   readonly firstOffset: string;
 }
 
-/** Those that are nobody's data: the broker's marks, and what was written in a transaction that was aborted. */
+/** The batches to skip: the broker's transaction markers, and those of aborted transactions. */
 export function voidBatches(batches: readonly PackedBatch[], aborted: readonly AbortedTransaction[]): Set<PackedBatch> {
   const ahead = aborted.toSorted((a, b) => Number(b.firstOffset) - Number(a.firstOffset));
   const aborting = new Set<string | undefined>();
@@ -80,7 +80,7 @@ export function voidBatches(batches: readonly PackedBatch[], aborted: readonly A
 
 const NOTHING = Buffer.alloc(0);
 
-/** No record is shorter than its length can be, and this much of one holds its offset. */
+/** A record's length takes at most 5 bytes, and no record is shorter than that. Its offset ends within its first 21. */
 const [LENGTH_BYTES, HEAD_BYTES] = [5, 21];
 
 const DAMAGED = reject('undecodable', 'the batch that holds the message cannot be decompressed');

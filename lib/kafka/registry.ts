@@ -8,13 +8,13 @@ export interface Registry {
   register(subject: string, schema: string): Promise<number>;
   /** Refused if the schema is not registered. */
   idOf(subject: string, schema: string): Promise<number>;
-  /** Nothing if the id is unknown or names anything but sound Avro. */
+  /** Undefined if the id is unknown or its schema is not valid Avro. */
   typeOf(id: number): Promise<AvroType | undefined>;
 }
 
 const TIMEOUT_MS = 15_000;
 
-/** The client gives a connection that failed the status 400, so only these few statuses can be taken at their word. */
+/** The client gives a connection that failed the status 400, so only these few statuses are reliable. */
 const statusOf = (error: unknown): number | undefined => (error as { status?: number }).status;
 
 export function connectRegistry({ url, credentials }: KafkaSettings['registry']): Registry {

@@ -27,7 +27,7 @@ export function createLogger(service: string): Logger {
   );
 }
 
-/** The engine's own errors can quote the data that they tripped over, so those keep only their name and their place. */
+/** JavaScript's built-in errors can quote the data that caused them, so only their name and stack are kept. */
 export function loggable(error: unknown): { message: string; stack: string[] } {
   if (!(error instanceof Error)) return { message: 'Something other than an error was thrown.', stack: [] };
   const mayQuote = [TypeError, SyntaxError, RangeError].some((kind) => error instanceof kind);

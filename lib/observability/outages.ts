@@ -12,7 +12,7 @@ export interface Outages {
   waitOut<Result>(dependency: Dependency, work: () => Promise<Result>): Promise<Result>;
   /** Runs `work` at intervals until shutdown, waiting out outages. */
   every(milliseconds: number, dependency: Dependency, work: () => Promise<unknown>): Promise<void>;
-  /** Runs `work` once, for a caller that will come again. An outage counts until a later attempt works, or a while passes. */
+  /** Runs `work` once, for a client that retries. An outage is reported until a later attempt works, or it expires. */
   attempt<Result>(dependency: Dependency, work: () => Promise<Result>): Promise<Result>;
   /** What is being waited for now. */
   current(): Dependency[];
@@ -21,7 +21,7 @@ export interface Outages {
 const BACKOFF = { retries: 10, forever: true, minTimeout: 200, maxTimeout: 3000, randomize: true };
 const ATTEMPTS_A_LOG_LINE = 20;
 
-/** A process that is not ready gets no requests, so it cannot wait for one to work. */
+/** A process that is not ready gets no requests, so none could show that the outage is over. It expires instead. */
 const FAILED_ATTEMPT_COUNTS_MS = 15_000;
 
 const causeOf = (error: OutageError, used: Dependency): Dependency => (error instanceof DiskFullError ? 'disk' : used);

@@ -1,13 +1,13 @@
-// The tree of places at which values stand. A place is made once and shared by all traces.
-
+// The fields at which values stand, as a tree of keys, and what the policy does with each. A field is made once and
+// shared by all traces.
 import type { traceShape } from '../domain/trace.ts';
 import type { Action } from './categories.ts';
 import type { PrivacyConfig } from './config.ts';
 import { describingKey, type KeyRule, namesGoods, rulesForKey } from './key-rules.ts';
 import { detached } from './text/memo.ts';
 
-/** Past this many places the tree is started afresh, since keys can be ids. */
-const MAX_PLACES = 20_000;
+/** Past this many fields the tree is started afresh, since keys can be ids. */
+const MAX_FIELDS = 20_000;
 const MAX_PATH_KEYS = 12;
 const MAX_NAMED_KEYS = 3;
 const SCHEMA_KEY = /^[a-z][A-Za-z_.-]{0,47}\d?$/;
@@ -32,6 +32,51 @@ export interface Field {
 export interface Fields {
   root(label: string): Field;
   child(parent: Field, key: string): Field;
+}
+
+export function createFields(config: PrivacyConfig): Fields {
+  const whole = byPath(config.fields);
+  const within = byPath(config.within);
+  const pathsHoldNumbers = Object.keys({ ...config.fields, ...config.within }).some((path) => /\d/.test(path));
+  const roots = new Map<string, Field>();
+  let fieldCount = 0;
+
+  function addField(siblings: Map<string, Field>, name: string, label: string, keys: string[], meaning: string): Field {
+    if (++fieldCount > MAX_FIELDS) {
+      roots.clear();
+      fieldCount = 0;
+    }
+    const path = [label, ...keys].join('.');
+    const rules = rulesForKey(meaning);
+    const field = {
+      label,
+      keys,
+      name: fieldName(label, keys),
+      meaning,
+      rules,
+      namesGoods: namesGoods(meaning),
+      whole: whole(path),
+      within: within(path),
+      children: new Map(),
+    };
+    siblings.set(name, field);
+    return field;
+  }
+
+  return {
+    root: (label) => roots.get(label) ?? addField(roots, label, label, [], label === 'user_id' ? 'enduser id' : ''),
+    child(parent, given) {
+      const known = parent.children.get(given);
+      if (known !== undefined) return known;
+      // Keys that differ only in a number are ids, and share one field unless the policy could tell them apart.
+      const tail = given.slice(-200);
+      const key = detached(pathsHoldNumbers ? tail : tail.replace(/\d{3,}/g, '000'));
+      const shared = parent.children.get(key);
+      if (shared !== undefined) return shared;
+      const keys = [...parent.keys.slice(0, MAX_PATH_KEYS), key];
+      return addField(parent.children, key, parent.label, keys, describingKey(parent.meaning, key));
+    },
+  };
 }
 
 function byPath<Value>(settings: Record<string, Value>): (path: string) => Value | undefined {
@@ -64,51 +109,6 @@ export function asPersonName(field: Field): Field {
 
 export function escapeRegExp(text: string): string {
   return text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
-}
-
-export function createFields(config: PrivacyConfig): Fields {
-  const whole = byPath(config.fields);
-  const within = byPath(config.within);
-  const pathsHoldNumbers = Object.keys({ ...config.fields, ...config.within }).some((path) => /\d/.test(path));
-  const roots = new Map<string, Field>();
-  let places = 0;
-
-  function place(siblings: Map<string, Field>, name: string, label: string, keys: string[], meaning: string): Field {
-    if (++places > MAX_PLACES) {
-      roots.clear();
-      places = 0;
-    }
-    const path = [label, ...keys].join('.');
-    const rules = rulesForKey(meaning);
-    const field = {
-      label,
-      keys,
-      name: fieldName(label, keys),
-      meaning,
-      rules,
-      namesGoods: namesGoods(meaning),
-      whole: whole(path),
-      within: within(path),
-      children: new Map(),
-    };
-    siblings.set(name, field);
-    return field;
-  }
-
-  return {
-    root: (label) => roots.get(label) ?? place(roots, label, label, [], label === 'user_id' ? 'enduser id' : ''),
-    child(parent, given) {
-      const known = parent.children.get(given);
-      if (known !== undefined) return known;
-      // Keys that differ only in a number are ids, and share one place unless the policy could tell them apart.
-      const tail = given.slice(-200);
-      const key = detached(pathsHoldNumbers ? tail : tail.replace(/\d{3,}/g, '000'));
-      const shared = parent.children.get(key);
-      if (shared !== undefined) return shared;
-      const keys = [...parent.keys.slice(0, MAX_PATH_KEYS), key];
-      return place(parent.children, key, parent.label, keys, describingKey(parent.meaning, key));
-    },
-  };
 }
 
 /** Names are stored and shown, so a key appears in one only if it reads like a key of a schema and not like data. */

@@ -1,3 +1,5 @@
+// The privacy filter. `traversal.ts` walks a trace and builds its filtered copy, `search.ts` finds the personal data in
+// its strings, and `replace.ts` makes what stands in its place.
 import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { canonicalJson } from '../domain/json.ts';
@@ -10,19 +12,19 @@ import type { Detector } from './detectors/detector.ts';
 import { DETECTORS } from './detectors/index.ts';
 import { createFields } from './fields.ts';
 import { createReplacer, synthesises } from './replace.ts';
-import { createReader, examine, Search, type Tools } from './search.ts';
+import { createDetect, examine, type FilterParts, Search } from './search.ts';
 import { isSynthetic, markSynthetic, maskSynthetic } from './synthesise.ts';
-import { addTrace, type Later, Pass, sumHits } from './traversal.ts';
+import { type Deferred, Pass, sumHits, walkTrace } from './traversal.ts';
 import type { Filtered, FlaggedValue, PrivacyFilter } from './types.ts';
 
-/** Replacing a value can bring another to light. Nearly every trace is settled after one pass. */
+/** Replacing a value can bring another to light. Nearly every trace needs only one pass. */
 const MAX_PASSES = 6;
 
 const RUN_OF_PSEUDONYMS = new RegExp(`${PSEUDONYM.source}(?:[ ,.-]{1,2}\\1_[a-zA-Z]{8,20})*`, 'g');
 
 interface FilterOptions {
   readonly detectors?: readonly Detector[];
-  /** Values that a person found in stored text. They go like the words of a list, and leave the version as it is. */
+  /** Values that a person found in stored text. They are removed like the policy's `words`, and leave the version as it is. */
   readonly flagged?: readonly FlaggedValue[];
 }
 
@@ -33,51 +35,55 @@ export function createPrivacyFilter(
 ): PrivacyFilter {
   const replacer = createReplacer(config, pseudonymKey);
   const mayMeetSynthetic = synthesises(config);
-  const tools: Tools = {
+  const parts: FilterParts = {
     fields: createFields(config),
-    read: createReader(
+    detect: createDetect(
       [...customDetectors(config, flagged), ...detectors],
       mayMeetSynthetic ? maskSynthetic : (text) => text,
     ),
     allowed: createAllowList(config, flagged),
-    // A short value passes for synthetic by chance, so it is believed only in a category that is synthesised.
+    // A short value can look synthetic by chance, so it counts as synthetic only in a category that is synthesised.
     isSynthetic: (value, category) =>
       mayMeetSynthetic && isSynthetic(value, category) && (value.length > 6 || synthesises(config, category)),
   };
 
-  const toolsForRawData: Tools = { ...tools, isSynthetic: () => false };
+  const partsForRawData: FilterParts = { ...parts, isSynthetic: () => false };
 
-  function settle<Value>(value: Value, add: (pass: Pass, value: Value) => Later<Value>, passes = 1): Filtered<Value> {
-    let pass = new Pass(tools, replacer);
+  function filterUntilStable<Value>(
+    value: Value,
+    add: (pass: Pass, value: Value) => Deferred<Value>,
+    passes = 1,
+  ): Filtered<Value> {
+    let pass = new Pass(parts, replacer);
     let first = pass.result(add(pass, value)());
-    // What holds other personal data is raw, so a number in it that bears the synthetic mark does so by chance.
+    // A value with any personal data left has not been filtered before, so nothing in it is really synthetic.
     if (mayMeetSynthetic && passes === 1 && first.hits.length > 0) {
-      pass = new Pass(toolsForRawData, replacer);
+      pass = new Pass(partsForRawData, replacer);
       first = pass.result(add(pass, value)());
     }
-    const isSettled = mayMeetSynthetic ? first.hits.length === 0 : pass.search.isSettled;
-    if (isSettled || passes === MAX_PASSES) return first;
-    const rest = settle(first.value, add, passes + 1);
+    const isStable = mayMeetSynthetic ? first.hits.length === 0 : pass.search.isStable;
+    if (isStable || passes === MAX_PASSES) return first;
+    const rest = filterUntilStable(first.value, add, passes + 1);
     const identities = [...new Set([...first.identities, ...rest.identities])];
     return { value: rest.value, hits: sumHits([...first.hits, ...rest.hits]), scanned: first.scanned, identities };
   }
 
   return {
     version: filterVersion(config, detectors),
-    filterTrace: (trace) => settle(trace, addTrace),
+    filterTrace: (trace) => filterUntilStable(trace, walkTrace),
     filterTraceId(trace_id) {
-      const source = { text: trace_id, kind: 'text', field: tools.fields.root('trace_id'), isLabel: true } as const;
-      const isClean = examine(toolsForRawData, source).every(
-        ({ passage, pieces }) => passage.depth + pieces.length === 0,
+      const source = { text: trace_id, kind: 'text', field: parts.fields.root('trace_id'), isLabel: true } as const;
+      const isClean = examine(partsForRawData, source).every(
+        ({ passage, values }) => passage.depth + values.length === 0,
       );
       return isClean && trace_id.isWellFormed()
         ? trace_id
-        : settle({ trace_id, messages: [] }, addTrace).value.trace_id;
+        : filterUntilStable({ trace_id, messages: [] }, walkTrace).value.trace_id;
     },
-    filterValue: (value) => settle(value, (pass, item) => pass.value(item, tools.fields.root('value'))),
+    filterValue: (value) => filterUntilStable(value, (pass, item) => pass.value(item, parts.fields.root('value'))),
     scan(text) {
-      const search = new Search(tools, false);
-      const examination = examine(tools, { text, kind: 'text', field: tools.fields.root('value') });
+      const search = new Search(parts, false);
+      const examination = examine(parts, { text, kind: 'text', field: parts.fields.root('value') });
       search.learn(examination);
       return search.locate(examination).map(({ start, end, category }) => ({ start, end, category }));
     },
@@ -88,7 +94,7 @@ export function createPrivacyFilter(
   };
 }
 
-/** A hash of the filter's source and lexicon, which `npm run generate` keeps current. */
+/** A hash of the filter's compiled code and lexicon, which `npm run generate` keeps current. */
 export const FINGERPRINT_FILE = packagePath('data', 'filter-fingerprint.txt');
 
 export function filterVersion(config: PrivacyConfig, detectors: readonly Detector[]): string {

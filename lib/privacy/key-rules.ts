@@ -8,7 +8,7 @@ export interface KeyRule {
   readonly key: RegExp;
   /** What a value must look like. It keeps `"email": "verified"` and `"password": "required"` readable. */
   readonly value: RegExp;
-  /** The key alone does not settle it: the value is only judged with more suspicion. */
+  /** The key alone does not make the value personal. It only lowers the evidence that the detectors need. */
   readonly isDoubtful?: true;
   /** Doubtful, but a word that no dictionary has is a person here, and not a brand. */
   readonly meansPerson?: true;

@@ -27,43 +27,10 @@ interface Entry {
   readonly isShortNumber: boolean;
 }
 
-interface Lesson {
+interface SearchTerm {
   readonly phrase: Phrase | undefined;
   readonly entry: Entry;
 }
-
-function namesInside(handle: string): string[] {
-  const words = handle.match(/\p{Lu}?\p{Ll}{2,}/gu) ?? [];
-  const [first = 0, second = 0] = words.map(traitsOf);
-  if (words.length === 2 && first & Trait.given && second & Trait.surname) return words;
-  return words.filter(
-    (word) => word.length > 2 && !isOrdinary(traitsOf(word)) && traitsOf(word) & (Trait.given | Trait.surname),
-  );
-}
-
-/** What to look for, once a value is known to be personal. */
-function lessonsOf(value: string, category: string): Lesson[] {
-  const bare = essence(value);
-  const isWord = /^\p{L}+$/u.test(value) && isOrdinary(traitsOf(value));
-  if (bare.length < (category === 'name' ? 2 : 3) || /^(?:\d{3}|19\d\d|20\d\d)$/.test(bare)) return [];
-  const traits = isWord ? traitsOf(value) : 0;
-  if (category !== 'name' && traits & Trait.frequent) return [];
-  const isEveryday =
-    (traits & (Trait.frequent | Trait.given | Trait.surname)) === Trait.frequent &&
-    (value.length < 4 || NEVER_A_NAME.test(value));
-  if (category !== 'name' && /^\p{L}{3}$/u.test(value)) return [];
-  const entry = { category, value, isOrdinary: isWord, isEveryday, isShortNumber: /^\d{1,6}$/.test(bare) };
-  const names = category === 'email' || category === 'account' ? namesInside(value.split('@', 1)[0] as string) : [];
-  return [
-    ...[value, ...otherSpellings(value, category, bare)].map((spelling) => ({ phrase: phraseOf(spelling), entry })),
-    ...names.flatMap((name) => lessonsOf(name, 'name')),
-  ];
-}
-
-const lessonsFor = memoise(
-  (key) => lessonsOf(key.slice(key.indexOf(' ') + 1), key.slice(0, key.indexOf(' '))),
-  500_000,
-);
 
 export class KnownValues {
   #phrases: Phrases<Entry> | undefined;
@@ -78,7 +45,7 @@ export class KnownValues {
     if (value.length > MAX_VALUE_LENGTH || this.#categories.has(value)) return;
     this.#categories.set(value, category);
     this.#phrases ??= new Phrases();
-    for (const { phrase, entry } of lessonsFor(`${category} ${value}`)) this.#phrases.add(phrase, entry);
+    for (const { phrase, entry } of cachedSearchTerms(`${category} ${value}`)) this.#phrases.add(phrase, entry);
   }
 
   mayBeAmong(words: readonly number[]): boolean {
@@ -87,14 +54,47 @@ export class KnownValues {
 
   find(text: string, isNumber: boolean): KnownValue[] {
     return (this.#phrases?.find(text) ?? [])
-      .filter((match, index, all) => holds(text, match, isNumber, all[index - 1], all[index + 1]))
+      .filter((match, index, all) => isRealMatch(text, match, isNumber, all[index - 1], all[index + 1]))
       .map(({ start, end, entry }) => ({ start, end, category: entry.category, value: entry.value }));
   }
 }
 
+function namesInside(handle: string): string[] {
+  const words = handle.match(/\p{Lu}?\p{Ll}{2,}/gu) ?? [];
+  const [first = 0, second = 0] = words.map(traitsOf);
+  if (words.length === 2 && first & Trait.given && second & Trait.surname) return words;
+  return words.filter(
+    (word) => word.length > 2 && !isOrdinary(traitsOf(word)) && traitsOf(word) & (Trait.given | Trait.surname),
+  );
+}
+
+/** What to look for in other fields, once a value is known to be personal. */
+function searchTermsOf(value: string, category: string): SearchTerm[] {
+  const bare = essence(value);
+  const isWord = /^\p{L}+$/u.test(value) && isOrdinary(traitsOf(value));
+  if (bare.length < (category === 'name' ? 2 : 3) || /^(?:\d{3}|19\d\d|20\d\d)$/.test(bare)) return [];
+  const traits = isWord ? traitsOf(value) : 0;
+  if (category !== 'name' && traits & Trait.frequent) return [];
+  const isEveryday =
+    (traits & (Trait.frequent | Trait.given | Trait.surname)) === Trait.frequent &&
+    (value.length < 4 || NEVER_A_NAME.test(value));
+  if (category !== 'name' && /^\p{L}{3}$/u.test(value)) return [];
+  const entry = { category, value, isOrdinary: isWord, isEveryday, isShortNumber: /^\d{1,6}$/.test(bare) };
+  const names = category === 'email' || category === 'account' ? namesInside(value.split('@', 1)[0] as string) : [];
+  return [
+    ...[value, ...otherSpellings(value, category, bare)].map((spelling) => ({ phrase: phraseOf(spelling), entry })),
+    ...names.flatMap((name) => searchTermsOf(name, 'name')),
+  ];
+}
+
+const cachedSearchTerms = memoise(
+  (key) => searchTermsOf(key.slice(key.indexOf(' ') + 1), key.slice(0, key.indexOf(' '))),
+  500_000,
+);
+
 type Match = PhraseMatch<Entry>;
 
-function holds(text: string, match: Match, isNumber: boolean, before?: Match, after?: Match): boolean {
+function isRealMatch(text: string, match: Match, isNumber: boolean, before?: Match, after?: Match): boolean {
   const { start, end, entry } = match;
   if (entry.isShortNumber) {
     // Four digits of a card may as well be a price, a quantity or part of a date.

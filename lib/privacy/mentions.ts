@@ -78,8 +78,8 @@ export function possibleIdentifiers(bytes: Uint8Array, hints: Hints): Set<string
   return new Set([...found].map((identifier) => identifier.toLowerCase()));
 }
 
-// An erased identifier is known only by its keyed hash, which is too dear to compute for every word of every trace.
-// Its hint, a few bits of a cheap hash, rules out nearly all words in one pass over the bytes.
+// Hints. Of an erased identifier the store keeps only a keyed hash, which is too slow to compute for every run of words
+// in every trace. A hint is a few bits of a quick hash, and rules out nearly all of them in one pass over the bytes.
 
 const HINT_BITS = 20;
 /** Lengths are rounded up to this, so that they say little about an identifier. */

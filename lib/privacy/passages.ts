@@ -7,8 +7,8 @@ import { decodeString } from './text/decode.ts';
 const MAX_DEPTH = 6;
 /** JSON may fill a string, or stand in the middle of prose. */
 const OPENING = /^\[|\{\s{0,200}["']|\[\s{0,200}[[{"]/g;
-/** Counts, prices and the numbers of an embedding come by the million, and need a telling key to be personal. */
-const INNOCENT_NUMBER = /^-?(?:\d{1,3}(?:\.\d\d?)?|0\.\d+(?:e-\d+)?)$/;
+/** Counts, prices and the numbers of an embedding come by the million, and are personal only under a key that says so. */
+const HARMLESS_NUMBER = /^-?(?:\d{1,3}(?:\.\d\d?)?|0\.\d+(?:e-\d+)?)$/;
 const ENCODED_STRING = /^"[[{].*[\]}]"$/s;
 /** A pair such as `{"key": "user.email", "value": ...}` names its value in a sibling. */
 export const NAMING_KEYS = new Set(['key', 'name', 'field', 'label', 'type', 'system']);
@@ -41,7 +41,14 @@ export function passagesOf(text: string, field: Field, fields: Fields): Passage[
   return passages;
 }
 
-function inner(outer: Passage, from: number, to: number, kind: Passage['kind'], field: Field, object = 0): Passage {
+function jsonPassage(
+  outer: Passage,
+  from: number,
+  to: number,
+  kind: Passage['kind'],
+  field: Field,
+  object = 0,
+): Passage {
   let text = outer.text.slice(from, to);
   let offsets = outer.offsets?.subarray(from, to + 1) ?? null;
   if (kind !== 'dropped' && text.includes('\\')) {
@@ -52,7 +59,7 @@ function inner(outer: Passage, from: number, to: number, kind: Passage['kind'], 
   return { text, kind, field, start: offsetIn(outer, from), offsets, depth: outer.depth + 1, object };
 }
 
-function part(outer: Passage, from: number, to: number): Passage {
+function prosePassage(outer: Passage, from: number, to: number): Passage {
   const offsets = outer.offsets?.subarray(from, to + 1) ?? null;
   return { ...outer, text: outer.text.slice(from, to), start: offsetIn(outer, from), offsets };
 }
@@ -60,7 +67,7 @@ function part(outer: Passage, from: number, to: number): Passage {
 function split(outer: Passage, fields: Fields, passages: Passage[]): void {
   const { text } = outer;
   const isEncoded = outer.depth < MAX_DEPTH && text[0] === '"' && ENCODED_STRING.test(text);
-  if (isEncoded) split(inner(outer, 1, text.length - 1, 'text', outer.field), fields, passages);
+  if (isEncoded) split(jsonPassage(outer, 1, text.length - 1, 'text', outer.field), fields, passages);
   else if (text.length < 5 || outer.depth >= MAX_DEPTH) passages.push(outer);
   else splitAroundJson(outer, fields, passages);
 }
@@ -70,16 +77,16 @@ function splitAroundJson(outer: Passage, fields: Fields, passages: Passage[]): v
   let read = 0;
   for (let from = nextOpening(text, 0); from !== -1; ) {
     const before = passages.length;
-    if (from > read) passages.push(part(outer, read, from));
+    if (from > read) passages.push(prosePassage(outer, read, from));
     const end = splitJson(outer, from, fields, passages);
     if (end > 0) read = end;
     else passages.length = before;
     from = nextOpening(text, Math.abs(end));
   }
-  if (read < text.length) passages.push(read === 0 ? outer : part(outer, read, text.length));
+  if (read < text.length) passages.push(read === 0 ? outer : prosePassage(outer, read, text.length));
 }
 
-function matters({ rules, whole }: Field): boolean {
+function hasRuleOrPolicy({ rules, whole }: Field): boolean {
   return rules.length > 0 || whole !== undefined;
 }
 
@@ -96,7 +103,7 @@ function splitJson(outer: Passage, from: number, fields: Fields, passages: Passa
   const people = new Set<number>();
   const end = visitJson(outer.text, from, outer.field, {
     key(start, end, parent, object) {
-      const key = inner(outer, start, end, 'key', parent, offsetIn(outer, object));
+      const key = jsonPassage(outer, start, end, 'key', parent, offsetIn(outer, object));
       passages.push(key);
       const name = key.text === 'value' && NAMING_KEYS.has(lastKey) ? siblingName : key.text;
       lastKey = key.text;
@@ -108,16 +115,16 @@ function splitJson(outer: Passage, from: number, fields: Fields, passages: Passa
     },
     string(start, end, field) {
       if (end === start) return;
-      const value = inner(outer, start, end, 'text', field);
+      const value = jsonPassage(outer, start, end, 'text', field);
       siblingName = value.text;
       split(value, fields, passages);
     },
     number(start, end, field) {
-      if (matters(field) || !INNOCENT_NUMBER.test(outer.text.slice(start, end)))
-        passages.push(inner(outer, start, end, 'number', field));
+      if (hasRuleOrPolicy(field) || !HARMLESS_NUMBER.test(outer.text.slice(start, end)))
+        passages.push(jsonPassage(outer, start, end, 'number', field));
     },
     value(start, end, field) {
-      if (field.whole === 'drop') passages.push(inner(outer, start, end, 'dropped', field));
+      if (field.whole === 'drop') passages.push(jsonPassage(outer, start, end, 'dropped', field));
     },
   });
   for (const object of people) {
@@ -127,6 +134,8 @@ function splitJson(outer: Passage, from: number, fields: Fields, passages: Passa
   }
   return end;
 }
+
+// Reading JSON in place.
 
 interface JsonVisitor<Place> {
   /** The place of the value under a key. `object` tells one object of the text from another. */

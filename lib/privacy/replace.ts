@@ -6,7 +6,7 @@ import { synthesise } from './synthesise.ts';
 import { memoise } from './text/memo.ts';
 import { essence } from './text/words.ts';
 
-/** An IBAN's checksum holds for one try in 97. A value too short to carry a mark never succeeds, and gets a pseudonym. */
+/** An IBAN's checksum holds for one try in 97. A value too short for check characters never succeeds, and gets a pseudonym. */
 const MAX_TRIES = 1500;
 const MIN_SYNTHETIC_LENGTH = 3;
 

@@ -1,5 +1,5 @@
-// One search over strings that belong together: first each is read alone, then each is searched for what all revealed.
-
+// Finds the personal data in the strings of one trace, in two steps. First the detectors examine each string alone.
+// Then each string is searched for the values that were found in any of the others.
 import { formatPseudonym, PSEUDONYM } from '../domain/pseudonym.ts';
 import type { AllowList } from './allow-list.ts';
 import { findAnswers } from './detectors/answer.ts';
@@ -19,63 +19,67 @@ import { hashesOfWords } from './text/words.ts';
 import type { Span } from './types.ts';
 
 /** Personal data in a string, in that string's offsets. */
-export interface Located extends Span {
+export interface LocatedValue extends Span {
   readonly value: string;
   readonly passage: Passage;
 }
 
 export class Search {
-  readonly #tools: Tools;
+  readonly #parts: FilterParts;
   readonly #known = new KnownValues();
   /** Values read, by field. */
   readonly scanned = new Map<Field, { count: number }>();
-  /** False once a text, with its findings replaced, has shown something more. */
-  isSettled: boolean;
+  /** False once replacing a text's findings has revealed another, so that a further pass is needed. */
+  isStable: boolean;
 
-  /** Only a search that replaces needs to find out whether it is settled. */
-  constructor(tools: Tools, replaces: boolean) {
-    this.#tools = tools;
-    this.isSettled = replaces;
+  /** Only a search whose findings will be replaced needs to work out `isStable`. */
+  constructor(parts: FilterParts, replaces: boolean) {
+    this.#parts = parts;
+    this.isStable = replaces;
   }
 
-  learn(examination: readonly Examined[]): void {
-    for (const { passage, pieces } of examination) {
+  learn(examination: readonly ExaminedPassage[]): void {
+    for (const { passage, values } of examination) {
       if (passage.kind !== 'key') {
         const scanned = this.scanned.get(passage.field);
         if (scanned) scanned.count++;
         else this.scanned.set(passage.field, { count: 1 });
       }
-      if (pieces.length === 0) continue;
-      for (const { value, category, isLocal } of pieces) if (!isLocal) this.#known.learn(value, category);
+      if (values.length === 0) continue;
+      for (const { value, category, isLocal } of values) if (!isLocal) this.#known.learn(value, category);
     }
   }
 
-  /** Call once every string has been learned from. */
-  locate(examination: readonly Examined[]): Located[] {
-    const located: Located[] = [];
+  /** Call only after `learn` has seen every string. */
+  locate(examination: readonly ExaminedPassage[]): LocatedValue[] {
+    const located: LocatedValue[] = [];
     for (const examined of examination) {
-      const mayRepeat = this.#known.mayBeAmong(examined.read.words);
-      if (mayRepeat || examined.pieces.length > 0 || examined.passage.kind === 'dropped')
+      const mayRepeat = this.#known.mayBeAmong(examined.detection.words);
+      if (mayRepeat || examined.values.length > 0 || examined.passage.kind === 'dropped')
         this.#locateIn(examined, mayRepeat, located);
     }
     return disjoint(located);
   }
 
-  #locateIn({ passage, surroundings, read, pieces }: Examined, mayRepeat: boolean, located: Located[]): void {
+  #locateIn(
+    { passage, context, detection, values }: ExaminedPassage,
+    mayRepeat: boolean,
+    located: LocatedValue[],
+  ): void {
     const place = (start: number, end: number, category: string, value: string): unknown =>
       located.push({ start: offsetIn(passage, start), end: offsetIn(passage, end), category, value, passage });
     if (passage.kind === 'dropped') return void place(0, passage.text.length, 'dropped', '');
-    const { text, offsets } = read;
+    const { text, offsets } = detection;
     const isNumber = passage.kind === 'number';
-    const isOnePiece = pieces[0]?.value.length === text.length;
-    const searches = mayRepeat && !isOnePiece;
+    const isOneValue = values[0]?.value.length === text.length;
+    const searches = mayRepeat && !isOneValue;
     // Decoding can also hide a value: the path C:\Users\nancy holds no line break.
     if (searches && offsets !== null && passage.text.includes('\\')) {
-      const undecoded = this.#tools.allowed(passage.text, this.#known.find(passage.text, false));
+      const undecoded = this.#parts.allowed(passage.text, this.#known.find(passage.text, false));
       for (const { start, end, category, value } of undecoded) place(start, end, category, value);
     }
-    const repeats = searches ? this.#tools.allowed(text, this.#known.find(text, isNumber)) : [];
-    const own = pieces.map(({ start, end, category, value }) => {
+    const repeats = searches ? this.#parts.allowed(text, this.#known.find(text, isNumber)) : [];
+    const own = values.map(({ start, end, category, value }) => {
       return { start, end, category: this.#known.categoryOf(value) ?? category, value };
     });
     const spans = disjoint(repeats.concat(own));
@@ -84,23 +88,24 @@ export class Search {
     if (isNumber) return void place(0, text.length, first.category, first.value);
     for (const { start, end, category, value } of spans)
       place(offsets?.[start] ?? start, offsets?.[end] ?? end, category, value);
-    if (this.isSettled && first.end - first.start < text.length) {
+    if (this.isStable && first.end - first.start < text.length) {
       const replaced = splice(text, spans, ({ category }) => formatPseudonym(category));
-      this.isSettled = piecesOf(this.#tools, this.#tools.read(replaced, surroundings)).length === 0;
+      this.isStable = personalValuesIn(this.#parts, this.#parts.detect(replaced, context)).length === 0;
     }
   }
 }
 
-// Reads one string alone. What the rest of its trace reveals is left to the search.
+// Examining one string alone.
 
-export interface Tools {
+/** What a filter makes once from its policy, and uses for every trace. */
+export interface FilterParts {
   readonly fields: Fields;
-  readonly read: Reader;
+  readonly detect: Detect;
   readonly allowed: AllowList;
   readonly isSynthetic: (value: string, category: string) => boolean;
 }
 
-export interface Source {
+export interface InputString {
   readonly text: string;
   readonly kind: 'text' | 'key' | 'number';
   readonly field: Field;
@@ -108,86 +113,90 @@ export interface Source {
   readonly isLabel?: boolean | undefined;
 }
 
-interface Examined {
+interface ExaminedPassage {
   readonly passage: Passage;
-  readonly surroundings: Surroundings;
-  readonly read: Read;
-  readonly pieces: readonly Piece[];
+  readonly context: TextContext;
+  readonly detection: Detection;
+  readonly values: readonly PersonalValue[];
 }
 
 const NONE: readonly never[] = [];
 const SHORT_TITLE = /^\S{1,30}(?: (?!for |by |to )\S{1,30}){0,4}$/;
-const ALONE: Surroundings = { rules: NO_RULES, question: '', isLabel: false };
-const LABEL: Surroundings = { ...ALONE, isLabel: true };
-
-/** The values to replace in a text that has been read. */
-function piecesOf({ allowed, isSynthetic }: Tools, { text, findings }: Read, goesWhole = false): readonly Piece[] {
-  if (findings.length === 0 && !goesWhole) return NONE;
-  const whole = goesWhole ? [{ start: 0, end: text.length, category: 'value' }] : NONE;
-  const pieces: Piece[] = [];
-  for (const finding of disjoint([...allowed(text, [...findings]), ...whole])) addPieces(text, finding, pieces);
-  return pieces.filter(({ value, category }) => !isSynthetic(value, category));
-}
+const NO_CONTEXT: TextContext = { rules: NO_RULES, question: '', isLabel: false };
+const LABEL: TextContext = { ...NO_CONTEXT, isLabel: true };
 
 export function examine(
-  tools: Tools,
-  { text, kind, field, question = '', isLabel: isInLabel = false }: Source,
-): Examined[] {
-  const passages = kind === 'text' ? passagesOf(text, field, tools.fields) : [wholePassage(text, kind, field)];
+  parts: FilterParts,
+  { text, kind, field, question = '', isLabel: isInLabel = false }: InputString,
+): ExaminedPassage[] {
+  const passages = kind === 'text' ? passagesOf(text, field, parts.fields) : [wholePassage(text, kind, field)];
   return passages.map((passage) => {
     const isValue = passage.kind !== 'key';
     const { whole } = passage.field;
     const rules = isValue ? passage.field.rules : NO_RULES;
     const isLabel = isInLabel || (isValue && passage.field.namesGoods && SHORT_TITLE.test(passage.text));
     const isAlone = rules === NO_RULES && question === '';
-    const surroundings = isAlone
+    const context = isAlone
       ? isLabel
         ? LABEL
-        : ALONE
+        : NO_CONTEXT
       : { rules, question: passage.depth === 0 ? question : '', isLabel };
-    const read = tools.read(passage.kind === 'dropped' ? '' : passage.text, surroundings);
+    const detection = parts.detect(passage.kind === 'dropped' ? '' : passage.text, context);
     return {
       passage,
-      surroundings,
-      read,
-      pieces: piecesOf(tools, read, isValue && whole !== undefined && whole !== 'drop'),
+      context,
+      detection,
+      values: personalValuesIn(parts, detection, isValue && whole !== undefined && whole !== 'drop'),
     };
   });
 }
 
-export interface Piece extends Finding {
+/** The values to replace in a text that has been read. */
+function personalValuesIn(
+  { allowed, isSynthetic }: FilterParts,
+  { text, findings }: Detection,
+  isReplacedWhole = false,
+): readonly PersonalValue[] {
+  if (findings.length === 0 && !isReplacedWhole) return NONE;
+  const whole = isReplacedWhole ? [{ start: 0, end: text.length, category: 'value' }] : NONE;
+  const values: PersonalValue[] = [];
+  for (const finding of disjoint([...allowed(text, [...findings]), ...whole])) splitFinding(text, finding, values);
+  return values.filter(({ value, category }) => !isSynthetic(value, category));
+}
+
+interface PersonalValue extends Finding {
   readonly value: string;
 }
 
 const NAME_WORD = /[\p{L}\p{M}\p{N}]+(?:['’](?!s\b)[\p{L}\p{M}]+)*/gu;
 const ADDRESS_LINE = /[^\s,\cA](?:[^,\n\cA]*[^\s,\cA])?/g;
 const UNMASKED = /[^\s\cA](?:[^\cA]*[^\s\cA])?/g;
-const SUBSTANCE = /[\p{L}\p{N}]/u;
+const LETTER_OR_DIGIT = /[\p{L}\p{N}]/u;
 
 /**
  * Cuts a finding into the values that each get a pseudonym. A name goes word by word and an address line by line,
  * so that "Mia" alone, or a street alone, reads the same as it does inside the whole.
  */
-function addPieces(text: string, finding: Finding, pieces: Piece[]): void {
+function splitFinding(text: string, finding: Finding, values: PersonalValue[]): void {
   const { category } = finding;
   const whole = text.slice(finding.start, finding.end);
   const pattern = category === 'name' ? NAME_WORD : category === 'address' ? ADDRESS_LINE : UNMASKED;
   eachMatch(pattern, whole, ({ 0: piece, index }) => {
-    if (!SUBSTANCE.test(piece) || (category === 'name' && piece !== whole && TITLE.test(piece))) return;
+    if (!LETTER_OR_DIGIT.test(piece) || (category === 'name' && piece !== whole && TITLE.test(piece))) return;
     // A town or a particle is part of this value, but says nothing about a person elsewhere.
     const isLocal =
       finding.isLocal || (category === 'address' ? !/\d/.test(piece) : piece !== whole && PARTICLE.test(piece));
     const start = finding.start + index;
-    pieces.push({ start, end: start + piece.length, category, isLocal, value: piece });
+    values.push({ start, end: start + piece.length, category, isLocal, value: piece });
   });
 }
 
-// Runs the detectors on one passage. What it finds depends on that passage alone, so results are remembered.
+// Running the detectors on one passage. What they find depends on that passage alone, so results are cached.
 
-/** Characters of text remembered: room for the system prompts, keys and stock values of many agents. */
-const MEMORY = 2_000_000;
+/** Room for the system prompts, keys and stock values of many agents. */
+const CACHED_CHARACTERS = 2_000_000;
 
-export interface Read {
+interface Detection {
   /** Decoded, with pseudonyms masked. Findings are offsets into this. */
   readonly text: string;
   readonly offsets: Uint32Array | null;
@@ -196,7 +205,7 @@ export interface Read {
   readonly findings: readonly Finding[];
 }
 
-export interface Surroundings {
+interface TextContext {
   /** Rules of the key that the text stands under. */
   readonly rules: readonly KeyRule[];
   /** What the agent said just before, if the text is the user's reply. */
@@ -205,10 +214,10 @@ export interface Surroundings {
   readonly isLabel: boolean;
 }
 
-export type Reader = (text: string, surroundings: Surroundings) => Read;
+type Detect = (text: string, context: TextContext) => Detection;
 
 const NOTHING: readonly Finding[] = [];
-/** Such values fill traces, and are personal only under a telling key. */
+/** Traces are full of such values. They skip the detectors, and count as personal only under a key that says so. */
 const PLAIN_FORMS = {
   quantity: String.raw`-?\d{1,10}(?:\.\d+)?`,
   dateOrTime: String.raw`\d{4}-\d\d-\d\d(?:[T ][\d:.]{5,18}Z?)?|\d\d:\d\d(?::\d\d)?`,
@@ -220,10 +229,10 @@ const PLAIN = new RegExp(`^(?:${Object.values(PLAIN_FORMS).join('|')})$`);
 
 const maskOf = (text: string): string => MASK.repeat(text.length);
 
-export function createReader(detectors: readonly Detector[], maskSynthetic: (text: string) => string): Reader {
-  function readWith(active: readonly Detector[]): (source: string) => Read {
-    const read = memoise((source): Read => {
-      // It goes whole, and reading it as words would take many times its size in memory.
+export function createDetect(detectors: readonly Detector[], maskSynthetic: (text: string) => string): Detect {
+  function readWith(active: readonly Detector[]): (source: string) => Detection {
+    const read = memoise((source): Detection => {
+      // An attachment is replaced whole, and reading it as words would take many times its size in memory.
       if (isLargeAttachment(source)) {
         const whole = { start: 0, end: source.length, category: 'attachment', isLocal: true };
         return { text: source, offsets: null, words: [], findings: [whole] };
@@ -236,7 +245,7 @@ export function createReader(detectors: readonly Detector[], maskSynthetic: (tex
       const words =
         offsets !== null && source.includes('\\') ? [...reading.words, ...hashesOfWords(source)] : reading.words;
       return { text, offsets, words, findings: findings.length > 0 ? findings : NOTHING };
-    }, MEMORY);
+    }, CACHED_CHARACTERS);
     if (active.some(({ readsPlainValues }) => readsPlainValues)) return read;
     return (text) => {
       const last = text.charCodeAt(text.length - 1);

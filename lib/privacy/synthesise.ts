@@ -8,7 +8,7 @@ import { Trait, traitsOf } from './lexicon.ts';
 import { MASK } from './text/spans.ts';
 import { hashOfPhrase } from './text/words.ts';
 
-/** A number among words is later found without them, and by itself would not bear the mark of the whole. */
+/** A later pass would find such a number without its words, and could not then recognise it as synthetic. */
 const HAS_WORD = /(?:^| )\p{Ll}{3,} | \p{Ll}{3,}$/u;
 
 /** One try at a value. Undefined asks for another, with other random bytes. */

@@ -1,14 +1,19 @@
-// Leads a pass through a trace record, so that the record keeps its schema and each value is read in its setting.
-
+// One pass of the filter over a trace or any JSON value. Walking it examines every string, number and key, and gives a
+// function that builds the filtered copy. That runs last, since a name found at the end must also go from the start.
 import type { PrivacyHit } from '../domain/flow.ts';
 import { isObject, type JsonObject } from '../domain/json.ts';
 import type { TraceRecord } from '../domain/trace.ts';
 import { asPersonName, type Declaration, type Field, fieldName, marksPerson, TRACE_FIELDS } from './fields.ts';
 import { NAMING_KEYS } from './passages.ts';
 import type { Replacer } from './replace.ts';
-import { examine, type Located, Search, type Source, type Tools } from './search.ts';
+import { examine, type FilterParts, type InputString, type LocatedValue, Search } from './search.ts';
 import { splice } from './text/spans.ts';
 import type { Filtered } from './types.ts';
+
+/** Gives the filtered form of a value. It may be called only once all values of the pass have been added. */
+export type Deferred<Value = unknown> = () => Value;
+
+export type Entry = readonly [key: string | Deferred<string>, value: Deferred];
 
 const ROLE_FIELDS = new Map(
   ['system', 'developer', 'user', 'assistant', 'tool'].map((role) => [role, `messages.${role}`]),
@@ -30,16 +35,12 @@ const EMPTIED: Record<string, unknown> = {
   'retrievals.documents': [],
 };
 
-function textOf(content: unknown): string {
-  if (Array.isArray(content)) return content.map((part) => textOf(part?.text)).join('\n');
-  return typeof content === 'string' ? content : '';
-}
-
-export function addTrace(pass: Pass, trace: TraceRecord): Later<TraceRecord> {
-  const { fields } = pass.tools;
+/** Follows the trace schema, so that the record keeps its shape and each value is examined in its context. */
+export function walkTrace(pass: Pass, trace: TraceRecord): Deferred<TraceRecord> {
+  const { fields } = pass.parts;
   let lastQuestion = '';
 
-  function record(holder: JsonObject, path: string, field: Field): Later {
+  function record(holder: JsonObject, path: string, field: Field): Deferred {
     let own = field;
     let question: string | undefined;
     if (path === 'messages') {
@@ -69,7 +70,7 @@ export function addTrace(pass: Pass, trace: TraceRecord): Later<TraceRecord> {
     return [key, pass.unlessDropped(field, filtered, EMPTIED[path])];
   }
 
-  function nested(value: unknown, path: string, field: Field): Later {
+  function nested(value: unknown, path: string, field: Field): Deferred {
     if (Array.isArray(value)) return list(value.map((item) => nested(item, path, field)));
     return isObject(value) ? record(value, path, field) : pass.value(value, field);
   }
@@ -81,38 +82,37 @@ export function addTrace(pass: Pass, trace: TraceRecord): Later<TraceRecord> {
     return path === 'messages.content' ? parent : fields.child(parent, key);
   }
 
-  function label(text: string, path: string, field: Field): Later {
-    const later = pass.text({ text, kind: 'text', field, isLabel: true });
-    if (path !== 'trace_id') return path.includes('.') ? later : pass.unlessDropped(field, later);
+  function label(text: string, path: string, field: Field): Deferred {
+    const deferred = pass.text({ text, kind: 'text', field, isLabel: true });
+    if (path !== 'trace_id') return path.includes('.') ? deferred : pass.unlessDropped(field, deferred);
     // Replaced whole, so that the id does not depend on which part was recognised, and two ids never become one.
-    return () => (later() === text ? text : pass.replacer.unique(text, 'trace'));
+    return () => (deferred() === text ? text : pass.replacer.unique(text, 'trace'));
   }
 
-  return record(trace, '', fields.root('metadata')) as Later<TraceRecord>;
+  return record(trace, '', fields.root('metadata')) as Deferred<TraceRecord>;
 }
 
-// One pass of the filter over a value: examine every string, number and key, then build the filtered copy.
+function textOf(content: unknown): string {
+  if (Array.isArray(content)) return content.map((part) => textOf(part?.text)).join('\n');
+  return typeof content === 'string' ? content : '';
+}
 
-/** Gives the filtered form of a value. It may be called only once all values of the pass have been added. */
-export type Later<Value = unknown> = () => Value;
-
-export type Entry = readonly [key: string | Later<string>, value: Later];
-
+/** Walks values that have no schema, and holds what one pass has found. */
 export class Pass {
-  readonly tools: Tools;
+  readonly parts: FilterParts;
   readonly search: Search;
   readonly replacer: Replacer;
-  readonly #tally = new Tally();
+  readonly #counter = new HitCounter();
   readonly #synthetic = new Map<string, string>();
 
-  constructor(tools: Tools, replacer: Replacer) {
-    this.tools = tools;
-    this.search = new Search(tools, true);
+  constructor(parts: FilterParts, replacer: Replacer) {
+    this.parts = parts;
+    this.search = new Search(parts, true);
     this.replacer = replacer;
   }
 
-  text(source: Source): Later<string> {
-    const examination = examine(this.tools, source);
+  text(source: InputString): Deferred<string> {
+    const examination = examine(this.parts, source);
     this.search.learn(examination);
     return () => {
       const located = this.search.locate(examination);
@@ -122,13 +122,13 @@ export class Pass {
     };
   }
 
-  value(value: unknown, field: Field, question?: string): Later {
+  value(value: unknown, field: Field, question?: string): Deferred {
     if (typeof value === 'string') return this.text({ text: value, kind: 'text', field, question });
     if (typeof value === 'number' || typeof value === 'bigint') {
       const text = String(value);
-      const later = this.text({ text, kind: 'number', field });
+      const deferred = this.text({ text, kind: 'number', field });
       return () => {
-        const filtered = later();
+        const filtered = deferred();
         return filtered === text ? value : isJsonInteger(filtered) ? Number(filtered) : filtered;
       };
     }
@@ -142,7 +142,7 @@ export class Pass {
   entry(holder: JsonObject, key: string, parent: Field, question?: string): Entry {
     const sibling =
       key === 'value' ? [...NAMING_KEYS].map((name) => holder[name]).find((name) => typeof name === 'string') : key;
-    const { fields } = this.tools;
+    const { fields } = this.parts;
     const child = fields.child(parent, sibling ?? key);
     const isPersonName =
       key === 'name' &&
@@ -153,30 +153,30 @@ export class Pass {
     return [this.text({ text: key, kind: 'key', field: parent }), this.unlessDropped(field, value)];
   }
 
-  /** A dropped value has been examined all the same, so what it revealed goes from other fields. */
-  unlessDropped(field: Field, value: Later, instead?: unknown): Later {
+  /** A dropped value is still examined, so that the personal data in it is removed from other fields too. */
+  unlessDropped(field: Field, value: Deferred, instead?: unknown): Deferred {
     if (field.whole !== 'drop') return value;
     return () => {
-      this.#tally.hit(field, 'dropped');
+      this.#counter.hit(field, 'dropped');
       return instead;
     };
   }
 
   result<Value>(value: Value): Filtered<Value> {
-    return { value, ...this.#tally.byName(this.search.scanned), identities: [...this.#tally.identities] };
+    return { value, ...this.#counter.byName(this.search.scanned), identities: [...this.#counter.identities] };
   }
 
-  #replace({ value, category, passage }: Located, keys: Map<string, string>): string {
+  #replace({ value, category, passage }: LocatedValue, keys: Map<string, string>): string {
     const { field, kind, depth } = passage;
     if (kind === 'dropped') {
-      if (passage.text !== 'null') this.#tally.hit(field, category);
+      if (passage.text !== 'null') this.#counter.hit(field, category);
       return 'null';
     }
-    this.#tally.hit(field, category);
-    if (category === 'email' || category === 'account') this.#tally.identities.add(value);
+    this.#counter.hit(field, category);
+    if (category === 'email' || category === 'account') this.#counter.identities.add(value);
     const replacement = this.replacer.replace(value, category, field, this.#synthetic);
     if (kind === 'key') {
-      this.#tally.personalKeys.add(passage.text);
+      this.#counter.personalKeys.add(passage.text);
       // Two keys of one object that would come out the same get pseudonyms made from their whole spelling.
       const slot = `${passage.object} ${replacement}`;
       if (!keys.has(slot)) keys.set(slot, passage.text);
@@ -188,7 +188,7 @@ export class Pass {
   }
 }
 
-/** The test is several times quicker than the repair. */
+/** Looking for a surrogate first is several times quicker than always calling `toWellFormed`. */
 function wellFormed(text: string): string {
   return /[\ud800-\udfff]/.test(text) ? text.toWellFormed() : text;
 }
@@ -197,16 +197,16 @@ function isJsonInteger(text: string): boolean {
   return /^[1-9]\d*$/.test(text) && Number.isSafeInteger(Number(text));
 }
 
-export function list(items: readonly Later[]): Later<unknown[]> {
+export function list(items: readonly Deferred[]): Deferred<unknown[]> {
   return () => items.map((item) => item());
 }
 
-export function object(entries: readonly Entry[]): Later<JsonObject> {
+export function object(entries: readonly Entry[]): Deferred<JsonObject> {
   return () => {
     const result: JsonObject = {};
     let repeats = 1;
-    for (const [key, later] of entries) {
-      const value = later();
+    for (const [key, deferred] of entries) {
+      const value = deferred();
       if (value === undefined) continue;
       const name = typeof key === 'string' ? key : key();
       let free = name === '__proto__' ? '_proto_' : name;
@@ -221,7 +221,7 @@ export function object(entries: readonly Entry[]): Later<JsonObject> {
 const MAX_NAMED_FIELDS = 200;
 
 /** Counts what one pass replaced. */
-export class Tally {
+class HitCounter {
   readonly identities = new Set<string>();
   readonly personalKeys = new Set<string>();
   readonly #hits = new Map<Field, Map<string, number>>();

@@ -1,4 +1,5 @@
-// Greetings and thanks, which people add to a request without changing it. Stored digests depend on this list.
+// What people add to a request without changing it: greetings, thanks and contact lines. Stored digests depend on
+// every list here.
 
 import { groupBy } from '../domain/collections.ts';
 import { isEnglish } from './dictionary.ts';
@@ -26,7 +27,7 @@ for (const phrase of GREETINGS.split(',')) {
   phrases.set(hashes[0] as number, alike);
 }
 
-/** Spares nearly every word a look into the map. */
+/** Rules out nearly every word without a look-up in the map. */
 const mayOpen = new Uint8Array(0x10000);
 for (const hash of phrases.keys()) mayOpen[hash & 0xffff] = 1;
 
@@ -48,7 +49,7 @@ function withoutGreetings(words: readonly Word[]): Word[] {
 }
 
 // A line that only says who is writing or how to reach them is no part of the request. One that asks for something
-// is, as in "Change my e-mail to …". Stored digests depend on these lists.
+// is, as in "Change my e-mail to …".
 
 const setOf = (list: string): ReadonlySet<number> => new Set(hashesOf(list));
 
@@ -121,7 +122,7 @@ function isContactLine({ words, values }: Line): boolean {
     (word, at) => word.isName || (at === 0 && rest[1]?.isName) || word.weight === FILLER || NOUNS.has(word.hash),
   );
   if (isSignature) return unknown.length <= MOST_IN_A_SIGNATURE;
-  // The lists are far from complete for other languages, where a line that ends in its value gets the benefit.
+  // The lists are far from complete for other languages, so there a line that ends in its value is enough.
   const endsInValue = values.has((words.at(-1) as Word).start);
   return isCued && endsInValue && unknown.length <= MOST_UNKNOWN && !unknown.some(({ hash }) => isEnglish(hash));
 }

@@ -19,18 +19,6 @@ export interface Corpus {
   readonly index: WordIndex;
 }
 
-export function corpusOf(sources: readonly Source[]): Corpus {
-  const hash = createHash('sha256').update(MATCHER_VERSION);
-  for (const { name, text } of sources) hash.update(`\0${name}\0`).update(text);
-  return { version: hash.digest('hex').slice(0, 16), sources, index: new WordIndex(sources.map(({ text }) => text)) };
-}
-
-export async function loadCorpus(paths: readonly string[], options: SourceOptions = {}): Promise<Corpus> {
-  return corpusOf(await readSources(paths, options));
-}
-
-const MAX_CORPUS_BYTES = 500 * MEGABYTE;
-
 /** One file of a corpus. */
 export interface Source {
   /** Its path, starting as the user gave it. */
@@ -38,10 +26,55 @@ export interface Source {
   readonly text: string;
 }
 
+interface SourceOptions {
+  /** Files that are no part of the corpus, even inside its folders. */
+  readonly except?: readonly string[];
+  /** Told of each file that is not text, such as a PDF. */
+  readonly onSkipped?: (name: string) => void;
+}
+
+export async function loadCorpus(paths: readonly string[], options: SourceOptions = {}): Promise<Corpus> {
+  return corpusOf(await readSources(paths, options));
+}
+
+export function corpusOf(sources: readonly Source[]): Corpus {
+  const hash = createHash('sha256').update(MATCHER_VERSION);
+  for (const { name, text } of sources) hash.update(`\0${name}\0`).update(text);
+  return { version: hash.digest('hex').slice(0, 16), sources, index: new WordIndex(sources.map(({ text }) => text)) };
+}
+
+// Reading its files.
+
+const MAX_CORPUS_BYTES = 500 * MEGABYTE;
+
 interface SourceFile {
   readonly name: string;
   readonly size: number;
   readonly modified: number;
+}
+
+export async function readSources(
+  paths: readonly string[],
+  { except = [], onSkipped }: SourceOptions,
+): Promise<Source[]> {
+  const texts = new Map<string, Source | undefined>(except.map((name) => [resolve(name), undefined]));
+  let bytes = 0;
+  for (const path of paths) {
+    const files = await listFiles(path);
+    for (const { name, size } of files) {
+      if (texts.has(resolve(name))) continue;
+      if (bytes + size > MAX_CORPUS_BYTES) {
+        throw new UsageError(`With ${name}, the corpus is larger than ${MAX_CORPUS_BYTES / MEGABYTE} MB.`);
+      }
+      const text = await readText(name);
+      if (text === undefined) onSkipped?.(name);
+      else bytes += size;
+      texts.set(resolve(name), text?.trim() ? { name, text: unescaped(text) } : undefined);
+    }
+    if (!files.some(({ name }) => texts.get(resolve(name))))
+      throw new UsageError(`The corpus path ${path} holds no text.`);
+  }
+  return [...texts.values()].filter((source) => source !== undefined);
 }
 
 function unreadable(path: string): (error: unknown) => never {
@@ -74,13 +107,6 @@ export function unescaped(text: string): string {
   });
 }
 
-interface SourceOptions {
-  /** Files that are no part of the corpus, even inside its folders. */
-  readonly except?: readonly string[];
-  /** Told of each file that is not text, such as a PDF. */
-  readonly onSkipped?: (name: string) => void;
-}
-
 /** One stray NUL does not make a file binary. */
 const BINARY = /^%PDF-|\0.?\0/s;
 
@@ -89,28 +115,4 @@ async function readText(name: string): Promise<string | undefined> {
   const bytes = await readFile(name).catch(unreadable(name));
   const text = legacyHookDecode(bytes, isUtf8(bytes) ? 'utf-8' : 'windows-1252');
   return BINARY.test(text) ? undefined : text;
-}
-
-export async function readSources(
-  paths: readonly string[],
-  { except = [], onSkipped }: SourceOptions,
-): Promise<Source[]> {
-  const texts = new Map<string, Source | undefined>(except.map((name) => [resolve(name), undefined]));
-  let bytes = 0;
-  for (const path of paths) {
-    const files = await listFiles(path);
-    for (const { name, size } of files) {
-      if (texts.has(resolve(name))) continue;
-      if (bytes + size > MAX_CORPUS_BYTES) {
-        throw new UsageError(`With ${name}, the corpus is larger than ${MAX_CORPUS_BYTES / MEGABYTE} MB.`);
-      }
-      const text = await readText(name);
-      if (text === undefined) onSkipped?.(name);
-      else bytes += size;
-      texts.set(resolve(name), text?.trim() ? { name, text: unescaped(text) } : undefined);
-    }
-    if (!files.some(({ name }) => texts.get(resolve(name))))
-      throw new UsageError(`The corpus path ${path} holds no text.`);
-  }
-  return [...texts.values()].filter((source) => source !== undefined);
 }

@@ -7,7 +7,7 @@ import { hashesOf, wordsOf } from './words.ts';
 const LOCALES = 'en de es fr it nl pt pl sv tr id ru uk ar hi ko'.split(' ');
 const RUSSIAN_ENDINGS = ['', 'а', 'у', 'е', 'ы', 'и', 'ю', 'я', 'ом', 'ей', 'ой'];
 /** In a name of several words, shorter ones are "of", "del" and the like. */
-const TELLING_LENGTH = 5;
+const SIGNIFICANT_LENGTH = 5;
 
 /** "Sixty" and "seventy" are a letter apart in these languages. */
 const NUMBERS = 'sesenta setenta sessenta seiscientos setecientos siete nueve sechzehn sechzig zestien zestig';
@@ -24,10 +24,10 @@ function namesIn(locale: string): string[] {
 
 function formsOf(name: string): number[] {
   const words = wordsOf(name);
-  const telling = words.filter(
-    ({ hash, length }) => words.length === 1 || (length >= TELLING_LENGTH && !isEnglish(hash)),
+  const significant = words.filter(
+    ({ hash, length }) => words.length === 1 || (length >= SIGNIFICANT_LENGTH && !isEnglish(hash)),
   );
-  return telling.flatMap(({ hash, start, end }) => {
+  return significant.flatMap(({ hash, start, end }) => {
     const stem = /^\p{sc=Cyrillic}+$/u.test(name) && name.slice(start, end).replace(/[аяь]$/, '');
     return stem ? [hash, ...hashesOf(RUSSIAN_ENDINGS.map((ending) => stem + ending).join(' '))] : hash;
   });

@@ -35,38 +35,6 @@ interface Entry {
 const RUN_OF_ONE_KIND = /([A-Z]+_REDACTED)(?:[ ,.-]{1,2}\1)+/g;
 const blind = ({ text }: Probe): string => text.replace(PSEUDONYM, '$1_REDACTED').replace(RUN_OF_ONE_KIND, '$1');
 
-/** Two conversations that share a long history are one case only if each turn says the same. */
-async function sameTurns(one: Entry, other: Entry, embedder: Embedder): Promise<boolean> {
-  for (const [at, turn] of one.turns.entries()) {
-    const counterpart = other.turns[at] as Probe;
-    const [a, b] = [turn, counterpart].map((probe) => (one.turns.length > 1 ? signatureOf([blind(probe)]) : undefined));
-    const isCopy =
-      a && b && (a.digest === b.digest || (a.keys.length > 0 && Number.isFinite(editDistance(a.packed, b.packed))));
-    if (!isCopy && !(await isRewording(turn, counterpart, embedder))) return false;
-  }
-  return true;
-}
-
-async function findRewordings(group: readonly Entry[], embedder: Embedder): Promise<Duplicate[]> {
-  const index = group.length > COMPARED_IN_FULL ? new WordIndex(group.map(({ whole }) => whole.text)) : undefined;
-  const found: Duplicate[] = [];
-  for (const [at, entry] of group.entries()) {
-    const nearby =
-      index &&
-      searchRareWords(index, entry.whole).windows.flatMap(({ first, last }) => [
-        index.textAt(first),
-        index.textAt(last),
-      ]);
-    for (const earlier of new Set(nearby ?? group.keys())) {
-      const other = group[earlier] as Entry;
-      if (earlier >= at || !(await sameTurns(entry, other, embedder))) continue;
-      found.push({ id: entry.id, duplicate_of: other.id, kind: 'paraphrase' });
-      break;
-    }
-  }
-  return found;
-}
-
 /** Items that repeat an earlier one, blind to pseudonyms. Rewordings are looked for only with an embedder. */
 export async function findDuplicates(items: readonly Item[], embedder?: Embedder): Promise<Duplicate[]> {
   const clusters = new Clusters();
@@ -94,4 +62,36 @@ export async function findDuplicates(items: readonly Item[], embedder?: Embedder
   const reworded: Duplicate[][] = [];
   if (embedder) for (const group of groups.values()) reworded.push(await findRewordings(group, embedder));
   return [copies, ...reworded].flat();
+}
+
+async function findRewordings(group: readonly Entry[], embedder: Embedder): Promise<Duplicate[]> {
+  const index = group.length > COMPARED_IN_FULL ? new WordIndex(group.map(({ whole }) => whole.text)) : undefined;
+  const found: Duplicate[] = [];
+  for (const [at, entry] of group.entries()) {
+    const nearby =
+      index &&
+      searchRareWords(index, entry.whole).windows.flatMap(({ first, last }) => [
+        index.textAt(first),
+        index.textAt(last),
+      ]);
+    for (const earlier of new Set(nearby ?? group.keys())) {
+      const other = group[earlier] as Entry;
+      if (earlier >= at || !(await sameTurns(entry, other, embedder))) continue;
+      found.push({ id: entry.id, duplicate_of: other.id, kind: 'paraphrase' });
+      break;
+    }
+  }
+  return found;
+}
+
+/** Two conversations that share a long history are one case only if each turn says the same. */
+async function sameTurns(one: Entry, other: Entry, embedder: Embedder): Promise<boolean> {
+  for (const [at, turn] of one.turns.entries()) {
+    const counterpart = other.turns[at] as Probe;
+    const [a, b] = [turn, counterpart].map((probe) => (one.turns.length > 1 ? signatureOf([blind(probe)]) : undefined));
+    const isCopy =
+      a && b && (a.digest === b.digest || (a.keys.length > 0 && Number.isFinite(editDistance(a.packed, b.packed))));
+    if (!isCopy && !(await isRewording(turn, counterpart, embedder))) return false;
+  }
+  return true;
 }

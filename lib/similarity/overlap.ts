@@ -14,33 +14,33 @@ const LONG_MATCH = 8;
 const MOST_OF_TEXT = 0.75;
 const MOST_OF_SENTENCE = 0.85;
 
-/** The probe's words from the start of the first sentence matched to the end of the last. */
-function sentencesAround(words: readonly Word[], first: Word, last: Word): Word[] {
-  return words.filter(({ sentence }) => sentence >= first.sentence && sentence <= last.sentence);
+/** The names of the sources that hold any of these texts. */
+export function contaminatedBy(corpus: Corpus, texts: readonly string[]): string[] {
+  const found = new Set(texts.flatMap((text) => findOverlaps(corpus, probeOf(text)).map((match) => match.source)));
+  return [...found].flatMap((source) => corpus.sources[source]?.name ?? []).sort();
 }
 
-/** Whether a passage has these very words, minor ones too, with anything in place of a pseudonym. */
-function holdsVerbatim(passage: string, words: readonly Word[], probe: Probe): boolean {
-  const spell = (word: Word): string => (word.weight === FILLER ? '' : `<${word.hash}>`);
-  const haystack = wordsOf(passage).map(spell).join('');
-  const runs = words.map((word) => (probe.afterPseudonym.has(word) ? '|' : '') + spell(word)).join('');
-  let from = 0;
-  return runs.split('|').every((run) => {
-    const at = haystack.indexOf(run, from);
-    from = at + run.length;
-    return at >= 0;
-  });
+/** At most one match for each source, verbatim where there is one. */
+export function findOverlaps(corpus: Corpus, probe: Probe): Match[] {
+  const { index } = corpus;
+  const whole = distinctiveness(probe.content);
+  if (whole < DISTINCTIVE.verbatim) return [];
+  const matches = new Map<number, Match>();
+  const aligned = new Set<number>();
+  for (const { at, position } of findSeeds(index, probe, MOST_OF_TEXT * Math.min(whole, DISTINCTIVE.sentence))) {
+    const source = index.textAt(position);
+    if (aligned.has(position) || matches.get(source)?.kind === 'verbatim') continue;
+    const [from, to] = [index.bounds[source] as number, index.bounds[source + 1] as number];
+    const alignment = align(probe, at, { hashes: index.hashes, from, to }, position);
+    const match = toMatch(corpus, source, probe, whole, alignment);
+    if (match && (match.kind === 'verbatim' || !matches.has(source))) matches.set(source, match);
+    // A long match has a seed at each of its words, and is worth aligning only once.
+    if (alignment.positions.length > LONG_MATCH) for (const place of alignment.positions) aligned.add(place);
+  }
+  return [...matches.values()];
 }
 
-function coversSentence({ content }: Probe, matched: readonly Word[], from: number, to: number): boolean {
-  const sameSentence = (at: number, edge: number): boolean => content[at]?.sentence === content[edge]?.sentence;
-  let [first, last] = [from, to];
-  while (sameSentence(first - 1, from) && from - first <= matched.length) first--;
-  while (sameSentence(last + 1, to) && last - to <= matched.length) last++;
-  return matched.length >= MOST_OF_SENTENCE * (last - first + 1);
-}
-
-function judge(corpus: Corpus, source: number, probe: Probe, whole: number, alignment: Alignment): Match | undefined {
+function toMatch(corpus: Corpus, source: number, probe: Probe, whole: number, alignment: Alignment): Match | undefined {
   const matched = alignment.matched.map((at) => probe.content[at] as Word);
   const weight = distinctiveness(matched);
   const isWhole = weight >= MOST_OF_TEXT * whole;
@@ -69,33 +69,33 @@ function judge(corpus: Corpus, source: number, probe: Probe, whole: number, alig
   return weight >= DISTINCTIVE.edited && isClose && uncommon.size > 1 ? { kind: 'near', ...place } : undefined;
 }
 
-/** At most one match for each source, verbatim where there is one. */
-export function findOverlaps(corpus: Corpus, probe: Probe): Match[] {
-  const { index } = corpus;
-  const whole = distinctiveness(probe.content);
-  if (whole < DISTINCTIVE.verbatim) return [];
-  const matches = new Map<number, Match>();
-  const aligned = new Set<number>();
-  for (const { at, position } of findSeeds(index, probe, MOST_OF_TEXT * Math.min(whole, DISTINCTIVE.sentence))) {
-    const source = index.textAt(position);
-    if (aligned.has(position) || matches.get(source)?.kind === 'verbatim') continue;
-    const [from, to] = [index.bounds[source] as number, index.bounds[source + 1] as number];
-    const alignment = align(probe, at, { hashes: index.hashes, from, to }, position);
-    const match = judge(corpus, source, probe, whole, alignment);
-    if (match && (match.kind === 'verbatim' || !matches.has(source))) matches.set(source, match);
-    // A long match has a seed at each of its words, and is worth aligning only once.
-    if (alignment.positions.length > LONG_MATCH) for (const place of alignment.positions) aligned.add(place);
-  }
-  return [...matches.values()];
+/** The probe's words from the start of the first sentence matched to the end of the last. */
+function sentencesAround(words: readonly Word[], first: Word, last: Word): Word[] {
+  return words.filter(({ sentence }) => sentence >= first.sentence && sentence <= last.sentence);
 }
 
-/** The names of the sources that hold any of these texts. */
-export function contaminatedBy(corpus: Corpus, texts: readonly string[]): string[] {
-  const found = new Set(texts.flatMap((text) => findOverlaps(corpus, probeOf(text)).map((match) => match.source)));
-  return [...found].flatMap((source) => corpus.sources[source]?.name ?? []).sort();
+/** Whether a passage has these very words, minor ones too, with anything in place of a pseudonym. */
+function holdsVerbatim(passage: string, words: readonly Word[], probe: Probe): boolean {
+  const spell = (word: Word): string => (word.weight === FILLER ? '' : `<${word.hash}>`);
+  const haystack = wordsOf(passage).map(spell).join('');
+  const runs = words.map((word) => (probe.afterPseudonym.has(word) ? '|' : '') + spell(word)).join('');
+  let from = 0;
+  return runs.split('|').every((run) => {
+    const at = haystack.indexOf(run, from);
+    from = at + run.length;
+    return at >= 0;
+  });
 }
 
-// Picks the places in a corpus at which aligning a probe is worth the work.
+function coversSentence({ content }: Probe, matched: readonly Word[], from: number, to: number): boolean {
+  const sameSentence = (at: number, edge: number): boolean => content[at]?.sentence === content[edge]?.sentence;
+  let [first, last] = [from, to];
+  while (sameSentence(first - 1, from) && from - first <= matched.length) first--;
+  while (sameSentence(last + 1, to) && last - to <= matched.length) last++;
+  return matched.length >= MOST_OF_SENTENCE * (last - first + 1);
+}
+
+// Seeds: the places in a corpus at which aligning a probe is worth the work.
 
 /** Places tried for one text, rarest pairs of words first, so that a repetitive corpus cannot make it slow. */
 const PLACES = { base: 1000, perWord: 10 };
@@ -144,6 +144,8 @@ function findSeeds(index: WordIndex, { content, afterPseudonym }: Probe, needed:
   return seeds;
 }
 
+// Alignment: following a match outwards from a seed.
+
 /** Content words that one edit may skip, on both sides together. */
 const WIDEST_GAP = 4;
 /** Content words of the corpus that one pseudonym may stand for. */
@@ -164,6 +166,17 @@ interface Stretch {
   readonly hashes: Int32Array;
   readonly from: number;
   readonly to: number;
+}
+
+/** The alignment through content word `at` of the probe, which stands at `position` in the corpus. */
+export function align(probe: Probe, at: number, corpus: Stretch, position: number): Alignment {
+  const before = extend(probe, at, corpus, position, -1);
+  const after = extend(probe, at, corpus, position, 1);
+  return {
+    matched: before.matched.toReversed().concat(at, after.matched),
+    positions: before.positions.toReversed().concat(position, after.positions),
+    gaps: before.gaps + after.gaps,
+  };
 }
 
 /** Follows a match in one direction across small gaps, and ends it where it was at its best. */
@@ -198,15 +211,4 @@ function extend(probe: Probe, at: number, corpus: Stretch, position: number, ste
 
   while (advanceOverGap() && score() > best.score - WIDEST_GAP);
   return { matched: matched.slice(0, best.length), positions: positions.slice(0, best.length), gaps: best.gaps };
-}
-
-/** The alignment through content word `at` of the probe, which stands at `position` in the corpus. */
-export function align(probe: Probe, at: number, corpus: Stretch, position: number): Alignment {
-  const before = extend(probe, at, corpus, position, -1);
-  const after = extend(probe, at, corpus, position, 1);
-  return {
-    matched: before.matched.toReversed().concat(at, after.matched),
-    positions: before.positions.toReversed().concat(position, after.positions),
-    gaps: before.gaps + after.gaps,
-  };
 }

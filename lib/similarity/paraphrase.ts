@@ -17,7 +17,7 @@ const SAME_MEANING = 0.76;
  * Embeddings rate two problems of one type almost like a rewording, and so too a customer's message and the rule that
  * answers it. Other figures, another voice and a language other than English each raise the cosine that is needed by this much.
  */
-const DOUBT = 0.15;
+const MARGIN = 0.15;
 /** With other figures and less of the rare words in common, a passage is not worth embedding. */
 const SHARED_DESPITE_FIGURES = 0.3;
 const PERSONAL = /\b(?:I|[Mm]y|me)\b|\bi\b(?![.)])/;
@@ -28,6 +28,32 @@ const LONG_PREAMBLE = 35;
 
 /** At most one match for each source, leaving out the sources in `known`. */
 export type ParaphraseFinder = (probe: Probe, known: ReadonlySet<number>) => Promise<Match[]>;
+
+/** The corpus's embedder may cache vectors on disk. Probes hold cases' text, so they get a separate one. */
+export async function createParaphraseFinder(
+  corpus: Corpus,
+  embedders: { readonly probes: Embedder; readonly corpus: Embedder },
+): Promise<ParaphraseFinder> {
+  const embeddings = await embedPassages(corpus, embedders.corpus);
+  return async (probe, known) => {
+    const matches = new Map<number, Match>();
+    for (const { part, inProbe } of partsOf(probe)) {
+      if (distinctiveness(part.content) < DISTINCTIVE || !embedders.probes.reads(part.text)) continue;
+      const vector = await embedders.probes.embed(readable(part));
+      const likely = likelyPassages(corpus, part)
+        .filter(({ source }) => !known.has(source))
+        .slice(0, PASSAGES_TRIED)
+        .filter((one) => one.shared >= SHARED_DESPITE_FIGURES || !haveOtherFigures(part, probeOf(textAt(corpus, one))));
+      for (const place of [...likely, ...passagesNear(embeddings, vector, SAME_MEANING)]) {
+        if (known.has(place.source) || matches.has(place.source)) continue;
+        const passage = probeOf(textAt(corpus, place));
+        if (cosine(vector, await embedders.corpus.embed(readable(passage))) < cosineNeeded(part, passage)) continue;
+        matches.set(place.source, { kind: 'paraphrase', source: place.source, inSource: place, inProbe });
+      }
+    }
+    return [...matches.values()];
+  };
+}
 
 function haveOtherFigures(probe: Probe, passage: Probe): boolean {
   const isFigure = (word: Word): boolean => word.weight === FIGURE;
@@ -40,9 +66,9 @@ function cosineNeeded(probe: Probe, passage: Probe): number {
   const otherLanguage = english.length < probe.words.length / 2;
   return (
     SAME_MEANING +
-    (otherLanguage ? DOUBT : 0) +
-    (haveOtherFigures(probe, passage) ? DOUBT : 0) +
-    (otherVoice ? DOUBT : 0)
+    (otherLanguage ? MARGIN : 0) +
+    (haveOtherFigures(probe, passage) ? MARGIN : 0) +
+    (otherVoice ? MARGIN : 0)
   );
 }
 
@@ -54,32 +80,6 @@ function partsOf(probe: Probe): { part: Probe; inProbe: Range }[] {
   return [whole, { part: probeOf(probe.text.slice(start)), inProbe: { start, end } }];
 }
 
-/** Probes have an embedder of their own, so that one that keeps the corpus on disk keeps nothing of a case. */
-export async function createParaphraseFinder(
-  corpus: Corpus,
-  embedders: { readonly probes: Embedder; readonly corpus: Embedder },
-): Promise<ParaphraseFinder> {
-  const atlas = await drawAtlas(corpus, embedders.corpus);
-  return async (probe, known) => {
-    const matches = new Map<number, Match>();
-    for (const { part, inProbe } of partsOf(probe)) {
-      if (distinctiveness(part.content) < DISTINCTIVE || !embedders.probes.reads(part.text)) continue;
-      const vector = await embedders.probes.embed(readable(part));
-      const likely = likelyPassages(corpus, part)
-        .filter(({ source }) => !known.has(source))
-        .slice(0, PASSAGES_TRIED)
-        .filter((one) => one.shared >= SHARED_DESPITE_FIGURES || !haveOtherFigures(part, probeOf(textAt(corpus, one))));
-      for (const place of [...likely, ...passagesNear(atlas, vector, SAME_MEANING)]) {
-        if (known.has(place.source) || matches.has(place.source)) continue;
-        const passage = probeOf(textAt(corpus, place));
-        if (cosine(vector, await embedders.corpus.embed(readable(passage))) < cosineNeeded(part, passage)) continue;
-        matches.set(place.source, { kind: 'paraphrase', source: place.source, inSource: place, inProbe });
-      }
-    }
-    return [...matches.values()];
-  };
-}
-
 // A rewording may share no rare word with its original. Prompts are short, so the smallest sources of a corpus are
 // embedded whole, and searched by meaning alone.
 
@@ -89,7 +89,7 @@ const FEWEST_WORDS = 3;
 /** A longer line is read a sentence at a time. */
 const MOST_SENTENCES = 3;
 
-type Atlas = readonly (Passage & { readonly vector: Float32Array })[];
+type PassageEmbeddings = readonly (Passage & { readonly vector: Float32Array })[];
 
 export function textAt({ sources }: Corpus, { source, start, end }: Passage): string {
   return sources[source]?.text.slice(start, end) ?? '';
@@ -108,10 +108,10 @@ function passagesOf(corpus: Corpus, source: number): Passage[] {
   return passages;
 }
 
-async function drawAtlas(corpus: Corpus, embedder: Embedder): Promise<Atlas> {
+async function embedPassages(corpus: Corpus, embedder: Embedder): Promise<PassageEmbeddings> {
   const { bounds } = corpus.index;
   const sizeOf = (source: number): number => (bounds[source + 1] as number) - (bounds[source] as number);
-  const atlas: Atlas[number][] = [];
+  const embeddings: PassageEmbeddings[number][] = [];
   const { ofWholeCorpus, ofLargerCorpus } = WORDS_EMBEDDED;
   const budget = corpus.index.hashes.length <= ofWholeCorpus ? ofWholeCorpus : ofLargerCorpus;
   let words = 0;
@@ -119,12 +119,12 @@ async function drawAtlas(corpus: Corpus, embedder: Embedder): Promise<Atlas> {
     words += sizeOf(source);
     if (words > budget) break;
     for (const passage of passagesOf(corpus, source)) {
-      atlas.push({ ...passage, vector: await embedder.embed(readable(probeOf(textAt(corpus, passage)))) });
+      embeddings.push({ ...passage, vector: await embedder.embed(readable(probeOf(textAt(corpus, passage)))) });
     }
   }
-  return atlas;
+  return embeddings;
 }
 
-function passagesNear(atlas: Atlas, vector: Float32Array, leastCosine: number): Passage[] {
-  return atlas.filter((passage) => cosine(vector, passage.vector) >= leastCosine);
+function passagesNear(embeddings: PassageEmbeddings, vector: Float32Array, leastCosine: number): Passage[] {
+  return embeddings.filter((passage) => cosine(vector, passage.vector) >= leastCosine);
 }

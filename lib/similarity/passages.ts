@@ -13,6 +13,24 @@ export interface Passage extends Range {
   readonly source: number;
 }
 
+/** Best first. */
+export function likelyPassages(corpus: Corpus, probe: Probe): (Passage & { readonly shared: number })[] {
+  const { index } = corpus;
+  const { wanted, width, windows } = searchRareWords(index, probe);
+  const reach = width + 10;
+  const passages = new Map<string, Passage & { shared: number }>();
+  for (const { first, last } of windows) {
+    for (const source of new Set([index.textAt(first), index.textAt(last)])) {
+      const segments = segmentsOf(corpus, source, first - reach, last + reach);
+      const { from, to, shared } = bestRun(index, segments, wanted, 2 * width);
+      for (const range of shared >= LEAST_SHARED ? rangesToTry(segments, from, to, 2 * width) : []) {
+        passages.set(`${source} ${range.start} ${range.end}`, { source, shared, ...range });
+      }
+    }
+  }
+  return [...passages.values()].sort((a, b) => b.shared - a.shared);
+}
+
 /** The run of sentences that has most in common with the probe and least besides. */
 function bestRun(index: WordIndex, segments: readonly Segment[], wanted: ReadonlyMap<number, number>, longest: number) {
   const total = [...wanted.values()].reduce((sum, value) => sum + value, 0);
@@ -36,29 +54,13 @@ function bestRun(index: WordIndex, segments: readonly Segment[], wanted: Readonl
 }
 
 /** A sentence may be reworded so well that it shares nothing, so the rest of the run's line is tried too. */
-function readings(segments: readonly Segment[], from: number, to: number, longest: number): Range[] {
+function rangesToTry(segments: readonly Segment[], from: number, to: number, longest: number): Range[] {
   const [first, last] = blockAround(segments, from, to);
   const words = segments.slice(first, last + 1).reduce((sum, segment) => sum + segment.hashes.length, 0);
   return [rangeOf(segments, from, to), ...(words <= longest ? [rangeOf(segments, first, last)] : [])];
 }
 
-/** Best first. */
-export function likelyPassages(corpus: Corpus, probe: Probe): (Passage & { readonly shared: number })[] {
-  const { index } = corpus;
-  const { wanted, width, windows } = searchRareWords(index, probe);
-  const reach = width + 10;
-  const passages = new Map<string, Passage & { shared: number }>();
-  for (const { first, last } of windows) {
-    for (const source of new Set([index.textAt(first), index.textAt(last)])) {
-      const segments = segmentsOf(corpus, source, first - reach, last + reach);
-      const { from, to, shared } = bestRun(index, segments, wanted, 2 * width);
-      for (const range of shared >= LEAST_SHARED ? readings(segments, from, to, 2 * width) : []) {
-        passages.set(`${source} ${range.start} ${range.end}`, { source, shared, ...range });
-      }
-    }
-  }
-  return [...passages.values()].sort((a, b) => b.shared - a.shared);
-}
+// Cutting a source into sentences.
 
 const SENTENCE_END = /[.?!]+[)\]”]*(?=\s)|[。？！]/;
 const SPEAKER = /\b(?:[Uu]ser|[Cc]ustomer|Human|Question|Input|Example|Agent|Assistant|Answer|Q|A)(?: \d+)?\**:/;

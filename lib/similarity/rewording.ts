@@ -1,4 +1,5 @@
-// Decides whether two texts ask the same in other words. A wrong yes refuses a good case, so every doubt is a no.
+// Decides whether two texts ask the same in other words. A false match would refuse a good case, so in doubt
+// the answer is no.
 
 import { hashWord } from '../domain/hash.ts';
 import { cosine, type Embedder } from '../inference/embedder.ts';
@@ -77,15 +78,15 @@ const ENDING = /(?:ing|ed|es|e|s|ly)$/;
 const SHARE_KEPT = 0.7;
 
 function stemsOf({ text, content }: Probe): Set<string> {
-  const telling = content.filter(({ hash, weight }) => weight < DECISIVE && !CONNECTIVES.has(hash));
-  return new Set(telling.map(({ start, end }) => text.slice(start, end).toLowerCase().replace(ENDING, '')));
+  const significant = content.filter(({ hash, weight }) => weight < DECISIVE && !CONNECTIVES.has(hash));
+  return new Set(significant.map(({ start, end }) => text.slice(start, end).toLowerCase().replace(ENDING, '')));
 }
 
 /** Whether `copy` is most of `original` in another order or grammar, with no word of its own. It needs no model. */
 export function isRearranged(copy: Probe, original: Probe): boolean {
   const [ours, theirs] = [stemsOf(copy), stemsOf(original)];
   const facts = ({ content }: Probe): number[] => content.flatMap((word) => (word.weight >= DECISIVE ? word.hash : []));
-  // The same amounts or negations in another order can be the very correction.
+  // The same amounts or negations in another order may be exactly what the reviewer corrected.
   if (facts(copy).join() !== facts(original).join() || ours.size < SHARE_KEPT * theirs.size) return false;
   return [...ours].every((stem) => theirs.has(stem)) && !isMinimalPair(copy, original);
 }

@@ -16,6 +16,15 @@ export interface Signature {
   readonly packed: PackedWords;
 }
 
+/** Signatures of different scopes never match. Undefined when nothing was said. Pass the text through the filter's `blind` first. */
+export function signatureOf(turns: readonly string[], scope = ''): Signature | undefined {
+  if (turns.every((turn) => turn.trim() === '')) return undefined;
+  const text = turns.map(withoutContactLines).join('.\n');
+  const seed = hashWord(scope);
+  const { words, digest } = wordingOf(text, seed);
+  return { digest, keys: lookupKeys(words, seed), packed: packWords(text, words) };
+}
+
 interface Wording {
   /** Only as many as can be compared, since a word takes twenty times the memory of its text. */
   readonly words: readonly Word[];
@@ -52,25 +61,16 @@ function wordingOf(text: string, seed: number): Wording {
     return { words: [], digest: digest.value };
   }
   if (all.length === 0) return { words: [], digest: new Digest(mix(seed, hashWord(text.trim()))).value };
-  const telling: Word[] = [];
+  const significant: Word[] = [];
   for (let at = 0; at < all.length; at++) {
     const word = all[at] as Word;
     const greeting = greetingAt(all, at);
     if (greeting > 0) at += greeting - 1;
-    else if (word.weight !== FILLER || touchesDigit(text, word)) telling.push(word);
+    else if (word.weight !== FILLER || touchesDigit(text, word)) significant.push(word);
   }
-  const words = telling.length > 0 ? telling : all;
+  const words = significant.length > 0 ? significant : all;
   for (const word of words) digest.add(word);
   return { words, digest: digest.value };
-}
-
-/** Signatures of different scopes never match. Undefined when nothing was said. Pseudonyms must have lost their tags. */
-export function signatureOf(turns: readonly string[], scope = ''): Signature | undefined {
-  if (turns.every((turn) => turn.trim() === '')) return undefined;
-  const text = turns.map(withoutContactLines).join('.\n');
-  const seed = hashWord(scope);
-  const { words, digest } = wordingOf(text, seed);
-  return { digest, keys: lookupKeys(words, seed), packed: packWords(text, words) };
 }
 
 // Keys under which near-duplicates find each other. A key only proposes a pair; edits.ts decides.
@@ -91,6 +91,28 @@ const LINES = [
 
 const MINHASH_BANDS = 3;
 const MINHASH_ROWS = 4;
+
+/** Figures are part of every key, so the same words with another amount are never even compared. */
+function lookupKeys(words: readonly Word[], scope: number): number[] {
+  const content: Word[] = [];
+  let [seed, initials, contentInitials] = [scope, 1, 2];
+  for (const word of words) {
+    if (word.weight === FIGURE) seed = mix(seed, word.hash);
+    else if (word.weight > LIGHT) {
+      content.push(word);
+      contentInitials = mix(contentInitials, word.initial);
+    }
+    initials = mix(initials, word.initial);
+  }
+  if (content.length === 0) return [];
+  const hashes = content.map((word) => mix(0, word.hash));
+  // Typos seldom change the initials of words, and a greeting does not change those of the content words.
+  const keys = [mix(seed, initials)];
+  if (content.length <= SHORT) keys.push(mix(seed, contentInitials), ...allButOne(hashes, seed));
+  if (content.length >= SHORT) keys.push(...byGroups(content, seed));
+  if (content.length >= LONG) keys.push(...byMinHash(hashes, seed));
+  return keys;
+}
 
 /** All the words, and all but each one. Sums ignore order, so two swapped words keep their keys. */
 function allButOne(hashes: readonly number[], seed: number): number[] {
@@ -122,27 +144,5 @@ function byMinHash(hashes: readonly number[], seed: number): number[] {
     }
     keys.push(key);
   }
-  return keys;
-}
-
-/** Figures are part of every key, so the same words with another amount are never even compared. */
-function lookupKeys(words: readonly Word[], scope: number): number[] {
-  const content: Word[] = [];
-  let [seed, initials, contentInitials] = [scope, 1, 2];
-  for (const word of words) {
-    if (word.weight === FIGURE) seed = mix(seed, word.hash);
-    else if (word.weight > LIGHT) {
-      content.push(word);
-      contentInitials = mix(contentInitials, word.initial);
-    }
-    initials = mix(initials, word.initial);
-  }
-  if (content.length === 0) return [];
-  const hashes = content.map((word) => mix(0, word.hash));
-  // Initials outlast any number of typos, and those of content words outlast a greeting too.
-  const keys = [mix(seed, initials)];
-  if (content.length <= SHORT) keys.push(mix(seed, contentInitials), ...allButOne(hashes, seed));
-  if (content.length >= SHORT) keys.push(...byGroups(content, seed));
-  if (content.length >= LONG) keys.push(...byMinHash(hashes, seed));
   return keys;
 }

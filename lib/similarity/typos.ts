@@ -45,7 +45,7 @@ export function languageOf(packed: PackedWords): Language {
 /** A number in words has the hash of its figure, which no dictionary has. */
 const isKnown = ({ hash, role, isCode }: ComparedWord): boolean => (role === FIXED && !isCode) || isInDictionary(hash);
 
-/** By how it is written or by where it stands. */
+/** Whether its capitals or digits show it to be a name or a code. */
 function isMarked({ isCode, hasCapital }: ComparedWord, language: Language): boolean {
   return isCode || (hasCapital && !language.isGerman);
 }
@@ -60,7 +60,7 @@ function isOnlyAPlace(word: ComparedWord, language: Language): boolean {
 /** Both are names, even if they are everyday words too. */
 const areNames = (...pair: ComparedWord[]): boolean => pair.every(({ hash }) => isFirstName(hash) || isPlace(hash));
 
-/** A request with this word is another than without it. */
+/** Adding such a word makes a different request. */
 export function isSurelyAName(word: ComparedWord, language: Language): boolean {
   const isUnknown = language.isEnglish && !isEnglish(word.hash);
   return (

@@ -3,16 +3,6 @@ import type { Probe } from './probe.ts';
 import { LIGHT } from './vocabulary.ts';
 import { WordReader } from './words.ts';
 
-function pairKey(first: number, second: number): number {
-  return mix(mix(0, first), second);
-}
-
-function doubled(array: Int32Array): Int32Array {
-  const larger = new Int32Array(array.length * 2);
-  larger.set(array);
-  return larger;
-}
-
 /** The content words of several texts in one sequence, and where each pair of neighbours stands in it. */
 export class WordIndex {
   readonly hashes: Int32Array;
@@ -60,6 +50,16 @@ export class WordIndex {
   }
 }
 
+function pairKey(first: number, second: number): number {
+  return mix(mix(0, first), second);
+}
+
+function doubled(array: Int32Array): Int32Array {
+  const larger = new Int32Array(array.length * 2);
+  larger.set(array);
+  return larger;
+}
+
 /** Positions by key, in two typed arrays. A counting sort builds it in linear time, with no object for any position. */
 class Postings {
   private readonly starts: Int32Array;
@@ -94,6 +94,8 @@ export function countUpTo(ascending: readonly number[], value: number): number {
   return low;
 }
 
+// Finding where a probe's rare words stand close together.
+
 const PLACES_READ = 4000;
 const WINDOWS = 6;
 const MOST_WORDS = 256;
@@ -105,6 +107,22 @@ interface Window {
   readonly first: number;
   readonly last: number;
   readonly score: number;
+}
+
+interface RareWordSearch {
+  /** The rarity of each of the probe's words. */
+  readonly wanted: ReadonlyMap<number, number>;
+  /** The most content words that a rewording of the probe is likely to have. */
+  readonly width: number;
+  readonly windows: readonly Window[];
+}
+
+/** Where the probe's words stand close together, in any order. */
+export function searchRareWords(index: WordIndex, probe: Probe): RareWordSearch {
+  const content = probe.content.slice(0, MOST_WORDS);
+  const wanted = new Map(content.map(({ hash }) => [hash, rarity(index, hash)]));
+  const width = Math.ceil(1.3 * content.length) + 2;
+  return { wanted, width, windows: bestWindows(index, wanted, width) };
 }
 
 export function rarity(index: WordIndex, hash: number): number {
@@ -138,20 +156,4 @@ function bestWindows(index: WordIndex, wanted: ReadonlyMap<number, number>, widt
     else if (score > previous.score + 1e-6) windows[windows.length - 1] = { first, last, score };
   }
   return windows.sort((a, b) => b.score - a.score).slice(0, WINDOWS);
-}
-
-interface RareWordSearch {
-  /** The rarity of each of the probe's words. */
-  readonly wanted: ReadonlyMap<number, number>;
-  /** The most content words that a rewording of the probe is likely to have. */
-  readonly width: number;
-  readonly windows: readonly Window[];
-}
-
-/** Where the probe's words stand close together, in any order. */
-export function searchRareWords(index: WordIndex, probe: Probe): RareWordSearch {
-  const content = probe.content.slice(0, MOST_WORDS);
-  const wanted = new Map(content.map(({ hash }) => [hash, rarity(index, hash)]));
-  const width = Math.ceil(1.3 * content.length) + 2;
-  return { wanted, width, windows: bestWindows(index, wanted, width) };
 }

@@ -99,7 +99,7 @@ export class WordReader implements Omit<Word, 'isName' | 'initial'> {
     for (let at = end; at < text.length; at++) {
       const code = text.charCodeAt(at);
       const letter = fold(code);
-      if (letter === SILENT) continue;
+      if (letter === IGNORED) continue;
       if (letter < 0 || isDigit(code)) break;
       hash = fnvStep(hash, letter);
       sum = (sum + letterValue(letter)) & SPELLING_MASK;
@@ -148,12 +148,12 @@ export function hashesOf(text: string): number[] {
 export const SEPARATOR = -1;
 export const SENTENCE_END = -2;
 /** Apostrophes, accents and invisible characters, which neither end a word nor count in it. */
-const SILENT = -3;
+const IGNORED = -3;
 /** A word by itself: a currency sign, or a character of a script that has no spaces. */
 const SINGLE = -4;
 
 function classify(character: string): number {
-  if (/['‘’ʼ´\p{Cf}\p{sc=Inherited}]/u.test(character)) return SILENT;
+  if (/['‘’ʼ´\p{Cf}\p{sc=Inherited}]/u.test(character)) return IGNORED;
   if (/[\p{Sentence_Terminal}\n]/u.test(character)) return SENTENCE_END;
   if (/[\p{Sc}%\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u.test(character)) return SINGLE;
   if (!/[\p{L}\p{N}\p{M}\p{Cs}]/u.test(character)) return SEPARATOR;

@@ -1,5 +1,4 @@
-// Two-sided 95% intervals, unless a confidence is given.
-
+// Tests and intervals for proportions. Intervals are two-sided and 95%, unless a confidence is given.
 import { createRequire } from 'node:module';
 
 /** The package's `exports` hide its own types. */
@@ -55,6 +54,8 @@ export function exactInterval(successes: number, total: number, confidence = 0.9
     high: successes === total ? 1 : cephes().incbi(successes + 1, total - successes, 1 - tail),
   };
 }
+
+// Two runs of the same cases.
 
 /** Pairs of outcomes, counted by which of the two succeeded. */
 export interface PairedCounts {

@@ -1,3 +1,4 @@
+// Caches values that are computed from the store, until the tables behind them change.
 import { sumOf } from '../statistics/sum.ts';
 import type { Database } from './connection/database.ts';
 

@@ -23,11 +23,11 @@ export interface Store {
 interface StoreOptions extends EmbeddedOptions {
   readonly retention?: RetentionConfig;
   readonly holdoutRate?: number | undefined;
-  /** Lets this call migrate a server and make its keys, as `goldpan setup` does. An embedded store needs no leave. */
+  /** Lets this call migrate a server and make its keys, as `goldpan setup` does. An embedded store always does both. */
   readonly setUp?: boolean;
-  /** Wraps the connection before its first use, as to measure every insert. */
+  /** Wraps the connection before its first use, so that every insert can be measured. */
   readonly wrap?: (database: Database) => Database;
-  /** Is told of housekeeping that failed. By default that goes to standard error. */
+  /** Gets the message of each housekeeping task that failed. By default it goes to standard error. */
   readonly warn?: (message: string) => void;
 }
 

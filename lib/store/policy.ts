@@ -1,4 +1,4 @@
-// The policy that a store remembers. It is sealed, because a list of words to remove is personal data.
+// The policy that a store remembers. It is encrypted, because a list of words to remove is personal data.
 
 import { loosenings, POLICY_KEYS, POLICY_PARTS, type Policy, type PolicyPart } from '../config/policy.ts';
 import { type Config, DEFAULT_POLICY, toConfig, withPolicy } from '../config/schema.ts';
@@ -21,7 +21,7 @@ const DEFAULT_FILTER_OF_0_1 = 'c8a877d85dd5';
 
 const stateName = (part: PolicyPart): string => `policy.${part}`;
 
-// The order of keys counts, since the first path that fits a field holds.
+// The order of keys counts, since the first path that fits a field applies.
 const isSame = (one: unknown, other: unknown): boolean => JSON.stringify(one) === JSON.stringify(other);
 
 async function readRemembered({ database, keys }: KeyedDatabase): Promise<Partial<Policy>> {
@@ -66,7 +66,7 @@ async function policyOf0_1(database: Database): Promise<{ known: Partial<Policy>
   };
 }
 
-/** The config, with what the store remembers in place of each part of the policy that it leaves unsaid. */
+/** The config, with what the store remembers in place of each part of the policy that it does not state. */
 export async function configForStore(store: KeyedDatabase, config: Config): Promise<Config> {
   return withPolicy(config, { ...DEFAULT_POLICY, ...(await readRemembered(store)), ...config.stated });
 }

@@ -8,11 +8,11 @@ export type ErasureKey = 'trace_key' | 'user_key' | 'identity_keys' | 'case_id';
 
 export interface Table {
   readonly name: string;
-  /** A row is erased when any of these columns holds an erased key. None: the table holds nothing of anyone's. */
+  /** A row is erased when any of these columns holds an erased key. Empty for a table with no personal rows. */
   readonly erasedBy: readonly ErasureKey[];
   /** The text in which `forget --user` looks for the person, in case the filter missed them. */
   readonly text?: readonly string[];
-  /** What a find in that text erases everywhere. Without it, only the row goes. */
+  /** The key that is erased everywhere if that text mentions the person. Without it, only the row is deleted. */
   readonly describes?: 'trace_key' | 'case_id';
   /** What `forget` calls the erased rows. Without it, they are not reported. */
   readonly reportedAs?: string;
@@ -86,7 +86,7 @@ export const TABLES: readonly Table[] = [
   { name: 'goldpan_archive.records', erasedBy: OF_A_TRACE, reportedAs: 'archive_records', backup: false },
 ];
 
-// Tables as rows of JSON, whatever their columns.
+// Reading and writing any table as rows of JSON, for backups.
 
 interface Layout {
   readonly columns: string[];

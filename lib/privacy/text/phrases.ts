@@ -17,15 +17,15 @@ export interface Phrase {
   /** The hash of its first word, of its first two, and so on. */
   readonly chain: readonly number[];
   /** A word that a text must have to hold the phrase: its last number, or else its first word. */
-  readonly telltale: number;
+  readonly requiredWord: number;
 }
 
 export function phraseOf(text: string): Phrase | undefined {
   const words = hashesOfWords(text);
   const chain: number[] = [];
   for (const word of words) chain.push(link(chain.at(-1), word));
-  const telltale = hashesOfWords(/\d{3,}(?=\D*$)/.exec(text)?.[0] ?? '')[0] ?? words[0];
-  return telltale === undefined || words.length > MAX_WORDS ? undefined : { chain, telltale };
+  const requiredWord = hashesOfWords(/\d{3,}(?=\D*$)/.exec(text)?.[0] ?? '')[0] ?? words[0];
+  return requiredWord === undefined || words.length > MAX_WORDS ? undefined : { chain, requiredWord };
 }
 
 /** A set that says "no" without a look-up for nearly every word. */
@@ -48,7 +48,7 @@ export class Phrases<Entry> {
   /** By the chained hash of a phrase's words. Null marks the beginning of a longer phrase. */
   readonly #entries = new Map<number, Entry | null>();
   readonly #firstWords = new WordSet();
-  readonly #telltales = new WordSet();
+  readonly #requiredWords = new WordSet();
 
   get isEmpty(): boolean {
     return this.#entries.size === 0;
@@ -57,9 +57,9 @@ export class Phrases<Entry> {
   /** The first entry for a phrase holds. */
   add(phrase: Phrase | undefined, entry: Entry): void {
     if (phrase === undefined) return;
-    const { chain, telltale } = phrase;
+    const { chain, requiredWord } = phrase;
     this.#firstWords.add(chain[0] as number);
-    this.#telltales.add(telltale);
+    this.#requiredWords.add(requiredWord);
     for (const [index, hash] of chain.entries()) {
       this.#entries.set(hash, this.#entries.get(hash) ?? (index === chain.length - 1 ? entry : null));
     }
@@ -67,7 +67,7 @@ export class Phrases<Entry> {
 
   mayBeAmong(words: readonly number[]): boolean {
     if (this.isEmpty) return false;
-    for (let index = 0; index < words.length; index++) if (this.#telltales.has(words[index] as number)) return true;
+    for (let index = 0; index < words.length; index++) if (this.#requiredWords.has(words[index] as number)) return true;
     return false;
   }
 

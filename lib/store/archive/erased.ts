@@ -43,7 +43,7 @@ export async function mentionedKeys(
 
 /**
  * Keeps out of the archive whatever belongs to an erased trace or mentions an erased person. Such a trace gets a
- * tombstone of its own, so that its other parts go too. Feedback alone does not take its trace with it, so
+ * tombstone of its own, so that its other parts go too. Feedback that mentions the person is dropped alone, so
  * `erased` has its `partId` and not its trace key.
  */
 export async function withoutErased<Row extends Offered>(

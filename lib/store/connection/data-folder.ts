@@ -11,21 +11,6 @@ import { MEGABYTE } from '../../domain/limits.ts';
 import { type Database, isDiskFull } from './database.ts';
 import { openShared } from './socket.ts';
 
-export type Release = () => Promise<void>;
-
-/**
- * Takes the data folder, unless another process holds it. The kernel frees the lock however its holder ends.
- * The engine has a lock of its own, but reports a clash on standard error, and to its caller like any other failure.
- */
-async function tryLockFolder(dataFolder: string): Promise<Release | undefined> {
-  const file = await open(join(engineFolder(dataFolder), 'goldpan.lock'), 'a', 0o600).catch((error: unknown) => {
-    throw folderFault(dataFolder, error);
-  });
-  if (tryLock(file.fd)) return () => file.close();
-  await file.close();
-  return undefined;
-}
-
 export interface EmbeddedOptions {
   readonly dataFolder: string;
   /** Holds the data folder, and lets other commands reach the store through this process. */
@@ -37,37 +22,6 @@ export interface EmbeddedOptions {
 const RETRY_EVERY_MS = 100;
 const QUIET_WAIT_MS = 2000;
 const LONGEST_WAIT_MS = 15_000;
-
-async function startEngine({ dataFolder, share }: EmbeddedOptions, release: Release): Promise<Database> {
-  try {
-    await removeEmptyDefinitions(dataFolder);
-    // Loading the engine takes a third of a second, which commands that need no store do not pay.
-    const { openEmbedded } = await import('./embedded.ts');
-    const engine = await openEmbedded(engineFolder(dataFolder));
-    const database = { ...engine, close: () => engine.close().finally(release) };
-    return share ? await (await import('./socket.ts')).shareDatabase(database, dataFolder) : database;
-  } catch (error) {
-    await release();
-    throw error;
-  }
-}
-
-/** Undefined while the folder is held by a process that does not share it, or does not yet. */
-async function tryConnect(options: EmbeddedOptions): Promise<Database | undefined> {
-  const { dataFolder, share } = options;
-  const shared = await openShared(dataFolder);
-  if (shared && !share) return shared;
-  if (shared) {
-    await shared.close();
-    throw new UsageError(
-      `Another \`goldpan serve\` holds ${dataFolder}. Stop it, or choose another folder with --data.`,
-    );
-  }
-  for (const folder of [dataFolder, engineFolder(dataFolder), join(dataFolder, 'keys')])
-    await makePrivateFolder(folder);
-  const release = await tryLockFolder(dataFolder);
-  return release && startEngine(options, release);
-}
 
 /** The store in a data folder: through the `serve` that holds it, or else in this process once the folder is free. */
 export async function connectEmbedded(options: EmbeddedOptions): Promise<Database> {
@@ -91,6 +45,54 @@ export async function connectEmbedded(options: EmbeddedOptions): Promise<Databas
   }
 }
 
+/** Undefined while the folder is held by a process that does not share it, or does not yet. */
+async function tryConnect(options: EmbeddedOptions): Promise<Database | undefined> {
+  const { dataFolder, share } = options;
+  const shared = await openShared(dataFolder);
+  if (shared && !share) return shared;
+  if (shared) {
+    await shared.close();
+    throw new UsageError(
+      `Another \`goldpan serve\` holds ${dataFolder}. Stop it, or choose another folder with --data.`,
+    );
+  }
+  for (const folder of [dataFolder, engineFolder(dataFolder), join(dataFolder, 'keys')])
+    await makePrivateFolder(folder);
+  const release = await tryLockFolder(dataFolder);
+  return release && startEngine(options, release);
+}
+
+async function startEngine({ dataFolder, share }: EmbeddedOptions, release: Release): Promise<Database> {
+  try {
+    await removeEmptyDefinitions(dataFolder);
+    // Loading the engine takes a third of a second, which commands that need no store do not pay.
+    const { openEmbedded } = await import('./embedded.ts');
+    const engine = await openEmbedded(engineFolder(dataFolder));
+    const database = { ...engine, close: () => engine.close().finally(release) };
+    return share ? await (await import('./socket.ts')).shareDatabase(database, dataFolder) : database;
+  } catch (error) {
+    await release();
+    throw error;
+  }
+}
+
+type Release = () => Promise<void>;
+
+/**
+ * Takes the data folder, unless another process holds it. The kernel frees the lock however its holder ends.
+ * The engine has a lock of its own, but reports a clash on standard error, and to its caller like any other failure.
+ */
+async function tryLockFolder(dataFolder: string): Promise<Release | undefined> {
+  const file = await open(join(engineFolder(dataFolder), 'goldpan.lock'), 'a', 0o600).catch((error: unknown) => {
+    throw folderFault(dataFolder, error);
+  });
+  if (tryLock(file.fd)) return () => file.close();
+  await file.close();
+  return undefined;
+}
+
+// What the folder holds.
+
 const IGNORE_FILE = '.gitignore';
 
 export function keysFolder(dataFolder: string): string {
@@ -101,12 +103,12 @@ function engineFolder(dataFolder: string): string {
   return resolve(dataFolder, 'clickhouse');
 }
 
-/** A server counts as a store. */
+/** Always true where the store is on a server. */
 export function hasStore(dataFolder: string): boolean {
   return storeIsOnServer() || existsSync(engineFolder(dataFolder));
 }
 
-/** But for the file that Goldpan writes first. */
+/** The `.gitignore` that Goldpan writes first does not count. */
 export function isEmptyFolder(path: string): Promise<boolean> {
   return readdir(path).then(
     (names) => names.every((name) => name === IGNORE_FILE),

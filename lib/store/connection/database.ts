@@ -18,7 +18,7 @@ export const SESSION_SETTINGS = {
   output_format_json_escape_forward_slashes: 0,
   date_time_input_format: 'best_effort',
   date_time_output_format: 'iso',
-  // These guard against a slip of the hand, at 50 GB. A busy day of the archive is larger, and must still expire.
+  // By default a server refuses to drop more than 50 GB. A busy day of the archive is larger, and must still expire.
   max_partition_size_to_drop: '0',
   max_table_size_to_drop: '0',
 } as const;
@@ -42,7 +42,7 @@ export interface EncodedRows {
 
 /**
  * ClickHouse, in this process or elsewhere. Only `lib/store` writes SQL for it.
- * Failures that time may mend are thrown as `OutageError`. No error quotes a row.
+ * Temporary failures are thrown as `OutageError`. No error quotes a row.
  *
  * SQL always writes its tables as `goldpan.x`, `goldpan_archive.x` and `goldpan_locks.x`, and the connection puts this
  * installation's names in their place. Strings are left alone, so a query on the system tables must use `prefix`.
@@ -113,7 +113,7 @@ export function createNamedLocks(): Database['exclusive'] {
 
 const PAGE_BYTES = 16 * MEGABYTE;
 
-/** A streamed query takes no parameters, and hex digits cannot end a literal. */
+/** For streamed queries and mutations, which take no parameters. In hex, no text can break out of the literal. */
 export function literal(text: string): string {
   return `x'${Buffer.from(text).toString('hex')}'`;
 }
@@ -162,7 +162,7 @@ export class QueryError extends Error {
   override readonly name = 'QueryError';
 }
 
-/** For a statement of work that outlasted its store, such as housekeeping. */
+/** For background work, such as housekeeping, that goes on after its store was closed. */
 export const storeClosed = (): OutageError => new OutageError('The store was closed.');
 
 const TRANSIENT = new Set([
@@ -197,7 +197,7 @@ export function isDiskFull(error: unknown): boolean {
   return typeOf(error) === 'NOT_ENOUGH_SPACE' || /no space left on device|quota exceeded/i.test(messageOf(error));
 }
 
-/** Sorts an error of the engine. One from an insert quotes the rows, so only its type is kept. */
+/** Classifies an error of the engine. An insert's error quotes the rows, so only its type is kept. */
 export function engineError(error: unknown, insertedInto?: string): Error {
   const type = typeOf(error);
   if (isDiskFull(error)) return new DiskFullError();

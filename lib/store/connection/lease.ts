@@ -1,6 +1,7 @@
-// Locks across processes. ClickHouse has no compare-and-set, but of two that create one table, only one succeeds.
-// So each turn at a lock is an empty table, numbered one above the last. Its holder keeps touching it, and anyone may
-// take the next turn once it is marked free or has been still for a whole lease. Only the server's clock is read.
+// Locks across processes. ClickHouse has no compare-and-set, but when two processes create one table, only one succeeds.
+// So taking a lock means creating an empty table, whose number (its turn) is one above the last. The holder renews the
+// table's comment. Anyone may take the next turn once the comment says `free` or has not changed for a whole lease.
+// Only the server's clock is read.
 import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { OutageError } from '../../domain/errors.ts';
@@ -24,7 +25,7 @@ export function createLeases(database: Statements, leaseSeconds = LEASE_SECONDS)
       { locks: `${database.prefix}_locks`, lock, lease: leaseSeconds },
     );
 
-  const mark = (table: string, comment: string) =>
+  const setComment = (table: string, comment: string) =>
     database.command(`ALTER TABLE goldpan_locks.${table} MODIFY COMMENT '${comment}'`);
 
   async function tryToTake(lock: string): Promise<number | undefined> {
@@ -37,7 +38,7 @@ export function createLeases(database: Statements, leaseSeconds = LEASE_SECONDS)
       if (error instanceof QueryError && error.message.includes('already exists')) return undefined;
       throw error;
     }
-    // A slow contender can create a turn that has been and gone.
+    // A slow process can create a turn that another has already used and dropped.
     const [latest, ...earlier] = await turnsOf(lock);
     if (latest?.turn !== turn) return undefined;
     for (const old of earlier) await database.command(`DROP TABLE IF EXISTS goldpan_locks.${lock}${old.turn}`);
@@ -50,12 +51,12 @@ export function createLeases(database: Statements, leaseSeconds = LEASE_SECONDS)
     let turn = await tryToTake(lock);
     while (turn === undefined) turn = await sleep(POLL_MS * (0.5 + Math.random())).then(() => tryToTake(lock));
 
-    // A mark that fails only lets the lease run out.
+    // If a renewal fails, the lease just runs out.
     const table = `${lock}${turn}`;
     let renewed = Promise.resolve();
     const renewal = setInterval(
       () => {
-        renewed = renewed.then(() => mark(table, `held at ${Date.now()}`)).catch(() => {});
+        renewed = renewed.then(() => setComment(table, `held at ${Date.now()}`)).catch(() => {});
       },
       (leaseSeconds * 1000) / 5,
     );
@@ -67,7 +68,7 @@ export function createLeases(database: Statements, leaseSeconds = LEASE_SECONDS)
       );
     } finally {
       clearInterval(renewal);
-      await renewed.then(() => mark(table, 'free')).catch(() => {});
+      await renewed.then(() => setComment(table, 'free')).catch(() => {});
     }
   }
 

@@ -30,7 +30,7 @@ async function requireRoomToRewrite(database: Database, table: string): Promise<
   );
 }
 
-/** For hashes only: a mutation's text stays on disk. */
+/** Pass only hashes, never identifiers, because the text of a mutation stays on disk. */
 export async function deleteWhereIn(
   database: Database,
   table: string,

@@ -36,7 +36,7 @@ const variables = z.object({
 /** A mutation, which erasure and expiry wait for, can rewrite much of a table. */
 const REQUEST_TIMEOUT_MS = 600_000;
 
-/** A streamed result also stands still while its reader works on a page. */
+/** A streamed result is also idle while its reader works on a page. */
 const STREAM_TIMEOUT_MS = 3_600_000;
 
 const REFUSALS = new Set([
@@ -54,7 +54,7 @@ const WHOLE_ANSWER = { wait_end_of_query: 1 } as const;
 const NO_ERROR_AS_ROW = { http_write_exception_in_output_format: 0 } as const;
 
 export interface Server extends Database {
-  /** Refused, with the statements that mend it, unless the user may do all that Goldpan ever does. */
+  /** Throws unless the user has every grant that Goldpan needs. The message gives the missing statements. */
   requireGrants(): Promise<void>;
 }
 
@@ -85,7 +85,7 @@ export function openServer(environment: NodeJS.ProcessEnv = process.env): Server
   let isClosed = false;
 
   function failure(error: unknown, insertedInto?: string): Error {
-    // Whatever else answered, such as a proxy, may have quoted the request.
+    // The message is left out, since a proxy's error page may quote the request.
     if (!(error instanceof ClickHouseError)) {
       return new OutageError(`ClickHouse at ${url} is unavailable (${codeOf(error) ?? 'no answer of its own'}).`);
     }

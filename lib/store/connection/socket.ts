@@ -1,3 +1,5 @@
+// Lets commands use the embedded store that `goldpan serve` holds. The protocol is HTTP/2 over a Unix socket, with one
+// stream a call. The request holds the arguments, and a trailer any error.
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { mkdtemp, rm, symlink } from 'node:fs/promises';
@@ -14,7 +16,7 @@ import { DEFAULT_PREFIX, QueryError } from './database.ts';
 
 const NAME = 'serve.sock';
 
-/** macOS takes 103 bytes and Linux 107, and a longer path is cut short without a word. */
+/** macOS takes 103 bytes and Linux 107, and a longer path is silently cut short. */
 const MAX_PATH_BYTES = 100;
 
 const socketFile = (dataFolder: string): string => resolve(dataFolder, NAME);
@@ -31,8 +33,6 @@ async function withSocketPath<Result>(dataFolder: string, use: (path: string) =>
   }
 }
 
-// HTTP/2 over the socket, one stream a call. The request holds the arguments, and a trailer any error.
-
 export type Method = 'rows' | 'command' | 'insert' | 'readOnly' | 'exclusive';
 
 const OUTCOME_TRAILER = 'goldpan-outcome';
@@ -46,7 +46,7 @@ function encodeOutcome(failure?: { error: unknown }): string {
   return `${kind} ${Buffer.from(messageOf(failure.error).slice(0, MAX_MESSAGE_LENGTH)).toString('base64')}`;
 }
 
-function throwUnlessFine(outcome: string | undefined): void {
+function throwIfFailed(outcome: string | undefined): void {
   if (outcome === FINE) return;
   if (outcome === undefined)
     throw new OutageError('`goldpan serve` stopped before this command was done. Run it again.');
@@ -77,7 +77,7 @@ async function perform(database: Database, method: Method, stream: ServerHttp2St
 
 /**
  * Lets other commands use the store that this process holds, through a socket that only its owner can open.
- * It carries any SQL, so it must never be reachable over a network. It closes with the database that it gives.
+ * It carries any SQL, so it must never be reachable over a network. Closing the result closes it.
  */
 export async function shareDatabase(database: Database, dataFolder: string): Promise<Database> {
   const server = createServer({ maxSessionMemory: SESSION_MEMORY });
@@ -149,7 +149,7 @@ export async function openShared(dataFolder: string): Promise<Database | undefin
     } catch (error) {
       if (!codeOf(error)) throw error;
     }
-    throwUnlessFine(outcome);
+    throwIfFailed(outcome);
   }
 
   const result = async (method: Method, ...args: unknown[]) => deserialize(await buffer(call(method, ...args)));

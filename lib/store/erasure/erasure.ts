@@ -30,8 +30,8 @@ export async function markCasesErased(database: Database, ids: readonly string[]
 }
 
 /**
- * From an erased person to their traces, and from there to the cases. A result that merely mentions the person
- * takes no case with it, but one of a case that only ever stood in a file does mark that case.
+ * Marks an erased person's traces as erased, and then the cases of those traces. A case that exists only as a file is
+ * found through its results. A result that merely mentions the person does not erase its case.
  */
 export async function spreadTombstones(database: Database): Promise<void> {
   await releaseDropped(database);
@@ -96,7 +96,7 @@ export async function finishErasures(database: Database): Promise<void> {
   await writeState(database, { [SWEPT]: tombstones });
 }
 
-/** Deletes rows that no key leads to, for their text. Gives their number, by kind. */
+/** Deletes rows that were found by their text and have no erased key. Gives their number, by kind. */
 export async function deleteRows(database: Database, rows: readonly FoundRow[]): Promise<Record<string, number>> {
   const counts: Record<string, number> = {};
   for (const table of ERASABLE) {

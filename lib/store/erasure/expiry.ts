@@ -8,7 +8,7 @@ import { readState } from '../state.ts';
 import { deleteOrphanedKeys } from '../traces/clusters.ts';
 import { finishErasures } from './erasure.ts';
 
-/** A day goes whole, once its last record has expired. Rows that were only masked are on the disk too. */
+/** Drops a day's partition once its last record has expired. Masked rows count, since they are still on disk. */
 async function expireArchive(database: Database, cutoff: number): Promise<void> {
   const days = await database.rows<{ day: string }>(
     `SELECT _partition_id AS day FROM goldpan_archive.records GROUP BY day HAVING max(arrived_at) < {cutoff:Int64}
@@ -24,7 +24,8 @@ async function expireCandidates(database: Database, cutoff: number): Promise<voi
   const due = `sampled AND NOT expired AND arrived_at < fromUnixTimestamp64Milli(${cutoff})
     AND trace_key NOT IN (SELECT trace_key FROM goldpan.case_revisions)`;
   if ((await database.rows(`SELECT 1 FROM goldpan.traces WHERE ${due} LIMIT 1`)).length === 0) return;
-  // Signatures go first, so that a kill leaves the candidates due. A cluster's stay while any member does.
+  // Signatures go first, so that after a kill the candidates are still due. A cluster keeps its signatures while it has
+  // any member.
   await mutate(
     database,
     'goldpan.signatures',

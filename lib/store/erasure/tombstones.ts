@@ -1,11 +1,13 @@
+// A tombstone keeps an erased trace or person out for good. A bar is a person's tombstone that also drops whatever
+// mentions them.
 import type { Hint } from '../../privacy/mentions.ts';
 import { type Database, insertRows, rowsForKeys } from '../connection/database.ts';
 import { deleteWhereIn } from '../connection/mutate.ts';
 
-/** Callers also pass names and ids that stand where a key could. */
+/** Callers may also pass plain names and ids, which must not reach a query. */
 const MAY_BE_KEY = /^\w{1,32}$/;
 
-/** The people whose mentions are barred. The last row of a key holds. */
+/** The people whose mentions are barred. The last row written for a key counts. */
 export const BARS = 'goldpan.tombstones FINAL WHERE hint IS NOT NULL';
 
 export async function isAnyErased(database: Database): Promise<boolean> {
@@ -23,7 +25,7 @@ export async function findErased(database: Database, keys: Iterable<string>): Pr
   return new Set(rows.map((row) => row.key));
 }
 
-/** A user key gets no bar from this, and loses one that it had. */
+/** These are plain tombstones, so a user key that had a bar loses it. */
 export async function addTombstones(database: Database, keys: readonly string[]): Promise<void> {
   await insertRows(
     database,
@@ -84,7 +86,7 @@ export function listBars(database: Database): Promise<BarSummary[]> {
   );
 }
 
-/** Lets the traces come again that a bar dropped and that bar no longer stands. A restore can bring such rows back. */
+/** Deletes the tombstones of traces that a bar dropped, once that bar is lifted. A restore can bring such rows back. */
 export async function releaseDropped(database: Database): Promise<void> {
   const lifted = await database.rows<{ mention_of: string }>(
     `SELECT DISTINCT mention_of FROM goldpan.tombstones

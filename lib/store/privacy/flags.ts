@@ -4,7 +4,7 @@ import { sealAll, unseal } from '../archive/seal.ts';
 import { type Database, insertRows, rowPages } from '../connection/database.ts';
 import { dropReplacedRows } from '../connection/mutate.ts';
 
-/** One row for each trace. The flag holds while any of them stands. */
+/** One row for each trace. The flag applies until all of those traces are erased. */
 export async function insertFlag(
   database: Database,
   key: Buffer,

@@ -28,11 +28,11 @@ export function insertDraw(database: Database, draw: StoredDraw): Promise<void> 
 }
 
 /**
- * Candidates of one stratum and rate, by what can speak for them:
- * - `labelled` ones have a verdict already, which was no random choice, so each speaks for itself alone;
- * - `open` ones are uncovered, and a random draw speaks for them;
- * - `covered` ones match a case, and the holdout among them is a random draw;
- * - `source` ones became cases without a label, so nothing speaks for them.
+ * Candidates of one stratum and rate, by how a draw can estimate their failure rate:
+ * - `labelled` ones have a verdict already. They were not chosen at random, so each counts only for itself.
+ * - `open` ones match no case, and are sampled at random.
+ * - `covered` ones match a case. The holdout among them is their random sample.
+ * - `source` ones became cases without a label, so their rate is unknown.
  */
 export interface Pool {
   readonly stratum: string;

@@ -27,7 +27,7 @@ const FACET_VALUES = 200;
 /** The place of a stratum in `STRATA`, from 1, or 0 for none. */
 const mildnessOf = (column: string): string => `indexOf([${STRATA.map((one) => `'${one}'`)}], ${column})`;
 
-/** A holdout that a case would cover is an entry apart, so that the label behind that case does not hide it. */
+/** A holdout trace that matches a case gets an entry of its own, so that the label behind that case does not hide it. */
 const MEMBERS = `
   SELECT trace_key, trace_id, timestamp, arrived_at, agent, topic, stratum, inclusion_probability, tools, user_turns,
     message_count, response_key, covered_by, contaminated_by, holdout,
@@ -52,7 +52,7 @@ async function facet(database: Database, value: string): Promise<Facet[]> {
     GROUP BY value HAVING value != '' ORDER BY candidates DESC, value LIMIT ${FACET_VALUES}`);
 }
 
-/** Clusters go by how many of their candidates show a sign of trouble, then by the worst sign, then by size. */
+/** Clusters are ordered by how many of their candidates show a sign of trouble, then by the worst sign, then by size. */
 export async function buildIndex(database: Database): Promise<IndexSummary> {
   await database.command(`
     CREATE OR REPLACE TABLE goldpan.review_index ENGINE = Memory AS
@@ -174,7 +174,7 @@ export async function queuePlaces(database: Database, selection: QueueSelection)
   return page ?? { total: 0, trace_keys: [] };
 }
 
-/** In the order of the keys. Text comes from the traces themselves, so none outlives an erasure here. */
+/** In the order of the keys. Text is read from the traces and not the index, so erased text is never shown. */
 export async function queueEntries(database: Database, keys: readonly string[]): Promise<QueueEntry[]> {
   if (keys.length === 0) return [];
   return database.rows(

@@ -96,7 +96,7 @@ const insertMembers = binaryInsert<NewSignature>('goldpan.signatures', {
   print: (out, { keys, packed }) => out.sfixed32s(keys.length > 0 ? Array.from(packed) : []),
 });
 
-/** Keys go first: without their signature they count for nothing, so a kill between the two inserts leaves no trace. */
+/** Keys go first: without their signature they count for nothing, so a kill between the two inserts does no harm. */
 export async function insertSignatures(database: Database, signatures: readonly NewSignature[]): Promise<void> {
   await insertKeys(
     database,

@@ -111,7 +111,7 @@ export function ruleCounts(database: Database, period: Period): Promise<RuleCoun
 export interface MixRow {
   readonly dimension: string;
   readonly name: string;
-  /** In the stratum `success` or `unknown`. */
+  /** Whether they are in the stratum `success` or `unknown`. */
   readonly calm: boolean;
   readonly weight: number;
 }
