@@ -1,11 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { flagMissedValue, repeatFlags } from '../../../evals/cases/flag.ts';
+import { createPersonalDataCheck } from '../../../evals/cases/personal-data.ts';
 import { saveCase } from '../../../evals/cases/save.ts';
 import { freeze } from '../../../evals/datasets/freeze.ts';
 import { verifyVersion } from '../../../evals/datasets/manifest.ts';
 import { loadVersion } from '../../../evals/datasets/versions.ts';
 import { forget } from '../../../governance/erasure/forget.ts';
+import { toConfig } from '../../../lib/config/schema.ts';
 import { currentCases } from '../../../lib/store/curation/cases.ts';
 import { insertFlag, readFlags } from '../../../lib/store/privacy/flags.ts';
 import { aCase, caseText, curatorOn, NO_MODEL, OFFLINE } from '../../support/cases.ts';
@@ -91,4 +93,11 @@ test('a value that an earlier flag left in a frozen case goes when the flags are
   expect((await repeatFlags(store, config)).amended_versions).toEqual(['core@1']);
   expect(verifyVersion(await loadVersion(store.database, 'core@1'))).toEqual([]);
   expect((await freeze(curator, { dataset: 'core', model: NO_MODEL })).outcome).toBe('frozen');
+});
+
+test('a case cannot keep a flagged value by calling it fictional', () => {
+  const content = aCase('a', { fictional: [FLAG.value] }, SAID);
+  const findings = (flagged) => createPersonalDataCheck(toConfig().privacy, flagged)(content);
+  expect(findings([])).toEqual([]);
+  expect(findings([FLAG])).toMatchObject([{ level: 'unsafe' }]);
 });
