@@ -116,9 +116,9 @@ export class Pass {
     this.search.learn(examination);
     return () => {
       const located = this.search.locate(examination);
-      if (located.length === 0) return wellFormed(source.text);
+      if (located.length === 0) return source.text.toWellFormed();
       const keys = new Map<string, string>();
-      return wellFormed(splice(source.text, located, (span) => this.#replace(span, keys)));
+      return splice(source.text, located, (span) => this.#replace(span, keys)).toWellFormed();
     };
   }
 
@@ -186,11 +186,6 @@ export class Pass {
     const quote = `${'\\'.repeat(2 ** (depth - 1) - 1)}"`;
     return quote + replacement + quote;
   }
-}
-
-/** Looking for a surrogate first is several times quicker than always calling `toWellFormed`. */
-function wellFormed(text: string): string {
-  return /[\ud800-\udfff]/.test(text) ? text.toWellFormed() : text;
 }
 
 function isJsonInteger(text: string): boolean {

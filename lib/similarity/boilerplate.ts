@@ -31,19 +31,14 @@ for (const phrase of GREETINGS.split(',')) {
 const mayOpen = new Uint8Array(0x10000);
 for (const hash of phrases.keys()) mayOpen[hash & 0xffff] = 1;
 
-/** The number of words in the greeting that starts here, or 0. */
-export function greetingAt(words: readonly Word[], at: number): number {
-  const { hash } = words[at] as Word;
-  if (mayOpen[hash & 0xffff] === 0) return 0;
-  return phrases.get(hash)?.find((hashes) => hashes.every((one, i) => words[at + i]?.hash === one))?.length ?? 0;
-}
-
-function withoutGreetings(words: readonly Word[]): Word[] {
+export function withoutGreetings(words: readonly Word[]): Word[] {
   const kept: Word[] = [];
   for (let at = 0; at < words.length; at++) {
-    const greeting = greetingAt(words, at);
-    if (greeting > 0) at += greeting - 1;
-    else kept.push(words[at] as Word);
+    const word = words[at] as Word;
+    const candidates = mayOpen[word.hash & 0xffff] ? phrases.get(word.hash) : undefined;
+    const greeting = candidates?.find((hashes) => hashes.every((one, i) => words[at + i]?.hash === one));
+    if (greeting) at += greeting.length - 1;
+    else kept.push(word);
   }
   return kept;
 }

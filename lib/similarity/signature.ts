@@ -1,5 +1,5 @@
 import { hashWord, mix } from '../domain/hash.ts';
-import { greetingAt, withoutContactLines } from './boilerplate.ts';
+import { withoutContactLines, withoutGreetings } from './boilerplate.ts';
 import { type PackedWords, packWords, touchesDigit } from './packed-words.ts';
 import { FIGURE, FILLER, LIGHT } from './vocabulary.ts';
 import { visitWords, type Word } from './words.ts';
@@ -61,13 +61,7 @@ function wordingOf(text: string, seed: number): Wording {
     return { words: [], digest: digest.value };
   }
   if (all.length === 0) return { words: [], digest: new Digest(mix(seed, hashWord(text.trim()))).value };
-  const significant: Word[] = [];
-  for (let at = 0; at < all.length; at++) {
-    const word = all[at] as Word;
-    const greeting = greetingAt(all, at);
-    if (greeting > 0) at += greeting - 1;
-    else if (word.weight !== FILLER || touchesDigit(text, word)) significant.push(word);
-  }
+  const significant = withoutGreetings(all).filter((word) => word.weight !== FILLER || touchesDigit(text, word));
   const words = significant.length > 0 ? significant : all;
   for (const word of words) digest.add(word);
   return { words, digest: digest.value };

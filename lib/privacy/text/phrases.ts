@@ -28,27 +28,12 @@ export function phraseOf(text: string): Phrase | undefined {
   return requiredWord === undefined || words.length > MAX_WORDS ? undefined : { chain, requiredWord };
 }
 
-/** A set that says "no" without a look-up for nearly every word. */
-class WordSet {
-  readonly #bits: number[] = new Array(64).fill(0);
-  readonly #words = new Set<number>();
-
-  add(word: number): void {
-    (this.#bits[(word >> 5) & 63] as number) |= 1 << (word & 31);
-    this.#words.add(word);
-  }
-
-  has(word: number): boolean {
-    return ((this.#bits[(word >> 5) & 63] as number) & (1 << (word & 31))) !== 0 && this.#words.has(word);
-  }
-}
-
 /** Finds any number of phrases in one pass, whatever their case, accents and punctuation. */
 export class Phrases<Entry> {
   /** By the chained hash of a phrase's words. Null marks the beginning of a longer phrase. */
   readonly #entries = new Map<number, Entry | null>();
-  readonly #firstWords = new WordSet();
-  readonly #requiredWords = new WordSet();
+  readonly #firstWords = new Set<number>();
+  readonly #requiredWords = new Set<number>();
 
   get isEmpty(): boolean {
     return this.#entries.size === 0;

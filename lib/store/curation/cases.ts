@@ -85,11 +85,8 @@ export async function* revisionPages(database: Database): AsyncGenerator<(CaseRe
 
 /** Call before the rows are written again, so that no version ever shows other content as what it froze. */
 export function markRevisionsErased(database: Database, hashes: readonly string[]): Promise<void> {
-  return insertRows(
-    database,
-    'goldpan.erased_revisions',
-    hashes.map((hash) => ({ hash })),
-  );
+  const rows = hashes.map((hash) => ({ hash }));
+  return insertRows(database, 'goldpan.erased_revisions', rows);
 }
 
 export function dropReplacedRevisions(database: Database): Promise<void> {

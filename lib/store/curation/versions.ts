@@ -1,13 +1,8 @@
 import { resolve } from 'node:path';
-import type { Amendment, DatasetVersion, Job } from '../../domain/dataset.ts';
+import type { Amendment, DatasetVersion } from '../../domain/dataset.ts';
 import { type Database, insertRows } from '../connection/database.ts';
 
-export interface VersionSummary {
-  readonly dataset: string;
-  readonly version: number;
-  readonly job: Job;
-  readonly hash: string;
-  readonly frozen_at: string;
+export interface VersionSummary extends Pick<DatasetVersion, 'dataset' | 'version' | 'job' | 'hash' | 'frozen_at'> {
   readonly cases: number;
   readonly erased: number;
 }

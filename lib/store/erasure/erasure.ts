@@ -22,11 +22,8 @@ const anyErased = (keys: readonly ErasureKey[]): string => `(${keys.map((key) =>
 const ERASABLE = TABLES.filter((table) => table.erasedBy.length > 0);
 
 export async function markCasesErased(database: Database, ids: readonly string[]): Promise<void> {
-  await insertRows(
-    database,
-    'goldpan.erased_cases',
-    [...new Set(ids)].map((case_id) => ({ case_id })),
-  );
+  const rows = [...new Set(ids)].map((case_id) => ({ case_id }));
+  await insertRows(database, 'goldpan.erased_cases', rows);
 }
 
 /**

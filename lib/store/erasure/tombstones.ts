@@ -27,20 +27,14 @@ export async function findErased(database: Database, keys: Iterable<string>): Pr
 
 /** These are plain tombstones, so a user key that had a bar loses it. */
 export async function addTombstones(database: Database, keys: readonly string[]): Promise<void> {
-  await insertRows(
-    database,
-    'goldpan.tombstones',
-    [...new Set(keys)].map((key) => ({ key })),
-  );
+  const rows = [...new Set(keys)].map((key) => ({ key }));
+  await insertRows(database, 'goldpan.tombstones', rows);
 }
 
 /** For traces that have no tombstone yet: each key, with the bar that dropped it, or empty for the person's own. */
 export async function addDropped(database: Database, barOfTrace: ReadonlyMap<string, string>): Promise<void> {
-  await insertRows(
-    database,
-    'goldpan.tombstones',
-    [...barOfTrace].map(([key, mention_of]) => ({ key, mention_of })),
-  );
+  const rows = [...barOfTrace].map(([key, mention_of]) => ({ key, mention_of }));
+  await insertRows(database, 'goldpan.tombstones', rows);
 }
 
 /** Whatever mentions this person is dropped, and not only their own traces. */
