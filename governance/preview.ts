@@ -4,7 +4,7 @@ import { randomBytes } from 'node:crypto';
 import { tidy } from '../lib/domain/fields.ts';
 import { isObject } from '../lib/domain/json.ts';
 import type { TraceRecord } from '../lib/domain/trace.ts';
-import type { Frame } from '../lib/formats/files/framer.ts';
+import type { ParsedFrame } from '../lib/formats/files/framer.ts';
 import { readFrames } from '../lib/formats/files/framer.ts';
 import { toWholeRecord } from '../lib/formats/files/record.ts';
 import { findSources, readTextFile } from '../lib/formats/files/sources.ts';
@@ -29,7 +29,7 @@ function previewText(filter: PrivacyFilter, id: unknown, text: string): Preview 
   return { kind: 'text', id, text, spans: filter.scan(text) };
 }
 
-function previewRecord(filter: PrivacyFilter, file: string, { line, result }: Frame): Preview {
+function previewRecord(filter: PrivacyFilter, file: string, { line, result }: ParsedFrame): Preview {
   const unreadable = (cause: string): Preview => ({ kind: 'unreadable', problem: `${file}:${line}: ${cause}` });
   if (result.kind !== 'json') return unreadable(result.detail);
   const row = tidyRow(result.value);

@@ -1,19 +1,40 @@
+import { isDeepStrictEqual } from 'node:util';
 import { pMapIterable } from 'p-map';
+import { usesKafka } from '../lib/config/environment.ts';
+import type { Config } from '../lib/config/schema.ts';
+import { policyOf, statesRates } from '../lib/config/schema.ts';
 import { groupBy } from '../lib/domain/collections.ts';
 import type { Revisit } from '../lib/domain/flow.ts';
 import {
   type ArrivalRange,
   type Current,
+  countOrphanFeedback,
+  countOutdated,
   findDecisions,
+  latestArrival,
   type StoredDecision,
   scanTraceKeys,
 } from '../lib/store/archive/arrivals.ts';
 import type { Store } from '../lib/store/open.ts';
+import { adoptPolicy, configForStore } from '../lib/store/policy.ts';
+import { filterOf } from '../lib/store/privacy/filter.ts';
+import {
+  activateConfiguration,
+  currentConfiguration,
+  isActiveConfiguration,
+  readReplayMark,
+  writeReplayMark,
+} from '../lib/store/state.ts';
+import { dropOldRevisions } from '../lib/store/traces/traces.ts';
 import { hasLostParts } from '../services/sampler/decide.ts';
+import { revisionSettings } from '../services/sampler/rules.ts';
+import { createSampler } from '../services/sampler/stage.ts';
+import type { SubmitOptions } from './submit.ts';
+import { withSubmitter } from './submit.ts';
 
-export type Verdicts = ReadonlyMap<string, Pick<StoredDecision, 'stratum' | 'sampled'>>;
+type Verdicts = ReadonlyMap<string, Pick<StoredDecision, 'stratum' | 'sampled'>>;
 
-export interface ReplayCounts {
+interface ReplayCounts {
   /** Trace keys found in the archive. */
   read: number;
   /** Traces that are candidates afterwards. */
@@ -30,14 +51,14 @@ export interface ReplayCounts {
 
 const BATCHES_IN_FLIGHT = 2;
 
-export interface ReplayScope {
+interface ReplayScope {
   readonly range: ArrivalRange;
   /** Also takes the traces from before the range whose rows have another configuration or filter than this. */
   readonly outdatedBy?: Current | undefined;
 }
 
 /** Has `decide` look again at every trace in scope, and counts how its verdicts differ from the store's. */
-export async function replay(
+async function revisitAll(
   { archive, database }: Store,
   { range, outdatedBy }: ReplayScope,
   decide: (revisits: Revisit[]) => Promise<Verdicts>,
@@ -71,4 +92,81 @@ export async function replay(
   const batches = scanTraceKeys(database, scanned, ['trace', 'feedback', 'spans', 'scores']);
   for await (const _ of pMapIterable(batches, replayBatch, { concurrency: BATCHES_IN_FLIGHT }));
   return counts;
+}
+
+interface ReplayOptions extends SubmitOptions {
+  /** ISO 8601 times of arrival. */
+  readonly since?: string | undefined;
+  readonly until?: string | undefined;
+  readonly all?: boolean | undefined;
+  readonly dryRun: boolean;
+}
+
+export interface ReplayResult extends ReplayCounts {
+  readonly rejected: number;
+  readonly orphan_feedback: number;
+  /** Stored traces under an older filter, which have left the archive. */
+  readonly outdated: number;
+}
+
+type Counts = ReplayCounts & { rejected: number };
+
+async function preview(config: Config, { store, advise }: ReplayOptions, scope: ReplayScope): Promise<Counts> {
+  const sampler = createSampler(config, store, async () => policyOf(config), advise);
+  let rejected = 0;
+  const counts = await revisitAll(store, scope, async (revisits) => {
+    const outcomes = await sampler.process(revisits);
+    rejected += outcomes.filter(({ kind }) => kind === 'reject').length;
+    const decided = outcomes.flatMap((outcome) => (outcome.kind === 'forward' ? [outcome.value] : []));
+    return new Map(
+      decided.map(({ decision, trace }) => [decision.trace_key, { ...decision, sampled: trace !== null }]),
+    );
+  });
+  return { ...counts, rejected };
+}
+
+function submitAll(options: ReplayOptions, scope: ReplayScope): Promise<Counts> {
+  const { store } = options;
+  return withSubmitter(options, async ({ submit, bus, rejected }) => {
+    const counts = await revisitAll(store, scope, async (revisits) => {
+      await submit(revisits);
+      return findDecisions(store.database, bus ? [] : revisits.map(({ trace_key }) => trace_key));
+    });
+    return { ...counts, rejected: rejected() };
+  });
+}
+
+/** Runs the archive under today's rules and filter. In a cluster it only asks the sampler to, unless it is a dry run. */
+export async function replay(options: ReplayOptions): Promise<ReplayResult> {
+  const { config: given, store, advise, since, until, all, dryRun } = options;
+  const { database } = store;
+  const isQueued = usesKafka() && !dryRun;
+  const storesHere = !isQueued && !dryRun;
+  if (!isQueued) await adoptPolicy(store, given, advise, { dryRun });
+  // The services of a cluster go by the store's policy, whatever file this command has.
+  const config = await configForStore(store, isQueued ? { ...given, stated: {} } : given);
+  const policy = policyOf(config);
+  if (isQueued && !isDeepStrictEqual(policy, { ...policy, ...given.stated })) {
+    advise("This config differs from the store's policy, which the services apply. `goldpan setup` records it.");
+  }
+
+  const { version: filter_version } = await filterOf(config.privacy, store)();
+  const settings = revisionSettings(policy, given.successRate, filter_version);
+  if (storesHere) await activateConfiguration(database, settings);
+  const current = { configuration: await currentConfiguration(database), filter_version };
+  // The same rate takes candidates out once it is stated, so stating it is a change of rules.
+  const rules = `${current.configuration} ${filter_version} ${!isQueued && statesRates(given)}`;
+  const resumes = !(since || until || all) && (isQueued || (await isActiveConfiguration(database, settings)));
+  const range = {
+    from: resumes ? await readReplayMark(database, rules) : Date.parse(since ?? '') * 1000 || 0,
+    to: until ? Date.parse(until) * 1000 : (await latestArrival(database)) + 1,
+  };
+  // The high-water mark says what was asked for. Only the rows say what was done.
+  const outdated = await countOutdated(database, current);
+  const scope = { range, outdatedBy: resumes && outdated.archived > 0 ? current : undefined };
+  const counts = dryRun ? await preview(config, options, scope) : await submitAll(options, scope);
+  if (!dryRun && !since && !until) await writeReplayMark(database, rules, range.to);
+  // What a stricter filter has taken out must leave the disk too.
+  if (storesHere && outdated.archived > 0) await dropOldRevisions(database);
+  return { ...counts, orphan_feedback: await countOrphanFeedback(database), outdated: outdated.unarchived };
 }

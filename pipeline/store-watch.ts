@@ -1,27 +1,19 @@
 // What a process that stays up does for its store: it watches the disk, and keeps house.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DiskFullError, OutageError } from '../lib/domain/errors.ts';
 import { HOUR_MS } from '../lib/domain/time.ts';
-import type { Logger } from '../lib/observability/logger.ts';
-import type { Metrics } from '../lib/observability/metrics.ts';
-import type { Outages } from '../lib/observability/outages.ts';
+import type { LiveProcess } from '../lib/observability/live.ts';
 import { diskSpace } from '../lib/store/connection/data-folder.ts';
 import type { Database } from '../lib/store/connection/database.ts';
 import { CHORES, type Chore, runChore } from '../lib/store/erasure/expiry.ts';
-
-interface WatchContext {
-  readonly logger: Logger;
-  readonly metrics: Metrics;
-  readonly outages: Outages;
-  readonly shutdown: AbortSignal;
-}
 
 const PROBE_MS = 5000;
 const PROBE_TIMEOUT_MS = 15_000;
 const AFTER_A_FAILURE_MS = 300_000;
 
 /** Until shutdown. A process is not ready, even an idle one, while the disk is full or the server does not answer. */
-export function probeStore({ metrics, outages }: WatchContext, database: Database): Promise<void> {
+export function probeStore({ metrics, outages }: LiveProcess, database: Database): Promise<void> {
   const freeBytes = metrics.gauge('disk_free_bytes', 'Free space on the disk that holds the store.');
   return outages.every(PROBE_MS, 'clickhouse', async () => {
     const disk = await Promise.race([diskSpace(database), sleep(PROBE_TIMEOUT_MS, undefined, { ref: false })]);
@@ -32,7 +24,7 @@ export function probeStore({ metrics, outages }: WatchContext, database: Databas
 }
 
 /** Runs every chore hourly until shutdown, and sooner after a failure. No chore waits for another. */
-export function keepHouse({ logger, metrics, shutdown }: WatchContext, database: Database): void {
+export function keepHouse({ logger, metrics, shutdown }: LiveProcess, database: Database): void {
   const failing = metrics.gauge('housekeeping_failing', '1 while a chore fails, or has run for an hour.', ['chore']);
 
   async function repeat(chore: Chore): Promise<void> {

@@ -86,13 +86,13 @@ export function clusterInMemory(texts: readonly string[]): unknown[] {
 
 /** Through the pipeline's own stage. The records hold only the fields that it reads. */
 export async function clusterInStore(database: Database, texts: readonly string[], agent: string): Promise<string[]> {
-  const stage = createDedup({ database, blind: (text) => text });
+  const stage = createDedup({ database });
   const clusters: string[] = [];
   for (let from = 0; from < texts.length; from += BATCH) {
     const batch = texts.slice(from, from + BATCH).map((content, at) => ({
       decision: { trace_key: (from + at).toString(16).padStart(32, '0'), user_key: '' },
       facts: { agent },
-      candidate: { trace: { messages: [{ role: 'user', content }] } },
+      candidate: { user_turns: [content] },
     }));
     for (const outcome of await stage.process(batch as unknown as FilteredTrace[])) {
       clusters.push(outcome.kind === 'forward' ? outcome.value.cluster_id : '');

@@ -3,11 +3,10 @@ import { usesKafka } from '../../lib/config/environment.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
 import { fraction } from '../../lib/domain/fields.ts';
 import { findSources, type Source } from '../../lib/formats/files/sources.ts';
-import { recheckCandidates } from '../../services/contamination/recheck.ts';
 import { type Context, handle } from '../context.ts';
 import { readCorpus } from '../corpus.ts';
 import { EXIT, type ExitStatus } from '../failure.ts';
-import { describeIngest, totalsOf } from '../ingest-report.ts';
+import { describeIngest, totalsOf, withReporter } from '../ingest-report.ts';
 import { collect, parsedBy } from '../options.ts';
 import { count } from '../text.ts';
 
@@ -22,12 +21,40 @@ export async function runIngest(context: Context, sources: readonly Source[], op
   const config = { ...(await context.config()), successRate: options.successRate };
   const corpus = await readCorpus(options.corpus ?? config.contamination.corpus);
   // The stages load while the engine opens the store.
-  const [store, { ingest }] = await Promise.all([context.store(), import('../ingest.ts')]);
-  const result = await ingest(sources, { config, corpus, store });
-  const rechecked = corpus ? await recheckCandidates(store.database, corpus) : 0;
-  if (rechecked > 0) console.error(`Checked ${count(rechecked, 'earlier candidate')} against this corpus.`);
+  const [store, { ingest }] = await Promise.all([context.store(), import('../../pipeline/embedded/ingest.ts')]);
+  const result = await withReporter(sources, (reporter) => ingest(sources, { config, corpus, store, reporter }));
+  if (result.rechecked > 0)
+    console.error(`Checked ${count(result.rechecked, 'earlier candidate')} against this corpus.`);
   context.print(totalsOf(result), () => describeIngest(result, (performance.now() - started) / 1000));
   return result.rejected > 0 ? EXIT.checkFailed : EXIT.fine;
+}
+
+async function runPublish(context: Context, sources: readonly Source[], { wait }: Options): Promise<ExitStatus> {
+  const started = performance.now();
+  const [{ openBus }, { RAW }, { publish, publishAndWait }] = await Promise.all([
+    import('../../lib/kafka/bus.ts'),
+    import('../../lib/kafka/topics.ts'),
+    import('../../pipeline/cluster/publish.ts'),
+  ]);
+  const [bus, { drop }] = [openBus(), (await context.config()).gateway];
+  try {
+    if (wait) {
+      const store = await context.store();
+      const result = await withReporter(sources, (reporter) => publishAndWait(sources, { bus, drop, reporter }, store));
+      const seconds = (performance.now() - started) / 1000;
+      context.print({ ...totalsOf(result), published: result.published }, () => describeIngest(result, seconds));
+      return result.rejected > 0 ? EXIT.checkFailed : EXIT.fine;
+    }
+    const { read, rejected } = await withReporter(sources, (reporter) => publish(sources, { bus, drop, reporter }));
+    const unknown = { sampled: null, stored: null, duplicates: null, contaminated: null };
+    context.print(
+      { read, published: read - rejected, ...unknown, rejected },
+      () => `Published ${count(read - rejected, 'record')} to ${bus.fullName(RAW.name)}, and rejected ${rejected}.`,
+    );
+    return rejected > 0 ? EXIT.checkFailed : EXIT.fine;
+  } finally {
+    await bus.close();
+  }
 }
 
 export function define(command: Command): void {
@@ -46,6 +73,6 @@ export function define(command: Command): void {
         'In a cluster, give --success-rate to `service sampler` and --corpus to `service contamination`.',
       );
     }
-    return (await import('../publish.ts')).runPublish(context, sources, options.wait === true);
+    return runPublish(context, sources, options);
   });
 }

@@ -45,16 +45,19 @@ async function retry(context: Context, filter: RejectedFilter): Promise<ExitStat
   const unknown = ids.find((id) => !known.has(id));
   if (unknown) throw new UsageError(`No rejected record has the id ${unknown}.`);
 
-  const [{ createDropList }, { retryRejected }, { withSampler }] = await Promise.all([
+  const [{ createDropList }, { retryRejected }, { withSubmitter }] = await Promise.all([
     import('../../lib/formats/files/drop-list.ts'),
-    import('../retry-rejected.ts'),
-    import('../to-sampler.ts'),
+    import('../../pipeline/retry.ts'),
+    import('../../pipeline/submit.ts'),
   ]);
   const dropList = createDropList((await context.configFor(store)).gateway.drop);
-  const { notKept, ...result } = await withSampler(context, async (sampler) => {
-    const { retried, unreadable, notKept } = await retryRejected(store, sampler, filter, dropList);
-    return { retried, notKept, still_rejected: unreadable + notKept + sampler.rejected() };
-  });
+  const { notKept, ...result } = await withSubmitter(
+    { config: await context.config(), store, advise: context.note },
+    async (sampler) => {
+      const { retried, unreadable, notKept } = await retryRejected(store, sampler, filter, dropList);
+      return { retried, notKept, still_rejected: unreadable + notKept + sampler.rejected() };
+    },
+  );
   context.print(result, () =>
     paragraphs(
       `Sent ${count(result.retried, 'record')} on again; ${result.still_rejected} still rejected.`,

@@ -3,15 +3,17 @@ import { usesKafka } from '../../lib/config/environment.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
 import { fraction } from '../../lib/domain/fields.ts';
 import { createServer } from '../../lib/http/server.ts';
+import { createLiveProcess } from '../../lib/observability/live.ts';
 import { createLogger } from '../../lib/observability/logger.ts';
-import { createMetrics } from '../../lib/observability/metrics.ts';
 import { measureInserts } from '../../lib/store/connection/database.ts';
 import { openStore } from '../../lib/store/open.ts';
+import { serve } from '../../pipeline/embedded/serve.ts';
 import { OTLP_PORT } from '../../services/gateway/gateway.ts';
+import { createWorkbenchState, warmUp } from '../../web/server/state.ts';
+import { addWorkbench } from '../../web/server/workbench.ts';
 import { type Context, handle } from '../context.ts';
 import { collect, parsedBy, port } from '../options.ts';
 import { reclusterIfDue } from '../recluster.ts';
-import { serve } from '../serve.ts';
 import { stopOnSignal } from '../signals.ts';
 
 interface Options {
@@ -24,7 +26,7 @@ interface Options {
 export async function runServe(context: Context, options: Options): Promise<void> {
   if (usesKafka()) throw new UsageError('In a cluster, run `goldpan service gateway` and the other services.');
   const logger = createLogger('serve');
-  const stop = stopOnSignal(logger);
+  const live = createLiveProcess(logger, stopOnSignal(logger));
   const loaded = await context.config();
   const config = {
     ...loaded,
@@ -33,14 +35,13 @@ export async function runServe(context: Context, options: Options): Promise<void
     contamination: { ...loaded.contamination, corpus: options.corpus ?? loaded.contamination.corpus },
   };
   const app = createServer(config.server, logger);
-  const metrics = createMetrics();
   const { dataFolder } = context;
   const store = await openStore({
     dataFolder,
     retention: config.retention,
     holdoutRate: config.curation.holdout_rate,
     share: true,
-    wrap: measureInserts(metrics),
+    wrap: measureInserts(live.metrics),
     warn: (message) => logger.error(message),
   });
   await reclusterIfDue(store, config);
@@ -53,7 +54,14 @@ export async function runServe(context: Context, options: Options): Promise<void
         `Goldpan is listening on ${url}\nOpen that address for the workbench.\nPoint an agent at it: OTEL_EXPORTER_OTLP_ENDPOINT=${url}`,
     );
   }
-  await serve({ app, port: options.port, config, store, logger, metrics, stop, onListening }).finally(store.close);
+  try {
+    const workbench = createWorkbenchState(store, await context.configFor(store), live.metrics);
+    addWorkbench(app, () => workbench, logger);
+    live.inBackground(warmUp(workbench));
+    await serve({ app, port: options.port, config, store, live, onListening });
+  } finally {
+    await store.close();
+  }
 }
 
 export function define(command: Command): void {

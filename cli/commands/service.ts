@@ -3,12 +3,15 @@ import type { Config } from '../../lib/config/schema.ts';
 import { OutageError, UsageError } from '../../lib/domain/errors.ts';
 import { fraction } from '../../lib/domain/fields.ts';
 import { createServer } from '../../lib/http/server.ts';
+import { createLiveProcess } from '../../lib/observability/live.ts';
 import { createLogger, loggable } from '../../lib/observability/logger.ts';
-import { runService } from '../../pipeline/cluster/service-process.ts';
+import { PIPELINE_SERVICES, runService, type Service } from '../../pipeline/cluster/service.ts';
+import type { WorkbenchState } from '../../web/server/state.ts';
+import { createWorkbenchState, warmUp } from '../../web/server/state.ts';
+import { addWorkbench } from '../../web/server/workbench.ts';
 import { handle } from '../context.ts';
 import { EXIT } from '../failure.ts';
 import { collect, parsedBy, port } from '../options.ts';
-import { SERVICES } from '../services.ts';
 import { stopOnSignal } from '../signals.ts';
 
 interface Options {
@@ -17,6 +20,26 @@ interface Options {
   readonly successRate?: number;
   readonly corpus?: string[];
 }
+
+let workbench: WorkbenchState | undefined;
+
+function openedWorkbench(): WorkbenchState {
+  if (!workbench) throw new OutageError('Goldpan is waiting for ClickHouse.');
+  return workbench;
+}
+
+/** Run one replica: it is the one writer of curation, and holds the queue's index and the runs under way. */
+const web: Service = {
+  port: 4319,
+  routes: (app, { logger }) => addWorkbench(app, openedWorkbench, logger),
+  async run({ store, configForStore, metrics, setReady }) {
+    workbench = createWorkbenchState(await store(), await configForStore(), metrics);
+    setReady(true);
+    await warmUp(workbench);
+  },
+};
+
+export const SERVICES: Readonly<Record<string, Service>> = { ...PIPELINE_SERVICES, web };
 
 function withOptions(name: string, config: Config, { successRate, corpus }: Options): Config {
   if (successRate !== undefined && name !== 'sampler') throw new UsageError('Give --success-rate to the sampler.');
@@ -42,19 +65,18 @@ export function define(command: Command): void {
 
   handle<Options, [string]>(command, async ({ context, options, args: [name] }) => {
     const logger = createLogger(name);
-    const stop = stopOnSignal(logger);
+    const live = createLiveProcess(logger, stopOnSignal(logger));
     const config = withOptions(name, await context.config(), options);
-    const { service } = await (SERVICES[name] as (typeof SERVICES)[string])();
+    const service = SERVICES[name] as Service;
     const address = { host: options.host ?? config.server.host, port: options.port ?? service.port ?? 0 };
     try {
       await runService(service, {
         name,
         config,
         dataFolder: context.dataFolder,
-        logger,
+        live,
         app: createServer({ ...config.server, host: address.host }, logger),
         address,
-        stop,
       });
       return EXIT.fine;
     } catch (error) {

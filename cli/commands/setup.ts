@@ -7,6 +7,7 @@ import { setUpKafka } from '../../lib/kafka/setup.ts';
 import { keysFolder, makePrivateFolder } from '../../lib/store/connection/data-folder.ts';
 import { openStore } from '../../lib/store/open.ts';
 import { adoptPolicy } from '../../lib/store/policy.ts';
+import { TOPICS } from '../../pipeline/topology.ts';
 import { handle } from '../context.ts';
 import { parsedBy } from '../options.ts';
 import { reclusterIfDue } from '../recluster.ts';
@@ -39,7 +40,7 @@ export function define(command: Command): void {
       .exclusive('setup', async () => {
         await adoptPolicy(store, config, console.error);
         await reclusterIfDue(store, config);
-        return usesKafka() ? setUpKafka(options) : [];
+        return usesKafka() ? setUpKafka(TOPICS, options) : [];
       })
       .finally(() => store.close());
 

@@ -157,3 +157,15 @@ tests:
         exp_alerts:
           - exp_labels: { severity: warning, status: "401" }
             exp_annotations: { summary: The gateway answers over 1% of its requests with 401. }
+
+  - name: an enricher that keeps failing
+    interval: 1m
+    input_series:
+      - { series: 'goldpan_enricher_failing{enricher="contamination"}', values: 1x20 }
+      - { series: 'goldpan_enricher_failing{enricher="other"}', values: 0x10 1x5 0x5 }
+    alert_rule_test:
+      - alertname: GoldpanEnricherBehind
+        eval_time: 18m
+        exp_alerts:
+          - exp_labels: { enricher: contamination, severity: warning }
+            exp_annotations: { summary: "The enricher contamination is behind, so its results are out of date." }

@@ -114,6 +114,13 @@ groups:
         annotations:
           summary: Housekeeping ({{ $labels.chore }}) fails, so data is kept that should be gone.
 
+      - alert: GoldpanEnricherBehind
+        expr: max by (enricher) (goldpan_enricher_lag_seconds > 2700 or goldpan_enricher_failing == 1)
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: The enricher {{ $labels.enricher }} is behind, so its results are out of date.
+
       # An exporter gives up on most refusals at once, and on the others within minutes.
       - alert: GoldpanRequestsRefused
         expr: |

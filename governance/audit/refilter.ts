@@ -1,4 +1,5 @@
 // Filters what is stored again, for traces that the archive no longer holds or when a replay would take too long.
+
 import type { Config } from '../../lib/config/schema.ts';
 import type { Revision, StoredTrace } from '../../lib/domain/flow.ts';
 import { filterStored } from '../../lib/privacy/filter-sampled.ts';
@@ -6,6 +7,7 @@ import { findErased } from '../../lib/store/erasure/tombstones.ts';
 import type { Store } from '../../lib/store/open.ts';
 import { filterOf } from '../../lib/store/privacy/filter.ts';
 import { activateConfiguration, currentConfiguration } from '../../lib/store/state.ts';
+import { forgetEnrichments } from '../../lib/store/traces/enrichment.ts';
 import { dropOldRevisions, insertTraces, storedTracePages } from '../../lib/store/traces/traces.ts';
 
 export interface RefilterResult {
@@ -50,11 +52,16 @@ export async function refilter(
     );
     const rows = wanted.filter((stored) => !erased.has(stored.trace_key));
     const again = rows.map((stored) => filterStored(filter, identity, stored, nextRevision(stored, newest)));
+    const changed = again.filter(
+      ({ candidate }, index) => candidate && candidate.trace.toString() !== rows[index]?.trace,
+    );
+    await forgetEnrichments(
+      database,
+      changed.map(({ decision }) => decision.trace_key),
+    );
     await insertTraces(database, again);
     result.filtered += again.length;
-    result.changed += again.filter(
-      ({ candidate }, index) => candidate && JSON.stringify(candidate.trace) !== rows[index]?.trace,
-    ).length;
+    result.changed += changed.length;
   }
   if (result.filtered > 0) await dropOldRevisions(database);
   return result;

@@ -1,5 +1,7 @@
 // The settings that decide what a store keeps. The store remembers them, so that leaving one out loosens nothing.
+
 import { canonicalJson } from '../domain/json.ts';
+import { count } from '../domain/text.ts';
 import type { MappingConfig } from '../formats/spans/mapping.ts';
 import type { PrivacyConfig } from '../privacy/config.ts';
 import type { SamplingConfig } from './pipeline.ts';
@@ -47,7 +49,7 @@ function looserPrivacy(before: PrivacyConfig, after: PrivacyConfig): string[] {
   return [
     ...fields.map(([path, action]) => `the field ${path} no longer gets the action ${action}`),
     ...lacking(before.patterns, after.patterns).map(({ category }) => `a pattern for ${category} is gone or changed`),
-    ...words.flatMap(([category, gone]) => (gone > 0 ? `the words for ${category} lack ${gone}` : [])),
+    ...words.flatMap(([category, gone]) => (gone > 0 ? `${count(gone, 'word')} of ${category} will stay` : [])),
     ...lacking(redacted(before), redacted(after)).map((what) => `${what} is no longer redacted`),
     ...(allowed.length > 0 ? [`the allow list has ${allowed.length} more`] : []),
   ];

@@ -56,3 +56,7 @@ export function toConfig(given: unknown = {}): Config {
   const policy = policyOf(settings);
   return { ...settings, stated: Object.fromEntries(POLICY_PARTS.filter(isStated).map((part) => [part, policy[part]])) };
 }
+
+/** A rate that nobody stated takes no candidate out. */
+export const statesRates = ({ stated, successRate }: Pick<Config, 'stated' | 'successRate'>): boolean =>
+  stated.sampling !== undefined || successRate !== undefined;

@@ -34,3 +34,6 @@ export function* boundedGroups<Item>(
   }
   if (group.length > 0) yield group;
 }
+
+/** The same bytes, with no copy. */
+export const asBuffer = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);

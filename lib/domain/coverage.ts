@@ -26,9 +26,13 @@ function chain(turns: readonly string[], promptVersion = ''): number[] {
   });
 }
 
-/** One key for each user turn. */
-export function inputKeys(trace: { messages: readonly Message[]; prompt_version?: string }): number[] {
-  return chain(userTurns(trace.messages), trace.prompt_version);
+/** What the stages after the filter read of a trace, so that none of them parses it. Each user turn has a key. */
+export function contentOf(trace: { messages: readonly Message[]; prompt_version?: string }): {
+  user_turns: string[];
+  input_keys: number[];
+} {
+  const user_turns = userTurns(trace.messages);
+  return { user_turns, input_keys: chain(user_turns, trace.prompt_version) };
 }
 
 /** Zero, which no candidate has, for a case in which the user says nothing. */

@@ -1,24 +1,61 @@
 // What passes between the stages. Field names are those of the topics and tables.
+
 import type { ConversationFacts, Outline } from './conversation.ts';
-import type { Feedback, Stratum, TraceOutcome, TraceRecord } from './trace.ts';
+import type { TraceSpans } from './span.ts';
+import type { Feedback, Stratum, TraceOutcome } from './trace.ts';
 
 /** One record of a trace, as it came. `payload` is the JSON that it was read from, and what the archive keeps. */
 export type RecordPart =
   | { readonly kind: 'trace'; readonly trace_id: string; readonly outline: Outline; readonly payload: Uint8Array }
   | { readonly kind: 'feedback'; readonly trace_id: string; readonly feedback: Feedback; readonly payload: Uint8Array };
 
-/** Spans on their way to the archive. They wait there encoded, since decoded prompts would burden the garbage collector. */
-export interface SpansPart {
-  readonly kind: 'spans';
-  readonly trace_id: string;
+/** Some spans of one trace, as they came. `payload` is their encoding, and what the archive keeps. */
+export interface SpansPart extends TraceSpans {
   readonly user_id: string | undefined;
   /** Among them is a root span or a failed one. */
   readonly ready: boolean;
   readonly onlyScores: boolean;
+  /** The ids of the chunks of text in the payload. */
+  readonly chunks: readonly string[];
   readonly payload: Uint8Array;
 }
 
+/** What a reader makes of its input. It stays on the reader's thread, which passes on one of the two forms below. */
 export type Part = RecordPart | SpansPart;
+
+/** `scores` are encoded as spans are, but hold only feedback. */
+export type PartKind = 'trace' | 'feedback' | 'spans' | 'scores';
+
+export const holdsSpans = ({ kind }: { readonly kind: string }): boolean => kind === 'spans' || kind === 'scores';
+
+/** A part on its way to Kafka. */
+export interface PlainPart {
+  readonly kind: PartKind;
+  readonly trace_id: string;
+  /** Of the payload. */
+  readonly size: number;
+  readonly payload: Uint8Array;
+}
+
+/** A part as it comes from Kafka. Nothing is known of its payload. */
+export interface UnreadPart {
+  readonly kind: 'unread';
+  readonly holds: 'record' | 'spans';
+  readonly payload: Uint8Array;
+}
+
+/** A part on its way to the archive: hashed, compressed and encrypted. */
+export interface SealedPart extends Omit<PlainPart, 'payload'> {
+  readonly trace_key: string;
+  readonly user_key: string;
+  readonly content_hash: string;
+  readonly sealed: Uint8Array;
+  /** An `Outline` as JSON, or empty. It lets the sampler decide on a trace of one part without reading it again. */
+  readonly outline: string;
+  /** As in `SpansPart`, with the ids of the chunks joined by commas. */
+  readonly ready: boolean;
+  readonly chunks: string;
+}
 
 /** Asks the sampler to decide again on whatever the archive holds under a trace key. */
 export interface Revisit {
@@ -28,7 +65,7 @@ export interface Revisit {
   readonly replay?: boolean;
 }
 
-export type SamplerInput = RecordPart | Revisit;
+export type SamplerInput = SealedPart | Revisit;
 
 /** Of two rows under one trace key, the higher wins, compared in this order. */
 export interface Revision {
@@ -70,8 +107,8 @@ export interface SampledTrace {
   readonly facts: Facts;
   /** Lets the filter recognise the user inside the facts of a trace that was sampled out. */
   readonly user_id: string;
-  /** Null for a trace that was sampled out. */
-  readonly trace: TraceRecord | null;
+  /** The trace record as JSON. Null for a trace that was sampled out. */
+  readonly trace: Uint8Array | null;
   /** Set where the trace holds text of its stored candidate, from which the filter has already taken these. */
   readonly earlier: Pick<Candidate, 'hits' | 'identity_keys'> | null;
 }
@@ -89,7 +126,11 @@ export interface ContaminationCheck {
 }
 
 export interface Candidate {
-  readonly trace: TraceRecord;
+  /** The filtered trace record as JSON. */
+  readonly trace: Uint8Array;
+  /** All of the trace that the later stages read. See `contentOf` in coverage.ts. */
+  readonly user_turns: readonly string[];
+  readonly input_keys: readonly number[];
   readonly hits: readonly PrivacyHit[];
   /** Values scanned, by field: the denominator of the hit rates. */
   readonly scanned: Readonly<Record<string, number>>;
@@ -122,3 +163,8 @@ export interface StoredTrace extends Facts, Revision, Omit<Decision, 'revision'>
   /** JSON, or empty for a trace that was sampled out. */
   readonly trace: string;
 }
+
+/** Whatever passes between two stages. */
+export type FlowValue = SamplerInput | SampledTrace | FilteredTrace;
+
+export const traceKeyOf = (value: FlowValue): string => ('decision' in value ? value.decision : value).trace_key;

@@ -67,6 +67,8 @@ export interface Stage<In, Out> {
    * `emit` resolves once the values are durable.
    */
   tick?(emit: (values: readonly Out[]) => Promise<void>, closing: boolean): Promise<void>;
+  /** Past its limits on what it has absorbed: whoever feeds it should wait for a tick. */
+  readonly isCrowded?: boolean;
 }
 
 export function forward<Out>(value: Out): Outcome<Out> {
@@ -79,7 +81,7 @@ export function drop(reason: DropReason): Outcome<never> {
 
 export const ABSORB: Outcome<never> = { kind: 'absorb' };
 
-interface ObservedBatch {
+export interface ObservedBatch {
   readonly stage: string;
   readonly outcomes: readonly Outcome<unknown>[];
   readonly seconds: number;

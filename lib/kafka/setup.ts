@@ -1,7 +1,7 @@
 import type { TopicShape } from './admin.ts';
 import { readSchema } from './avro.ts';
 import { openBus } from './bus.ts';
-import { TOPICS } from './topics.ts';
+import type { Topic } from './topics.ts';
 import { subjectOf } from './wire.ts';
 
 interface TopicReport {
@@ -11,15 +11,15 @@ interface TopicReport {
 }
 
 /** Makes every topic and registers its schema. Safe to repeat. */
-export async function setUpKafka(shape: TopicShape): Promise<TopicReport[]> {
+export async function setUpKafka(topics: readonly Topic<unknown, never>[], shape: TopicShape): Promise<TopicReport[]> {
   const bus = openBus();
   try {
     const created = await bus.admin.ensureTopics(
-      TOPICS.map(({ name }) => bus.fullName(name)),
+      topics.map(({ name }) => bus.fullName(name)),
       shape,
     );
     const reports: TopicReport[] = [];
-    for (const { name, schema } of TOPICS) {
+    for (const { name, schema } of topics) {
       const topic = bus.fullName(name);
       const schema_id = await bus.registry.register(subjectOf(topic), readSchema(schema));
       reports.push({ topic, created: created.includes(topic), schema_id });

@@ -1,15 +1,15 @@
 import { isUtf8 } from 'node:buffer';
 import { hash } from 'node:crypto';
 import { z } from 'zod';
-import type { Candidate, FilteredTrace, RecordPart, Revisit, SampledTrace, SpansPart } from '../domain/flow.ts';
-import type { Identity } from '../domain/identity.ts';
+import { asBuffer } from '../domain/collections.ts';
+import { contentOf } from '../domain/coverage.ts';
+import type { Candidate, FilteredTrace, Revisit, SampledTrace } from '../domain/flow.ts';
+import { holdsSpans, type PartKind, type PlainPart, type UnreadPart } from '../domain/flow.ts';
 import { isObject, type JsonObject } from '../domain/json.ts';
 import type { ResultRecord } from '../domain/run.ts';
 import { REJECT_REASONS, type RejectedRecord, type Rejection, reject } from '../domain/stage.ts';
 import type { TraceRecord } from '../domain/trace.ts';
 import { parseJson } from '../formats/files/json.ts';
-import { readRecord } from '../formats/files/record.ts';
-import { readSpans, toSpansPart } from '../formats/spans/payload.ts';
 import { trustFilteredTopic, type Unbranded } from '../privacy/trust.ts';
 
 /** How values of one kind travel. `Sent` is for a topic whose writers need less than its readers get. */
@@ -25,8 +25,6 @@ export interface Topic<Value, Sent = Value> {
   toAvro(value: Sent): object;
   /** `record` is sound Avro and nothing more is known of it. A throw counts as a rejection. */
   fromAvro(record: never): Value | Rejection;
-  /** For a value that the archive already holds. A stage's rejection then keeps this, instead of the message. */
-  traceKey?(value: Value, identity: Identity): string;
 }
 
 // What Avro cannot say of the inner topics. A record that broke one of these would stop a stage or fail a whole insert.
@@ -82,7 +80,9 @@ function plain(value: unknown): unknown {
   );
 }
 
-function readFields(record: JsonObject): RecordPart | Rejection {
+const unread = (holds: UnreadPart['holds'], payload: Uint8Array): UnreadPart => ({ kind: 'unread', holds, payload });
+
+function readFields(record: JsonObject): UnreadPart | Rejection {
   const { json, ...fields } = plain(record) as JsonObject;
   for (const name of JSON_TEXT_FIELDS) {
     const parsed = typeof fields[name] === 'string' ? parseJson(Buffer.from(fields[name])) : undefined;
@@ -91,39 +91,31 @@ function readFields(record: JsonObject): RecordPart | Rejection {
   const base = typeof json === 'string' ? parseJson(Buffer.from(json)) : { kind: 'json' as const, value: { json } };
   if (base.kind === 'reject') return base;
   if (!isObject(base.value)) return reject('invalid_record', 'a record must be a JSON object');
-  return readRecord(Buffer.from(JSON.stringify({ ...base.value, ...fields })));
+  return unread('record', Buffer.from(JSON.stringify({ ...base.value, ...fields })));
 }
 
 type Sent = { readonly trace_id?: string; readonly payload: Uint8Array };
 
-const MESSAGES: Omit<Topic<never, Sent>, 'fromAvro' | 'traceKey'> = {
+const MESSAGES: Omit<Topic<never, Sent>, 'fromAvro'> = {
   name: 'traces.raw',
   schema: 'raw-record',
   open: true,
   key: ({ trace_id }) => trace_id ?? null,
-  toAvro: ({ payload }) => ({ json: Buffer.from(payload.buffer, payload.byteOffset, payload.length) }),
+  toAvro: ({ payload }) => ({ json: asBuffer(payload) }),
 };
 
 /** Whichever way a record is written, it goes through the reader that files go through. */
-export const RAW: Topic<RecordPart, Sent> = {
+export const RAW: Topic<UnreadPart, Sent> = {
   ...MESSAGES,
   fromAvro(record: unknown) {
     if (!isObject(record)) return reject('invalid_record', 'the schema must be that of an Avro record');
     const { json } = record;
     const isJsonAlone = Object.entries(record).every(([name, value]) => name === 'json' || value === null);
     return isJsonAlone && (typeof json === 'string' || Buffer.isBuffer(json))
-      ? readRecord(bytesOf(json))
+      ? unread('record', bytesOf(json))
       : readFields(record);
   },
-  traceKey: ({ trace_id }, identity) => identity.traceKey(trace_id),
 };
-
-export interface Envelope {
-  readonly json?: unknown;
-}
-
-/** The same messages, unread, for a retry of one whose `json` holds another format than a trace record. */
-export const RAW_ENVELOPES: Topic<Envelope, Sent> = { ...MESSAGES, fromAvro: ({ json }: Envelope) => ({ json }) };
 
 type Refused = Pick<RejectedRecord, 'rejection' | 'payload' | 'original'>;
 
@@ -152,7 +144,7 @@ export const REFUSED: Topic<never, Refused> = {
   toAvro: ({ rejection: { reason, detail }, payload, original = payload }): Fields => ({
     reason,
     detail,
-    payload: Buffer.from(payload.buffer, payload.byteOffset, payload.length),
+    payload: asBuffer(payload),
     original: original === payload ? null : hash('sha256', original, 'buffer'),
   }),
   fromAvro({ reason, detail, payload, original }: Fields): Refusal {
@@ -161,22 +153,13 @@ export const REFUSED: Topic<never, Refused> = {
   },
 };
 
-const UNDECODABLE = reject('undecodable', 'the message does not hold the spans of a trace');
-
 /** Keyed by trace, so that one assembler sees when a trace has gone quiet. Nothing but that timing depends on it. */
-export const SPANS: Topic<SpansPart> = {
+export const SPANS: Topic<UnreadPart, Pick<PlainPart, 'trace_id' | 'payload'>> = {
   name: 'traces.spans',
   schema: 'spans',
   key: ({ trace_id }) => trace_id,
-  toAvro: ({ payload }) => ({ spans: Buffer.from(payload.buffer, payload.byteOffset, payload.length) }),
-  fromAvro({ spans }: { spans: Buffer }) {
-    try {
-      const part = toSpansPart(readSpans([spans]), spans);
-      return part.trace_id === '' ? UNDECODABLE : part;
-    } catch {
-      return UNDECODABLE;
-    }
-  },
+  toAvro: ({ payload }) => ({ spans: asBuffer(payload) }),
+  fromAvro: ({ spans }: { spans: Buffer }) => unread('spans', spans),
 };
 
 export const REVISITS: Topic<Revisit> = {
@@ -185,20 +168,18 @@ export const REVISITS: Topic<Revisit> = {
   key: ({ trace_key }) => trace_key,
   toAvro: ({ trace_key, replay = false }) => ({ trace_key, replay }),
   fromAvro: ({ trace_key, replay }: Revisit) => ({ kind: 'revisit', trace_key: traceKey.parse(trace_key), replay }),
-  traceKey: ({ trace_key }) => trace_key,
 };
 
 export const SAMPLED: Topic<SampledTrace> = {
   name: 'traces.sampled',
   schema: 'sampled-trace.2',
   key: ({ decision }) => decision.trace_key,
-  toAvro: (sampled) => ({ ...sampled, trace: sampled.trace && JSON.stringify(sampled.trace) }),
+  toAvro: (sampled) => ({ ...sampled, trace: sampled.trace && asBuffer(sampled.trace).toString() }),
   fromAvro(record: Omit<SampledTrace, 'trace'> & { trace: string | null }) {
     decisionAndFacts.parse(record);
     if (record.earlier) privacyCounts.parse({ ...record.earlier, scanned: {} });
-    return { ...record, trace: record.trace === null ? null : parseTrace(record.trace) };
+    return { ...record, trace: record.trace === null ? null : Buffer.from(record.trace) };
   },
-  traceKey: ({ decision }) => decision.trace_key,
 };
 
 type AvroRecord = Omit<Unbranded, 'candidate'> & { candidate: (Omit<Candidate, 'trace'> & { trace: string }) | null };
@@ -212,17 +193,20 @@ function filteredTopic(name: string, key: (trace: FilteredTrace) => string): Top
     key,
     toAvro: ({ candidate, ...rest }) => ({
       ...rest,
-      candidate: candidate && { ...candidate, trace: JSON.stringify(candidate.trace) },
+      candidate: candidate && { ...candidate, trace: asBuffer(candidate.trace).toString() },
     }),
     fromAvro({ candidate, ...rest }: AvroRecord) {
       decisionAndFacts.parse(rest);
       if (candidate) privacyCounts.parse(candidate);
       return trustFilteredTopic({
         ...rest,
-        candidate: candidate && { ...candidate, trace: parseTrace(candidate.trace) },
+        candidate: candidate && {
+          ...candidate,
+          ...contentOf(parseTrace(candidate.trace)),
+          trace: Buffer.from(candidate.trace),
+        },
       });
     },
-    traceKey: byTrace,
   };
 }
 
@@ -270,16 +254,7 @@ export const DEAD_LETTERS: Topic<DeadLetter> = {
   fromAvro: (letter: DeadLetter) => letter,
 };
 
-/** Every topic that `goldpan setup` makes. */
-export const TOPICS: readonly Topic<unknown, never>[] = [
-  RAW,
-  SPANS,
-  REFUSED,
-  REVISITS,
-  SAMPLED,
-  FILTERED,
-  DEDUPED,
-  CHECKED,
-  RESULTS,
-  DEAD_LETTERS,
-];
+/** The first topic of whatever enters the pipeline. */
+export function topicOf(input: { readonly kind: PartKind | 'revisit' }): Topic<unknown, never> {
+  return input.kind === 'revisit' ? REVISITS : holdsSpans(input) ? SPANS : RAW;
+}

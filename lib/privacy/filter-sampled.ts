@@ -1,4 +1,6 @@
+import { asBuffer } from '../domain/collections.ts';
 import { calledTools } from '../domain/conversation.ts';
+import { contentOf } from '../domain/coverage.ts';
 import type { Facts, FilteredTrace, Revision, SampledTrace, StoredTrace } from '../domain/flow.ts';
 import type { Identity } from '../domain/identity.ts';
 import { canonicalJson } from '../domain/json.ts';
@@ -89,18 +91,21 @@ function withDistinctFeedback(trace: TraceRecord): TraceRecord {
 
 export function filterSampled(filter: PrivacyFilter, identity: Identity, sampled: SampledTrace): FilteredTrace {
   const { earlier } = sampled;
-  const filtered = sampled.trace && filter.filterTrace(sampled.trace);
+  const filtered = sampled.trace && filter.filterTrace(JSON.parse(asBuffer(sampled.trace).toString()));
+  const trace = filtered && (earlier ? withDistinctFeedback(filtered.value) : filtered.value);
   const identityKeys = [...(earlier?.identity_keys ?? []), ...(filtered?.identities.map(identity.userKey) ?? [])];
   return {
     decision: sampled.decision,
     facts: filteredFacts(sampled.facts, filtered ? labelsOf(filtered.value) : filterSampledOut(filter, sampled)),
     filter_version: filter.version,
-    candidate: filtered && {
-      trace: earlier ? withDistinctFeedback(filtered.value) : filtered.value,
-      hits: earlier ? sumHits([...earlier.hits, ...filtered.hits]) : filtered.hits,
-      scanned: filtered.scanned,
-      identity_keys: [...new Set(identityKeys)].sort(),
-    },
+    candidate: filtered &&
+      trace && {
+        trace: Buffer.from(JSON.stringify(trace)),
+        ...contentOf(trace),
+        hits: earlier ? sumHits([...earlier.hits, ...filtered.hits]) : filtered.hits,
+        scanned: filtered.scanned,
+        identity_keys: [...new Set(identityKeys)].sort(),
+      },
     cluster_id: '',
     contamination: null,
   } as unknown as FilteredTrace;
@@ -113,7 +118,7 @@ export function filterStored(
   stored: StoredTrace,
   revision: Revision,
 ): FilteredTrace {
-  const trace = stored.trace === '' ? null : (JSON.parse(stored.trace) as TraceRecord);
+  const trace = stored.trace === '' ? null : Buffer.from(stored.trace);
   const again = filterSampled(filter, identity, {
     decision: { ...stored, revision },
     facts: stored,

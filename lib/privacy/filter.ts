@@ -1,5 +1,3 @@
-// The privacy filter. `traversal.ts` walks a trace and builds its filtered copy, `search.ts` finds the personal data in
-// its strings, and `replace.ts` makes what stands in its place.
 import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { canonicalJson } from '../domain/json.ts';
@@ -87,11 +85,13 @@ export function createPrivacyFilter(
       search.learn(examination);
       return search.locate(examination).map(({ start, end, category }) => ({ start, end, category }));
     },
-    blind: (text) => {
-      const marked = mayMeetSynthetic ? markSynthetic(text) : text;
-      return marked.includes('_') ? marked.replace(RUN_OF_PSEUDONYMS, '$1_REDACTED') : marked;
-    },
   };
+}
+
+/** Filtered text with each pseudonym reduced to its category, so that two customers' words compare equal. */
+export function blind(text: string, maySynthesise = false): string {
+  const marked = maySynthesise ? markSynthetic(text) : text;
+  return marked.includes('_') ? marked.replace(RUN_OF_PSEUDONYMS, '$1_REDACTED') : marked;
 }
 
 /** A hash of the filter's compiled code and lexicon, which `npm run generate` keeps current. */

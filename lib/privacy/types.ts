@@ -32,6 +32,4 @@ export interface PrivacyFilter {
   /** Filters any JSON value as one whole: what is learned in one field goes from all others. */
   filterValue(value: unknown): Filtered<unknown>;
   scan(text: string): Span[];
-  /** Filtered text with each pseudonym reduced to a mark of its category, so that two customers' words compare equal. */
-  blind(text: string): string;
 }

@@ -3,7 +3,6 @@ import type { RetentionConfig } from '../config/pipeline.ts';
 import { UsageError } from '../domain/errors.ts';
 import { createIdentity, type Identity } from '../domain/identity.ts';
 import { type Archive, createArchive } from './archive/archive.ts';
-import { withRecentSpans } from './archive/recent-spans.ts';
 import { connectEmbedded, type EmbeddedOptions, keysFolder } from './connection/data-folder.ts';
 import type { Database } from './connection/database.ts';
 import { expire } from './erasure/expiry.ts';
@@ -83,8 +82,7 @@ export async function openStore(options: StoreOptions): Promise<Store> {
       await database.close();
     }
     const identity = createIdentity(keys.identity);
-    const sealed = createArchive(database, keys.archive, identity);
-    const archive = usesKafka() ? sealed : withRecentSpans(sealed);
+    const archive = createArchive(database, keys, { keepsRecentSpans: !usesKafka() });
     return { database, keys, identity, archive, close };
   } catch (error) {
     await database.close();

@@ -40,7 +40,7 @@ function asStated({ drop, ...sections }: Partial<Record<PolicyPart, unknown>>): 
 }
 
 async function remember({ database, keys }: KeyedDatabase, parts: [PolicyPart, unknown][]): Promise<void> {
-  const sealed = await sealAll(
+  const sealed = sealAll(
     keys.pseudonym,
     parts.map(([part, value]) => ({ traceKey: part, payload: Buffer.from(JSON.stringify(value)) })),
   );
@@ -110,6 +110,7 @@ export async function adoptPolicy(
   store: KeyedDatabase,
   config: Config,
   say: (text: string) => void,
+  { dryRun = false } = {},
 ): Promise<CurrentPolicy> {
   const remembered = await readRemembered(store);
   const { known, hadOwnPrivacy } = await policyOf0_1(store.database);
@@ -130,6 +131,10 @@ export async function adoptPolicy(
       say(`No config states \`${key}\`, so the one that this store remembers holds.`);
     }
   }
+  if (known.sampling && !remembered.drop && !config.stated.drop) {
+    say('Goldpan 0.1.0 did not record `gateway.drop`. If this store had a drop list, run this with its goldpan.yaml.');
+  }
+  if (dryRun) return async () => after;
   const changed = POLICY_PARTS.filter(
     (part) => (config.stated[part] || !isDefault(part)) && !isSame(remembered[part], after[part]),
   );

@@ -16,6 +16,8 @@ export interface Table {
   readonly describes?: 'trace_key' | 'case_id';
   /** What `forget` calls the erased rows. Without it, they are not reported. */
   readonly reportedAs?: string;
+  /** It holds an enricher's results, which go when their candidate does. */
+  readonly enriched?: true;
   /** `labels` is what `restore --labels-only` takes: it is of use without the store's keys. */
   readonly backup: boolean | 'labels';
 }
@@ -32,7 +34,7 @@ export const TABLES: readonly Table[] = [
   { name: 'goldpan.erased_revisions', erasedBy: [], backup: 'labels' },
   { name: 'goldpan.state', erasedBy: [], backup: true },
   { name: 'goldpan.configurations', erasedBy: [], backup: true },
-  { name: 'goldpan.contamination', erasedBy: OF_A_TRACE, backup: true },
+  { name: 'goldpan.contamination', erasedBy: OF_A_TRACE, enriched: true, backup: true },
   {
     name: 'goldpan.traces',
     erasedBy: OF_ANYONE_IN_A_TRACE,

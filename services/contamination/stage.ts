@@ -1,29 +1,44 @@
+// Marks the candidates whose user's words stand in the corpus: on their way to the store, and again when it changes.
 import { userTurns } from '../../lib/domain/conversation.ts';
-import type { ContaminationCheck, FilteredTrace } from '../../lib/domain/flow.ts';
+import type { FilteredTrace } from '../../lib/domain/flow.ts';
 import { forward, type Stage } from '../../lib/domain/stage.ts';
-import type { Message } from '../../lib/domain/trace.ts';
 import type { Corpus } from '../../lib/similarity/corpus.ts';
 import { contaminatedBy } from '../../lib/similarity/overlap.ts';
+import type { Enricher } from '../../lib/store/traces/enrichment.ts';
 
-interface ContaminationDependencies {
-  /** Asked once a batch, so that a running service follows a corpus that changes. */
-  readonly corpus: () => Promise<Corpus | undefined>;
-}
+/** Asked once a batch, so that a running service follows a corpus that changes. */
+export type CurrentCorpus = () => Corpus | undefined;
 
 /** Only the user's words count: a trace's own system prompt and retrieved text are not contamination. */
-export function checkMessages(corpus: Corpus, messages: readonly Message[]): ContaminationCheck {
-  return { corpus_version: corpus.version, sources: contaminatedBy(corpus, userTurns(messages)) };
-}
-
-export function createContaminationChecker({ corpus }: ContaminationDependencies): Stage<FilteredTrace, FilteredTrace> {
+export function createContaminationChecker(current: CurrentCorpus): Stage<FilteredTrace, FilteredTrace> {
   return {
     name: 'contamination',
     async process(batch) {
-      const current = await corpus();
+      const corpus = current();
       return batch.map((record) => {
-        if (!current || !record.candidate) return forward(record);
-        return forward({ ...record, contamination: checkMessages(current, record.candidate.trace.messages) });
+        if (!corpus || !record.candidate) return forward(record);
+        const sources = contaminatedBy(corpus, record.candidate.user_turns);
+        return forward({ ...record, contamination: { corpus_version: corpus.version, sources } });
       });
+    },
+  };
+}
+
+/** Sets and clears the marks of stored candidates that were not checked against this corpus. */
+export function contaminationEnricher(current: CurrentCorpus): Enricher {
+  return {
+    name: 'contamination',
+    async prepare() {
+      const corpus = current();
+      return (
+        corpus && {
+          table: 'goldpan.contamination',
+          versionColumn: 'corpus_version',
+          version: corpus.version,
+          enrich: (candidates) =>
+            candidates.map(({ trace }) => ({ sources: contaminatedBy(corpus, userTurns(JSON.parse(trace).messages)) })),
+        }
+      );
     },
   };
 }

@@ -1,5 +1,5 @@
 import type { Config } from '../../lib/config/schema.ts';
-import { createPrivacyFilter } from '../../lib/privacy/filter.ts';
+import { synthesises } from '../../lib/privacy/replace.ts';
 import type { Store } from '../../lib/store/open.ts';
 import { configForStore } from '../../lib/store/policy.ts';
 import {
@@ -17,10 +17,10 @@ import { assignClusters } from './stage.ts';
  * The earlier signatures go last, so after a kill it is still due, and gives the same clusters.
  */
 export function recluster(store: Store, config: Config): Promise<void> {
-  const { database, keys } = store;
+  const { database } = store;
   return database.exclusive('recluster', async () => {
     if (!(await hasOutdatedSignatures(database))) return;
-    const filter = createPrivacyFilter((await configForStore(store, config)).privacy, keys.pseudonym);
+    const { privacy } = await configForStore(store, config);
     await keepSignaturesOutdated(database);
     const moves = new Map<string, string>();
     const seenIds = new Set<string>();
@@ -30,7 +30,7 @@ export function recluster(store: Store, config: Config): Promise<void> {
         seenIds.add(request.cluster_id);
         return { ...request, inheritedId };
       });
-      const ids = await assignClusters({ database, blind: (text) => filter.blind(text) }, requests);
+      const ids = await assignClusters({ database, synthesises: synthesises(privacy) }, requests);
       page.forEach(({ trace_key, cluster_id }, i) => {
         const id = ids[i];
         if (id && id !== cluster_id) moves.set(trace_key, id);

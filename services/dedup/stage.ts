@@ -1,8 +1,9 @@
-import { userTurns } from '../../lib/domain/conversation.ts';
 import type { FilteredTrace } from '../../lib/domain/flow.ts';
 import { forward, type Stage } from '../../lib/domain/stage.ts';
+import { blind } from '../../lib/privacy/filter.ts';
 import { Clusters } from '../../lib/similarity/clusters.ts';
 import { type Signature, signatureOf } from '../../lib/similarity/signature.ts';
+import { sumOf } from '../../lib/statistics/sum.ts';
 import type { Database } from '../../lib/store/connection/database.ts';
 import type { Request } from '../../lib/store/traces/clusters.ts';
 import {
@@ -13,11 +14,24 @@ import {
   type NewSignature,
   newCluster,
 } from '../../lib/store/traces/clusters.ts';
+import { defineBatchTask } from '../../lib/workers/pool.ts';
 
 interface DedupDependencies {
   readonly database: Database;
-  readonly blind: (text: string) => string;
+  /** Whether the privacy policy makes synthetic values, which must be told from the user's own words. */
+  readonly synthesises?: boolean;
 }
+
+function sign(requests: readonly Pick<Request, 'turns' | 'agent'>[], synthesises: boolean): (Signature | undefined)[] {
+  return requests.map(({ turns, agent }) =>
+    signatureOf(
+      turns.map((turn) => blind(turn, synthesises)),
+      agent,
+    ),
+  );
+}
+
+const signOnWorkers = defineBatchTask(import.meta.url, sign, ({ turns }) => sumOf(turns, (turn) => turn.length));
 
 /** The part of the store that these signatures can touch. */
 async function loadClusters(database: Database, signatures: readonly Signature[]): Promise<Clusters> {
@@ -39,10 +53,13 @@ async function loadClusters(database: Database, signatures: readonly Signature[]
  * and a wording keeps the cluster that it got first, so replays, restarts and other batch edges change nothing.
  */
 export async function assignClusters(
-  { database, blind }: DedupDependencies,
+  { database, synthesises = false }: DedupDependencies,
   requests: readonly Request[],
 ): Promise<string[]> {
-  const signatures = requests.map(({ messages, agent }) => signatureOf(userTurns(messages).map(blind), agent));
+  const signatures = await signOnWorkers(
+    requests.map(({ turns, agent }) => ({ turns, agent })),
+    synthesises,
+  );
   const clusters = await loadClusters(
     database,
     signatures.filter((signature) => signature !== undefined),
@@ -65,14 +82,17 @@ export function createDedup(dependencies: DedupDependencies): Stage<FilteredTrac
   return {
     name: 'dedup',
     async process(batch) {
-      const requests = batch.map(({ decision: { trace_key, user_key }, facts, candidate }) => ({
+      const candidates = batch.filter(({ candidate }) => candidate);
+      const requests = candidates.map(({ decision: { trace_key, user_key }, facts, candidate }) => ({
         trace_key,
         user_key,
         agent: facts.agent,
-        messages: candidate?.trace.messages ?? [],
+        turns: candidate?.user_turns ?? [],
       }));
-      const ids = await assignClusters(dependencies, requests);
-      return batch.map((record, index) => forward(ids[index] ? { ...record, cluster_id: ids[index] } : record));
+      const ids = (await assignClusters(dependencies, requests)).values();
+      return batch.map((record) =>
+        forward(record.candidate ? { ...record, cluster_id: ids.next().value ?? '' } : record),
+      );
     },
   };
 }

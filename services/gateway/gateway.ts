@@ -1,65 +1,150 @@
-import type { FastifyInstance } from 'fastify';
+// The routes through which agents send traces and feedback.
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import type { GatewayConfig } from '../../lib/config/pipeline.ts';
-import type { RecordPart, SpansPart } from '../../lib/domain/flow.ts';
+import { holdsSpans, type PlainPart, type SealedPart } from '../../lib/domain/flow.ts';
 import { MEGABYTE } from '../../lib/domain/limits.ts';
-import type { RejectedRecord, StageObserver } from '../../lib/domain/stage.ts';
-import { forward } from '../../lib/domain/stage.ts';
-import { createDropList } from '../../lib/formats/files/drop-list.ts';
+import { forward, type RejectedRecord, type StageObserver } from '../../lib/domain/stage.ts';
+import { messageType } from '../../lib/formats/spans/protobuf.ts';
+import { HttpError } from '../../lib/http/errors.ts';
+import { prepareFailure } from '../../lib/http/server.ts';
 import type { Logger } from '../../lib/observability/logger.ts';
 import type { Metrics } from '../../lib/observability/metrics.ts';
 import { sumOf } from '../../lib/statistics/sum.ts';
-import { createBodyReader } from './body.ts';
+import type { ReadSettings } from '../../lib/store/archive/parts.ts';
+import { type Body, type BodyReader, createBodyReader } from './body.ts';
 import { groupCommit } from './group-commit.ts';
-import type { Intake } from './intake.ts';
-import { addOtlpRoutes } from './otlp-routes.ts';
-import { addRecordRoutes } from './record-routes.ts';
+import { type Contents, readOtlp, readRecords } from './read.ts';
 
 export const OTLP_PORT = 4318;
 
 /** The objects that describe a part, which outweigh a tiny one many times. */
 const BYTES_AROUND_A_PART = 512;
+const ERRORS_LISTED = 100;
 
 /** Where the gateway sends what it has read. Each resolves once its input is durable, or throws an `OutageError`. */
-export interface Destination {
-  records(parts: RecordPart[]): Promise<unknown>;
-  spans(parts: SpansPart[]): Promise<unknown>;
+export interface Destination<Part extends SealedPart | PlainPart> {
+  /** These decide which kind of part the gateway makes. */
+  readSettings(): Promise<ReadSettings>;
+  parts(parts: Part[]): Promise<unknown>;
   rejected(records: RejectedRecord[]): Promise<unknown>;
 }
 
-interface GatewayDependencies {
-  readonly destination: Destination;
+interface GatewayDependencies<Part extends SealedPart | PlainPart> {
+  readonly destination: Destination<Part>;
   readonly logger: Logger;
   readonly metrics: Metrics;
   readonly observe: StageObserver;
 }
 
-/** Adds the routes through which agents send traces and feedback. */
-export function addGateway(app: FastifyInstance, config: GatewayConfig, dependencies: GatewayDependencies): void {
-  const { destination, logger, metrics, observe } = dependencies;
+/** What the routes share. */
+interface Intake {
+  readonly withBody: BodyReader;
+  readSettings(): Promise<ReadSettings>;
+  /** Resolves once the parts are durable and what was refused is in the archive. */
+  accept(body: Body, contents: Contents): Promise<void>;
+}
+
+const OPTIONS = { config: { role: 'ingest' } } as const;
+
+/** One record, an array or JSON Lines, under any content type. Sound records are stored whatever stands beside them. */
+function addRecordRoutes(app: FastifyInstance, intake: Intake): void {
+  for (const [path, isFeedback] of [
+    ['/api/traces', false],
+    ['/api/feedback', true],
+  ] as const) {
+    app.post(path, OPTIONS, (request, reply) =>
+      intake.withBody(request, async (body) => {
+        if (body.bytes.length === 0) throw new HttpError(400, 'The body is empty.');
+        const settings = await intake.readSettings();
+        const read = await readRecords({ body: body.bytes, isFeedback, settings }, body.bytes.length);
+        if (typeof read === 'string') throw new HttpError(413, read);
+        await intake.accept(body, read);
+        const { parts, refused } = read;
+        const errors = refused
+          .slice(0, ERRORS_LISTED)
+          .map(({ record, line, rejection: { reason, detail } }) => ({ record, line, reason, detail }));
+        reply.code(parts.length === 0 && refused.length > 0 ? 400 : 200);
+        return { accepted: parts.length, rejected: refused.length, errors };
+      }),
+    );
+  }
+}
+
+const OTLP_ROUTES = [
+  { path: '/v1/traces', message: 'TracesRequest', countField: 'rejectedSpans' },
+  { path: '/v1/logs', message: 'LogsRequest', countField: 'rejectedLogRecords' },
+] as const;
+
+const PROTOBUF = /^application\/(?:x-)?protobuf\b/i;
+const JSON_TYPE = /^application\/json\b/i;
+
+const isProtobuf = ({ headers }: FastifyRequest): boolean => PROTOBUF.test(headers['content-type'] ?? '');
+
+/** OTLP answers in the encoding of the request. */
+function answer(reply: FastifyReply, message: string, fields: object, asJson: object = fields): FastifyReply {
+  if (!isProtobuf(reply.request)) return reply.send(asJson);
+  return reply.type('application/x-protobuf').send(Buffer.from(messageType('otlp', message).encode(fields).finish()));
+}
+
+function addOtlpRoutes(app: FastifyInstance, intake: Intake, metrics: Metrics, logger: Logger): void {
+  const received = metrics.counter('spans_total', 'Spans and log records received, by what they are part of.', [
+    'kind',
+  ]);
+
+  app.setErrorHandler((error, _request, reply) =>
+    answer(reply, 'Failure', { message: prepareFailure(error, reply, logger) }),
+  );
+  app.addHook('onRequest', async (request) => {
+    if (isProtobuf(request) || JSON_TYPE.test(request.headers['content-type'] ?? '')) return;
+    throw new HttpError(415, 'OTLP takes the Content-Type application/x-protobuf or application/json.');
+  });
+
+  for (const { path, message, countField } of OTLP_ROUTES) {
+    app.post(path, OPTIONS, (request, reply) =>
+      intake.withBody(request, async (body) => {
+        const [protobuf, settings] = [isProtobuf(request) ? message : undefined, await intake.readSettings()];
+        const read = await readOtlp({ body: body.bytes, protobuf, settings }, body.bytes.length);
+        await intake.accept(body, read);
+        const { fault, invalid, counts, refused } = read;
+        if (fault) throw new HttpError(fault.reason === 'too_large' ? 413 : 400, fault.detail);
+
+        for (const [kind, count] of Object.entries(counts)) received.inc({ kind }, count);
+        const errorMessage = refused[0]?.rejection.detail;
+        if (!errorMessage) return answer(reply, 'ExportResponse', {});
+        const asJson = { partialSuccess: { [countField]: String(invalid), errorMessage } };
+        return answer(reply, 'ExportResponse', { partialSuccess: { rejected: invalid, errorMessage } }, asJson);
+      }),
+    );
+  }
+
+  // An SDK sends metrics to the same endpoint, and would log a failure every minute.
+  app.post('/v1/metrics', OPTIONS, (_request, reply) =>
+    answer(reply, 'ExportResponse', { partialSuccess: { errorMessage: 'Goldpan keeps no metrics.' } }),
+  );
+}
+
+export function addGateway<Part extends SealedPart | PlainPart>(
+  app: FastifyInstance,
+  config: GatewayConfig,
+  { destination, logger, metrics, observe }: GatewayDependencies<Part>,
+): void {
   const responses = metrics.counter('gateway_responses_total', 'Answers of the gateway.', ['route', 'status']);
-  const dropList = createDropList(config.drop);
-  const sendRecords = groupCommit(destination.records);
+  const sendRecords = groupCommit(destination.parts);
   // Spans pass one stage only, so a second write would wait for the first, and make the groups smaller.
-  const sendSpans = groupCommit(destination.spans, 1);
+  const sendSpans = groupCommit(destination.parts, 1);
   const sendRejected = groupCommit(destination.rejected);
 
   const intake: Intake = {
-    dropList,
     withBody: createBodyReader(config.pending_megabytes * MEGABYTE),
-    async accept(body, parts, refused) {
-      body.growTo(sumOf([...parts, ...refused], ({ payload }) => payload.length + BYTES_AROUND_A_PART));
+    readSettings: destination.readSettings,
+    async accept(body, { parts, refused }) {
+      const sizes = [...parts.map(({ size }) => size), ...refused.map(({ original }) => original?.length ?? 0)];
+      body.growTo(sumOf(sizes, (size) => size + BYTES_AROUND_A_PART));
       const started = performance.now();
       await Promise.all([
-        sendRecords(parts.filter((part) => part.kind !== 'spans')),
-        sendSpans(parts.filter((part) => part.kind === 'spans')),
-        sendRejected(
-          refused.map(({ rejection, payload }) => ({
-            stage: 'input',
-            rejection,
-            payload: dropList.fromPayload(payload),
-            original: payload,
-          })),
-        ),
+        sendRecords(parts.filter((part) => !holdsSpans(part)) as Part[]),
+        sendSpans(parts.filter(holdsSpans) as Part[]),
+        sendRejected(refused),
       ]);
       const outcomes = [...parts.map(forward), ...refused.map(({ rejection }) => rejection)];
       observe({ stage: 'gateway', outcomes, seconds: (performance.now() - started) / 1000 });

@@ -1,32 +1,46 @@
 import type { FilteredTrace, SampledTrace } from '../../lib/domain/flow.ts';
-import type { Stage } from '../../lib/domain/stage.ts';
+import { createIdentity, type Identity } from '../../lib/domain/identity.ts';
+import { forward, type Outcome, reject, type Stage } from '../../lib/domain/stage.ts';
+import { filterSampled } from '../../lib/privacy/filter-sampled.ts';
+import type { PrivacyFilter } from '../../lib/privacy/types.ts';
 import type { Store } from '../../lib/store/open.ts';
 import type { CurrentPolicy } from '../../lib/store/policy.ts';
-import { filterUnder, flagsOf } from '../../lib/store/privacy/filter.ts';
-import { filterBatch } from './filter-batch.ts';
-import { createFilterThreads, THREADS } from './threads.ts';
+import { type FilterSettings, filterFor, filterSettingsOf } from '../../lib/store/privacy/filter.ts';
+import { defineBatchTask } from '../../lib/workers/pool.ts';
 
-// A thread takes a few tenths of a second to start and warm up, which a small job never earns back.
-const LARGE_BATCH = 600;
-const SLOW_BATCH_MS = 50;
+/** A byte takes several times as long to filter as to read. */
+const COST_OF_A_BYTE = 4;
+
+/** The filter fails closed. An error's message could quote the text, so only its name is kept. */
+export function filterBatch(
+  filter: PrivacyFilter,
+  identity: Identity,
+  batch: readonly SampledTrace[],
+): Outcome<FilteredTrace>[] {
+  return batch.map((sampled) => {
+    try {
+      return forward(filterSampled(filter, identity, sampled));
+    } catch (error) {
+      const name = error instanceof Error ? error.name : 'error';
+      return reject('filter_failed', `the privacy filter could not finish (${name})`);
+    }
+  });
+}
+
+function filterSlice(batch: readonly SampledTrace[], settings: FilterSettings): Outcome<FilteredTrace>[] {
+  return filterBatch(filterFor(settings), createIdentity(settings.keys.identity), batch);
+}
+
+const filterOnWorkers = defineBatchTask(
+  import.meta.url,
+  filterSlice,
+  ({ trace }) => (trace?.length ?? 0) * COST_OF_A_BYTE,
+);
 
 export function createPrivacyStage(policy: CurrentPolicy, store: Store): Stage<SampledTrace, FilteredTrace> {
-  const { identity, pseudonym } = store.keys;
-  const currentFlags = flagsOf(store);
-  const filterFor = filterUnder(pseudonym);
-  const onThreads = createFilterThreads({ keys: { identity, pseudonym } });
-  let lastBatchMs = 0;
+  const settingsUnder = filterSettingsOf(store);
   return {
     name: 'privacy',
-    async process(batch) {
-      const [{ privacy: config }, flags] = await Promise.all([policy(), currentFlags()]);
-      const isBusy = THREADS > 0 && (batch.length >= LARGE_BATCH || lastBatchMs > SLOW_BATCH_MS);
-      const started = performance.now();
-      const outcomes = isBusy
-        ? await onThreads({ config, flags, batch })
-        : filterBatch(filterFor(config, flags), store.identity, batch);
-      lastBatchMs = performance.now() - started;
-      return outcomes;
-    },
+    process: async (batch) => filterOnWorkers(batch, await settingsUnder((await policy()).privacy)),
   };
 }

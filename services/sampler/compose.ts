@@ -1,14 +1,69 @@
 import { type Outline, outlineOf } from '../../lib/domain/conversation.ts';
 import type { RecordPart } from '../../lib/domain/flow.ts';
+import { canonicalJson, compareText } from '../../lib/domain/json.ts';
 import { ABSORB, drop, type Outcome } from '../../lib/domain/stage.ts';
-import type { TraceRecord } from '../../lib/domain/trace.ts';
+import { type Feedback, OUTCOMES, type TraceRecord } from '../../lib/domain/trace.ts';
 import { assemble } from '../../lib/formats/assembly/assemble.ts';
 import { wholeTrace } from '../../lib/formats/files/record.ts';
 import type { Mapping } from '../../lib/formats/spans/mapping.ts';
 import { readSpans } from '../../lib/formats/spans/payload.ts';
-import type { Advisor } from './advice.ts';
-import type { Parts } from './gather.ts';
-import { mergeParts, type Piece } from './merge.ts';
+import { idClash } from './id-clash.ts';
+
+type Piece =
+  { readonly kind: 'trace'; readonly trace: TraceRecord } | { readonly kind: 'feedback'; readonly feedback: Feedback };
+
+/** The longest conversation first. Content breaks a tie, so that order of arrival never does. */
+function fullestFirst(traces: readonly TraceRecord[]): TraceRecord[] {
+  if (traces.length < 2) return [...traces];
+  return traces
+    .map((trace) => ({ trace, text: canonicalJson(trace) }))
+    .sort(
+      (a, b) =>
+        b.trace.messages.length - a.trace.messages.length ||
+        b.text.length - a.text.length ||
+        compareText(a.text, b.text),
+    )
+    .map(({ trace }) => trace);
+}
+
+function withFeedback(own: readonly Feedback[], others: readonly Feedback[]): Feedback[] {
+  const added = new Map(others.map((feedback) => [canonicalJson(feedback), feedback]));
+  for (const feedback of own) added.delete(canonicalJson(feedback));
+  return [...own, ...[...added].sort(([a], [b]) => compareText(a, b)).map(([, feedback]) => feedback)];
+}
+
+/**
+ * One trace from all its parts, in any order and with any repeats; nothing until the trace itself has come.
+ * The fullest record gives the content. Every record can add a field that it lacks, and the worst signal holds.
+ */
+function mergeParts(parts: readonly Piece[]): TraceRecord | undefined {
+  const traces = fullestFirst(parts.flatMap((part) => (part.kind === 'trace' ? [part.trace] : [])));
+  const [fullest] = traces;
+  if (!fullest || parts.length === 1) return fullest;
+
+  const merged: TraceRecord = { ...fullest };
+  for (const trace of traces) {
+    const lacking = Object.entries(trace).filter(([name]) => merged[name as keyof TraceRecord] === undefined);
+    Object.assign(merged, Object.fromEntries(lacking));
+    if (trace.metadata) merged.metadata = { ...merged.metadata, ...trace.metadata, ...merged.metadata };
+    if (trace.confidence !== undefined) merged.confidence = Math.min(merged.confidence ?? 1, trace.confidence);
+  }
+  const outcome = OUTCOMES.find((name) => traces.some((trace) => trace.outcome === name));
+  if (outcome) merged.outcome = outcome;
+  const feedback = withFeedback(
+    fullest.feedback ?? [],
+    parts.flatMap((part) => (part.kind === 'feedback' ? [part.feedback] : (part.trace.feedback ?? []))),
+  );
+  if (feedback.length > 0) merged.feedback = feedback;
+  return merged;
+}
+
+/** What the archive holds of one trace, in order of arrival. */
+export interface Parts {
+  readonly records: readonly RecordPart[];
+  /** Encoded, since one part's texts may stand in another. */
+  readonly spans: readonly Uint8Array[];
+}
 
 export interface Composed {
   readonly kind: 'trace';
@@ -19,7 +74,7 @@ export interface Composed {
   whole(): TraceRecord;
 }
 
-function mapped(given: Outline, mapping: Mapping, whole: () => TraceRecord, isStored = false): Composed {
+export function mapped(given: Outline, mapping: Mapping, whole: () => TraceRecord, isStored = false): Composed {
   const outline = mapping.apply(given);
   return { kind: 'trace', outline, isStored, whole: () => ({ ...whole(), ...outline.header }) };
 }
@@ -40,7 +95,7 @@ const lengthOf = (piece: Piece): number => (piece.kind === 'trace' ? piece.trace
 export function compose(
   { records, spans: payloads }: Parts,
   mapping: Mapping,
-  advisor: Advisor,
+  onNoContent: (setting: string) => void = () => {},
   stored?: Omit<TraceRecord, 'trace_id'>,
 ): Composed | Outcome<never> {
   const [first] = records;
@@ -50,10 +105,11 @@ export function compose(
   const { spans, trace_id: idOfSpans } = readSpans(payloads);
   const assembly = spans.length > 0 ? assemble(idOfSpans, spans, mapping.attributes) : undefined;
 
+  if (assembly?.clash) return idClash('this trace id', 'the root span of another user or agent');
   if (assembly && !stored && !records.some((part) => part.kind === 'trace')) {
     // Scores and log events are not spans, and may come before them.
     if (!assembly.ofModel) return spans.some((span) => span.start > 0 || span.name) ? drop('no_model_spans') : ABSORB;
-    if (assembly.contentSetting) advisor.noContent(assembly.contentSetting);
+    if (assembly.contentSetting) onNoContent(assembly.contentSetting);
     if (assembly.contentSetting && !assembly.trace.error) return drop('no_content');
   }
   const pieces = records.map(toPiece);

@@ -1,35 +1,55 @@
-// From a trace's parts, and what the store holds of it already, to its next revision.
+// From a trace's parts, and what the store holds of it already, to its next revision. This runs on the workers.
 
+import type { SamplingConfig } from '../../lib/config/pipeline.ts';
+import type { Outline, TraceHeader } from '../../lib/domain/conversation.ts';
 import type { SampledTrace, StoredTrace } from '../../lib/domain/flow.ts';
+import { type Facts, holdsSpans, type RecordPart } from '../../lib/domain/flow.ts';
 import type { Identity } from '../../lib/domain/identity.ts';
-import { ABSORB, forward, type Outcome } from '../../lib/domain/stage.ts';
+import { createIdentity } from '../../lib/domain/identity.ts';
+import { ABSORB, forward, type Outcome, type Rejection, reject } from '../../lib/domain/stage.ts';
 import { markCut, type TraceRecord } from '../../lib/domain/trace.ts';
 import type { Mapping } from '../../lib/formats/spans/mapping.ts';
+import { createMapping, type MappingConfig } from '../../lib/formats/spans/mapping.ts';
 import { withoutUndefined } from '../../lib/formats/spans/values.ts';
 import type { StoredDecision } from '../../lib/store/archive/arrivals.ts';
-import type { Advisor } from './advice.ts';
-import { clashes, type TracePart } from './clash.ts';
-import { type Composed, compose } from './compose.ts';
-import { factsOf } from './facts.ts';
+import { unseal } from '../../lib/store/archive/seal.ts';
+import type { Keys } from '../../lib/store/keys.ts';
+import { defineBatchTask } from '../../lib/workers/pool.ts';
+import { type Composed, compose, mapped } from './compose.ts';
 import { fitToLimit } from './fit.ts';
-import type { Gathered, Parts } from './gather.ts';
-import type { SamplingRules } from './rules.ts';
+import { type Gathered, openRecord, sizeOf } from './gather.ts';
+import { clashes, idClash } from './id-clash.ts';
+import { createSamplingRules, type SamplingRules } from './rules.ts';
 
-export interface Rules {
-  readonly judge: SamplingRules;
-  readonly mapping: Mapping;
-  readonly advisor: Advisor;
-  readonly identity: Identity;
+interface Settings {
+  readonly keys: Keys;
+  readonly sampling: SamplingConfig;
+  readonly mapping: MappingConfig;
   readonly configuration: number;
 }
 
-export interface History {
+interface Rules extends Pick<Settings, 'keys' | 'configuration'> {
+  readonly judge: SamplingRules;
+  readonly mapping: Mapping;
+  readonly identity: Identity;
+}
+
+export interface Undecided extends Gathered {
   /** The trace's row, if it has one. */
   readonly earlier: StoredDecision | undefined;
   /** The whole of that row, where it has to stand in for parts that have left the archive. */
   readonly stored: StoredTrace | undefined;
   /** Whether the rate may fall below the one that the row has. */
   readonly mayDemote: boolean;
+}
+
+export interface Decided {
+  readonly trace_key: string;
+  readonly outcome: Outcome<SampledTrace>;
+  /** Set where the spans lack their content: the setting that makes their SDK record it. */
+  readonly contentSetting?: string | undefined;
+  /** Whether the team says how the trace went. Undefined for an error, or where there is no trace. */
+  readonly hasOutcome?: boolean | undefined;
 }
 
 /** Parts leave the archive when they expire, and a restored store has none. */
@@ -53,33 +73,65 @@ function toRecord(stored: StoredTrace): Omit<TraceRecord, 'trace_id'> {
   });
 }
 
-/** An archive can hold another trace's record under this key. The longest conversation decides whose trace it is. */
-function ownParts({ records, spans }: Parts): Parts {
-  const traces = records.filter((part) => part.kind === 'trace');
-  const length = (part: TracePart): number => part.outline.conversation.message_count;
-  const [fullest] = traces.length > 1 ? traces.sort((a, b) => length(b) - length(a)) : [];
-  return { spans, records: records.filter((part) => !fullest || part.kind !== 'trace' || !clashes(fullest, part)) };
+export function factsOf({ header, conversation }: Outline, arrivedAtMicroseconds: number): Facts {
+  return {
+    trace_id: header.trace_id,
+    timestamp: header.timestamp ?? new Date(arrivedAtMicroseconds / 1000).toISOString(),
+    agent: header.agent ?? '',
+    topic: header.topic ?? '',
+    model: header.model ?? '',
+    prompt_version: header.prompt_version ?? '',
+    outcome: header.outcome ?? (header.error ? 'error' : 'unknown'),
+    confidence: header.confidence ?? null,
+    message_count: conversation.message_count,
+    user_turns: conversation.user_turns,
+    input_length: conversation.input_length,
+    tool_calls: conversation.tool_calls,
+    tools: conversation.tools,
+  };
 }
 
-function wholeWithinLimit(composed: Composed, { records, spans, partsCut }: Gathered): TraceRecord {
-  // One record is within the limit as it came.
-  if (records.length === 1 && spans.length === 0 && !composed.isStored) return composed.whole();
-  const trace = fitToLimit(composed.whole());
-  return partsCut > 0 ? markCut(trace, { parts_left_out: partsCut }) : trace;
+const lengthOf = (record: RecordPart): number =>
+  record.kind === 'trace' ? record.outline.conversation.message_count : -1;
+
+function composeTrace(
+  trace: Undecided,
+  rules: Rules,
+  onNoContent: (setting: string) => void,
+): Composed | Outcome<never> {
+  const { trace_key, parts, stored } = trace;
+  const { keys, mapping } = rules;
+
+  function read(): Composed | Outcome<never> {
+    const held = parts.filter((part) => !holdsSpans(part));
+    const all = held.map((part) => openRecord(keys.archive, trace_key, part));
+    // The key can hold another trace's record: from 0.1.0, or from a replica that archived it at the same moment.
+    const [fullest] = all.toSorted((a, b) => lengthOf(b) - lengthOf(a));
+    const records = all.filter((record) => !fullest || !clashes(fullest, record));
+    if (records.length < all.length && held.some((part) => part.isNew))
+      return idClash('this trace_id', 'another trace');
+    const spans = parts.filter(holdsSpans).map(({ sealed }) => unseal(keys.archive, trace_key, sealed));
+    return compose({ records, spans }, mapping, onNoContent, stored && toRecord(stored));
+  }
+
+  const [only] = parts;
+  if (parts.length > 1 || stored || only?.kind !== 'spans' || only.outline === '') return read();
+  return mapped(JSON.parse(only.outline), mapping, () => (read() as Composed).whole());
 }
 
-export function decide(
-  gathered: Gathered,
-  { judge, mapping, advisor, identity, configuration }: Rules,
-  { earlier, stored, mayDemote }: History,
+function wholeAsJson(composed: Composed, { partsCut }: Gathered): Buffer {
+  const whole = composed.whole();
+  return fitToLimit(partsCut > 0 ? markCut(whole, { parts_left_out: partsCut }) : whole);
+}
+
+function decide(
+  composed: Composed,
+  trace: Undecided,
+  { judge, identity, configuration }: Rules,
 ): Outcome<SampledTrace> {
-  const { trace_key, archived } = gathered;
-  const composed = compose(ownParts(gathered), mapping, advisor, stored && toRecord(stored));
-  if (composed.kind !== 'trace') return composed;
+  const { trace_key, archived, earlier, stored, mayDemote } = trace;
   const { header, conversation } = composed.outline;
-  advisor.saw(header);
-
-  const incomplete = hasLostParts(earlier, gathered) ? earlier : undefined;
+  const incomplete = hasLostParts(earlier, trace) ? earlier : undefined;
   // Without its raw conversation a trace cannot be drawn again, so it stays in or out at the rate that it was drawn at.
   const isSettled = incomplete && (composed.isStored || conversation.message_count === 0);
   if (isSettled && incomplete.expired) return ABSORB;
@@ -107,9 +159,55 @@ export function decide(
     },
     facts: factsOf({ header, conversation: keepsCounts ? stored : conversation }, arrived_at),
     user_id: header.user_id ?? '',
-    trace: sampled ? wholeWithinLimit(composed, gathered) : null,
+    trace: sampled ? wholeAsJson(composed, trace) : null,
     earlier: stored
       ? { identity_keys: stored.identity_keys, hits: composed.isStored ? stored.privacy_hits : [] }
       : null,
   });
 }
+
+function hasOutcome({ outcome, confidence, feedback, error }: TraceHeader): boolean | undefined {
+  const isTold = outcome !== undefined || confidence !== undefined || !!feedback?.some(({ rating }) => rating);
+  return isTold || (error ? undefined : false);
+}
+
+/** A message could quote the spans, so the error's name and place stand for it. */
+function assemblyFailed(error: unknown): Rejection {
+  const { name, stack = '' } = error instanceof Error ? error : new Error();
+  const place = /^\s+at .*?([\w-]+\/[\w-]+\.[jt]s:\d+):\d+\)?$/m.exec(stack)?.[1] ?? 'an unknown place';
+  return reject(
+    'assembly_failed',
+    `a fault in Goldpan, not in the spans: ${name} at ${place}. Please report it; \`goldpan rejected retry\` tries again`,
+  );
+}
+
+function decideEach(traces: readonly Undecided[], settings: Settings): Decided[] {
+  const [judge, mapping] = [createSamplingRules(settings.sampling), createMapping(settings.mapping)];
+  const rules = { ...settings, judge, mapping, identity: createIdentity(settings.keys.identity) };
+  return traces.map((trace) => {
+    const { trace_key } = trace;
+    let contentSetting: string | undefined;
+    try {
+      const composed = composeTrace(trace, rules, (setting) => {
+        contentSetting = setting;
+      });
+      if (composed.kind !== 'trace') return { trace_key, outcome: composed, contentSetting };
+      return {
+        trace_key,
+        outcome: decide(composed, trace, rules),
+        contentSetting,
+        hasOutcome: hasOutcome(composed.outline.header),
+      };
+    } catch (error) {
+      // Spans may hold anything. Were a fault in reading them to stop the process, it would do so at each restart.
+      if (!trace.parts.some(holdsSpans)) throw error;
+      return { trace_key, outcome: assemblyFailed(error) };
+    }
+  });
+}
+
+export const decideOnWorkers = defineBatchTask(
+  import.meta.url,
+  decideEach,
+  ({ archived, stored }) => sizeOf(archived) + (stored?.trace.length ?? 0),
+);

@@ -5,6 +5,8 @@ import { type Message, markCut, type TraceRecord } from '../../lib/domain/trace.
 /** Each end of a cut conversation. Together they leave room for the other fields, and for what the filter adds. */
 const ONE_END = { bytes: MAX_RECORD_BYTES / 4, messages: MAX_MESSAGES / 2 };
 const MAX_FIELD_BYTES = MEGABYTE;
+/** A record within the limit gains defaults when it is read, and is still stored whole. */
+const ADDED_BY_READING = MEGABYTE;
 const SHORTENED_LENGTH = 100_000;
 
 const bytesOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value) ?? '');
@@ -25,13 +27,25 @@ function leading(messages: readonly Message[]): Message[] {
   return kept;
 }
 
+/** Undefined for a text longer than a string can be. */
+function tryJson(trace: TraceRecord): Buffer | undefined {
+  try {
+    return Buffer.from(JSON.stringify(trace));
+  } catch {
+    return undefined;
+  }
+}
+
 /**
- * Parts within the limit can add up to a trace past it. Such a trace keeps its labels, its error and both ends of its
- * conversation, and `metadata.goldpan_cut` says what it lost.
+ * The trace as JSON. Parts within the limit can add up to a trace past it. Such a trace keeps its labels, its error and
+ * both ends of its conversation, and `metadata.goldpan_cut` says what it lost.
  */
-export function fitToLimit(trace: TraceRecord): TraceRecord {
-  const bytes = trace.messages.reduce((sum, message) => sum + bytesOf(message), bytesOf({ ...trace, messages: [] }));
-  if (bytes <= MAX_RECORD_BYTES && trace.messages.length <= MAX_MESSAGES) return trace;
+export function fitToLimit(trace: TraceRecord): Buffer {
+  const json = trace.messages.length <= MAX_MESSAGES ? tryJson(trace) : undefined;
+  return json && json.length <= MAX_RECORD_BYTES + ADDED_BY_READING ? json : Buffer.from(JSON.stringify(cut(trace)));
+}
+
+function cut(trace: TraceRecord): TraceRecord {
   const { messages, ...fields } = trace;
   const start = leading(messages);
   const end = leading(messages.slice(start.length).reverse()).reverse();

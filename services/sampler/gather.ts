@@ -1,26 +1,34 @@
+// Finds all that the archive holds of each trace. The parts stay sealed until a worker decides on them.
 import { boundedGroups, groupBy } from '../../lib/domain/collections.ts';
-import type { RecordPart } from '../../lib/domain/flow.ts';
+import { holdsSpans, type PartKind, type RecordPart, type SealedPart } from '../../lib/domain/flow.ts';
 import { MAX_RECORD_BYTES } from '../../lib/domain/limits.ts';
+import type { Attributes, Span } from '../../lib/domain/span.ts';
 import { readRecord } from '../../lib/formats/files/record.ts';
 import { LONG_TEXT_BYTES, longTextsOf } from '../../lib/formats/spans/long-texts.ts';
 import { readSpans, toSpansParts } from '../../lib/formats/spans/payload.ts';
 import { scoresOf } from '../../lib/formats/spans/scores.ts';
-import type { Attributes, Span } from '../../lib/formats/spans/span.ts';
 import { sumOf } from '../../lib/statistics/sum.ts';
 import { type Archive, partId } from '../../lib/store/archive/archive.ts';
 import type { ArchivedPart } from '../../lib/store/archive/rows.ts';
+import { createSealer, unseal } from '../../lib/store/archive/seal.ts';
+import { defineTask } from '../../lib/workers/pool.ts';
 
-/** What the archive holds of one trace, in order of arrival. */
-export interface Parts {
-  readonly records: readonly RecordPart[];
-  /** Encoded, since one part's texts may stand in another. */
-  readonly spans: readonly Uint8Array[];
+export interface HeldPart {
+  readonly kind: PartKind;
+  /** Empty where only the outline is left, past the limit on a trace's bytes. */
+  readonly sealed: Uint8Array;
+  /** As in `SealedPart`. Empty for a part that was read back from the archive. */
+  readonly outline: string;
+  /** It came in the batch at hand. */
+  readonly isNew: boolean;
 }
 
-export interface Gathered extends Parts {
+export interface Gathered {
   readonly trace_key: string;
+  /** In order of arrival, as are the parts. */
   readonly archived: ArchivedPart[];
-  /** How many of those were past the limit, and read without their content. */
+  readonly parts: HeldPart[];
+  /** How many parts were past the limit, and so lack their content. */
   readonly partsCut: number;
 }
 
@@ -30,14 +38,27 @@ const MAX_BYTES_OF_TRACE = 4 * MAX_RECORD_BYTES;
 const IN_MEMORY = { bytes: MAX_RECORD_BYTES, items: Number.POSITIVE_INFINITY };
 const NO_BYTES = new Uint8Array();
 
-const sizeOf = (parts: readonly ArchivedPart[]): number => sumOf(parts, (part) => part.size);
+export const sizeOf = (parts: readonly ArchivedPart[]): number => sumOf(parts, (part) => part.size);
 
-const holdsSpans = ({ kind }: ArchivedPart): boolean => kind === 'spans' || kind === 'scores';
-
-export function readArchivedRecord(payload: Uint8Array): RecordPart {
-  const record = readRecord(payload);
-  if (record.kind === 'reject') throw new Error(`An archived record no longer reads: ${record.detail}`);
-  return record;
+/** A record with an outline is unsealed only if its payload is read. */
+export function openRecord(key: Buffer, traceKey: string, part: Pick<HeldPart, 'sealed' | 'outline'>): RecordPart {
+  const open = (): Uint8Array => (part.sealed.length > 0 ? unseal(key, traceKey, part.sealed) : NO_BYTES);
+  if (part.outline === '') {
+    const record = readRecord(open());
+    if (record.kind === 'reject') throw new Error(`An archived record no longer reads: ${record.detail}`);
+    return record;
+  }
+  const outline = JSON.parse(part.outline);
+  let payload: Uint8Array | undefined;
+  return {
+    kind: 'trace',
+    trace_id: outline.header.trace_id,
+    outline,
+    get payload() {
+      payload ??= open();
+      return payload;
+    },
+  };
 }
 
 /** The largest record is the fullest, and a span's text may stand in an earlier part, so those are read first. */
@@ -60,37 +81,52 @@ function shortAttributes(attributes: Attributes): Attributes {
 const bearsOnStratum = (span: Span): boolean =>
   span.root || span.failed || scoresOf(span).length > 0 || Object.keys(span.attributes).join().includes('goldpan.');
 
-function spansWithoutContent(payload: Uint8Array): Uint8Array[] {
-  const spans = readSpans([payload]).spans.filter(bearsOnStratum);
+function withoutContent({ key, traceKey, part }: { key: Buffer; traceKey: string; part: HeldPart }): HeldPart[] {
+  if (!holdsSpans(part)) {
+    const record = openRecord(key, traceKey, part);
+    return [record.kind === 'trace' ? { ...part, sealed: NO_BYTES, outline: JSON.stringify(record.outline) } : part];
+  }
+  const spans = readSpans([unseal(key, traceKey, part.sealed)]).spans.filter(bearsOnStratum);
   const short = spans.map((span) => ({ ...span, attributes: shortAttributes(span.attributes) }));
-  return Array.from(toSpansParts(short), (part) => part.payload);
+  const seal = createSealer(key);
+  return Array.from(toSpansParts(short), ({ payload }) => ({ ...part, sealed: seal(traceKey, payload), outline: '' }));
 }
 
-/** Everything that the archive holds under these keys, a bounded amount at a time. Parts `inHand` are not read back. */
+const cutOnWorker = defineTask(import.meta.url, withoutContent);
+
+/** A bounded amount at a time. Parts `inHand` are not read back. */
 export async function* gather(
-  archive: Archive,
+  { archive, key }: { archive: Archive; key: Buffer },
   traceKeys: readonly string[],
-  inHand: ReadonlyMap<string, RecordPart>,
+  inHand: ReadonlyMap<string, SealedPart>,
 ): AsyncGenerator<Gathered[]> {
   const listed = (await archive.partsOf(traceKeys)).sort((a, b) => a.arrived_at - b.arrived_at);
   const traces = groupBy(listed, (part) => part.trace_key);
 
   for (const group of boundedGroups(traces, ([, archived]) => sizeOf(archived), IN_MEMORY)) {
-    const parts = group.flatMap(([, archived]) => archived);
-    const isLarge = sizeOf(parts) > MAX_BYTES_OF_TRACE;
-    const cut = new Set(isLarge ? group.flatMap(([, archived]) => pastTheLimit(archived)) : []);
-    const records = new Map<ArchivedPart, RecordPart>();
-    const spans = new Map<ArchivedPart, Uint8Array[]>();
-    for await (const { part, payload } of archive.load(parts.filter((part) => !inHand.has(partId(part))))) {
-      if (holdsSpans(part)) spans.set(part, cut.has(part) ? spansWithoutContent(payload) : [payload]);
-      else records.set(part, { ...readArchivedRecord(payload), ...(cut.has(part) && { payload: NO_BYTES }) });
+    const all = group.flatMap(([, archived]) => archived);
+    const cut = new Set(
+      sizeOf(all) > MAX_BYTES_OF_TRACE ? group.flatMap(([, archived]) => pastTheLimit(archived)) : [],
+    );
+    const loaded = new Map<ArchivedPart, HeldPart[]>();
+    for await (const { part, sealed, outline } of archive.loadSealed(all.filter((one) => !inHand.has(partId(one))))) {
+      const held = { kind: part.kind, sealed, outline, isNew: false };
+      loaded.set(
+        part,
+        cut.has(part) ? await cutOnWorker({ key, traceKey: part.trace_key, part: held }, part.size) : [held],
+      );
+    }
+    function held(part: ArchivedPart): HeldPart[] {
+      const own = inHand.get(partId(part));
+      return own
+        ? [{ kind: own.kind, sealed: own.sealed, outline: own.outline, isNew: true }]
+        : (loaded.get(part) ?? []);
     }
     yield group.map(([trace_key, archived]) => ({
       trace_key,
       archived,
+      parts: archived.flatMap(held),
       partsCut: archived.filter((part) => cut.has(part)).length,
-      records: archived.flatMap((part) => records.get(part) ?? inHand.get(partId(part)) ?? []),
-      spans: archived.flatMap((part) => spans.get(part) ?? []),
     }));
   }
 }

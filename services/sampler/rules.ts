@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import type { SamplingConfig, SamplingRule } from '../../lib/config/pipeline.ts';
+import type { Policy } from '../../lib/config/policy.ts';
 import type { TraceHeader } from '../../lib/domain/conversation.ts';
 import type { Decision } from '../../lib/domain/flow.ts';
 import { STRATA, type Stratum } from '../../lib/domain/trace.ts';
@@ -52,4 +53,13 @@ export function createSamplingRules(config: SamplingConfig): SamplingRules {
       ) ?? KEEP_SIGNALS;
     return { stratum, sampling_rule: name, inclusion_probability: rate, sampled: isDrawn(trace.trace_id, rate) };
   };
+}
+
+/** Everything that can make the same archive give other rows. Each change of it takes the next configuration number. */
+export function revisionSettings(
+  { sampling, mapping }: Policy,
+  successRate: number | undefined,
+  filter: string,
+): object {
+  return { sampling: withSuccessRate(sampling, successRate), mapping, filter };
 }

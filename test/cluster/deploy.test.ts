@@ -3,7 +3,7 @@ import { cpSync, mkdirSync, readFileSync, statSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parse, parseAllDocuments } from 'yaml';
-import { SERVICES } from '../../cli/services.ts';
+import { SERVICES } from '../../cli/commands/service.ts';
 import { loadConfig } from '../../lib/config/load.ts';
 import { packagePath } from '../../lib/domain/package.ts';
 import { scratchFolder } from '../support/cli.ts';

@@ -3,7 +3,7 @@ import { cpSync, readFileSync } from 'node:fs';
 import { globSync } from 'tinyglobby';
 import { beforeAll, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
-import { SERVICES } from '../../cli/services.ts';
+import { SERVICES } from '../../cli/commands/service.ts';
 import { packagePath } from '../../lib/domain/package.ts';
 import { toLines } from '../support/cli.ts';
 import { docText } from '../support/docs.ts';

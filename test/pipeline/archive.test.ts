@@ -1,12 +1,13 @@
 import { Readable } from 'node:stream';
 import { expect, test } from 'vitest';
-import { ingest } from '../../cli/ingest.ts';
 import { toConfig } from '../../lib/config/schema.ts';
 import { OutageError } from '../../lib/domain/errors.ts';
 import { barPerson } from '../../lib/store/archive/erased.ts';
+import { createPartSealer } from '../../lib/store/archive/parts.ts';
 import { archivePages } from '../../lib/store/archive/rows.ts';
 import { openShared, shareDatabase } from '../../lib/store/connection/socket.ts';
-import { createAssembler } from '../../services/assembler/stage.ts';
+import { ingest } from '../../pipeline/embedded/ingest.ts';
+import { createSpanBuffer } from '../../services/span-buffer/stage.ts';
 import { partsOf } from '../lib/formats/spans/support.ts';
 import { scratchFolder, toLines } from '../support/cli.ts';
 import { agentRun, span, traceId, tracesRequest } from '../support/otlp.ts';
@@ -19,6 +20,8 @@ const ingestText = (store, text, settings = {}) =>
     config: toConfig(settings),
     store,
   });
+
+const sealed = ({ keys }, request) => partsOf(request).map(createPartSealer({ keys }));
 
 async function archivedText({ archive, database }) {
   const payloads = [];
@@ -70,17 +73,17 @@ test('guarantee 1: the assembler closes the oldest early when full, and keeps wh
     await assembler.tick(async (revisits) => void closed.push(...revisits.map(({ trace_key }) => trace_key)), closing);
     return closed;
   };
-  const first = createAssembler(config, store);
-  await first.process(partsOf(tracesRequest([...'ab'].flatMap((name) => agentRun(name)))));
+  const first = createSpanBuffer(config, store);
+  await first.process(sealed(store, tracesRequest([...'ab'].flatMap((name) => agentRun(name)))));
   expect(await closedBy(first)).toEqual([]);
-  await first.process(partsOf(tracesRequest(agentRun('c'))));
+  await first.process(sealed(store, tracesRequest(agentRun('c'))));
   await expect(first.tick(() => Promise.reject(new OutageError('away')), false)).rejects.toThrow('away');
 
-  expect(await closedBy(createAssembler(config, store))).toEqual([]);
-  expect(await closedBy(createAssembler(config, store, { adopts: 'any' }))).toEqual(keys.toSorted());
+  expect(await closedBy(createSpanBuffer(config, store))).toEqual([]);
+  expect(await closedBy(createSpanBuffer(config, store, { adopts: 'any' }))).toEqual(keys.toSorted());
   expect(await closedBy(first)).toEqual(keys);
   await closedBy(first, true);
-  expect(await closedBy(createAssembler(config, store, { adopts: 'any' }))).toEqual([]);
+  expect(await closedBy(createSpanBuffer(config, store, { adopts: 'any' }))).toEqual([]);
 });
 
 test('a lock taken through the socket holds until its work ends or its command goes away', async () => {
@@ -107,12 +110,12 @@ test('a lock taken through the socket holds until its work ends or its command g
 test('a late span of a closed trace waits only for quiet, and the first span of a new one for the time-out', async () => {
   const store = await freshStore();
   await ingestText(store, toLines([tracesRequest(agentRun('closed'))]));
-  const assembler = createAssembler(
+  const assembler = createSpanBuffer(
     toConfig({ assembler: { quiet_seconds: 0.001, timeout_seconds: 600 } }).assembler,
     store,
   );
   await assembler.process(
-    partsOf(tracesRequest(['closed', 'new'].map((name) => span(name, 'late', { parent: 'request' })))),
+    sealed(store, tracesRequest(['closed', 'new'].map((name) => span(name, 'late', { parent: 'request' })))),
   );
   const closed = [];
   await soon(async () => {

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { insertRows } from '../../lib/store/connection/database.ts';
 import { expire } from '../../lib/store/erasure/expiry.ts';
-import { filterBatch } from '../../services/privacy/filter-batch.ts';
+import { filterBatch } from '../../services/privacy/stage.ts';
 import { filesHolding, scratchFolder } from '../support/cli.ts';
 import { closeStore, freshStore, pipelineOn } from '../support/store.ts';
 import { feedback, trace, traces } from '../support/traces.ts';
@@ -52,7 +52,7 @@ test('guarantee 3: a record that cannot be filtered is rejected, without its tex
       throw new RangeError('ada@example.com');
     },
   };
-  const [outcome] = filterBatch(failing, {}, [{ trace: trace('a') }]);
+  const [outcome] = filterBatch(failing, {}, [{ trace: Buffer.from(JSON.stringify(trace('a'))) }]);
   expect(outcome).toMatchObject({ kind: 'reject', reason: 'filter_failed' });
   expect(JSON.stringify(outcome)).not.toContain('ada@');
 });
@@ -163,5 +163,7 @@ test('a batch that is filtered on threads gives what small batches give', async 
   const whole = (await (await pipelineOn(store))(records)).privacy;
   const few = (await (await pipelineOn(store))(records.slice(-3))).privacy;
   expect(whole.slice(-3)).toEqual(few);
-  expect(JSON.stringify(whole)).not.toContain('@example.com');
+  expect(whole.map(({ value }) => JSON.stringify(value.facts) + value.candidate.trace).join()).not.toContain(
+    '@example.com',
+  );
 });

@@ -1,7 +1,9 @@
 import { cpSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { insertRows } from '../../lib/store/connection/database.ts';
+import { assembled } from '../lib/formats/spans/support.ts';
 import { project } from '../support/cli.ts';
+import { chat, said, span } from '../support/otlp.ts';
 import { freshStore, pipelineOn } from '../support/store.ts';
 import { feedback, trace, traces } from '../support/traces.ts';
 
@@ -95,15 +97,42 @@ test("two agents' traces under one id are never merged, in one batch or later, a
   expect(kept).toEqual(Array(3).fill({ trace_key: '' }));
 });
 
-test('another user is another trace only with another conversation', async () => {
+test('another user, another conversation or feedback about another agent is a clash, and a growing conversation is not', async () => {
   const send = await pipelineOn(await freshStore());
-  const kinds = async (...records) => (await send(records)).sampler.map(({ reason, kind }) => reason ?? kind);
-  expect(await kinds(trace('a', { user_id: 'visitor' }), trace('a', { user_id: 'u-7', agent: 'SHOP' }))).toEqual([
-    'absorb',
-    'forward',
-  ]);
-  expect(await kinds(trace('b', { user_id: 'u-7' }), trace('b', { user_id: 'u-8' }, 'other words'))).toEqual([
-    'forward',
-    'id_clash',
-  ]);
+  const turns = (...said) => ({ messages: said.map((content) => ({ role: 'user', content })) });
+  const PAIRS = [
+    [{ user_id: 'u-7' }, { user_id: 'u-8' }, 'id_clash'],
+    [turns('Send the invoice'), turns('Cancel my plan'), 'id_clash'],
+    [
+      { agent: undefined, ...turns('Send the invoice') },
+      { agent: undefined, ...turns('Days off?', 'Sure?') },
+      'id_clash',
+    ],
+    [{ user_id: 'u-7' }, { user_id: 'U-7', agent: 'SHOP' }, 'forward'],
+    [turns('Send the'), turns('Send the invoice', 'Thanks'), 'forward'],
+    [turns('Hello', 'Send the invoice'), turns('Send the invoice', 'Thanks'), 'forward'],
+  ];
+  for (const [i, [first, second, expected]] of PAIRS.entries()) {
+    const [, { kind, reason = kind }] = (await send([trace(`t${i}`, first), trace(`t${i}`, second)])).sampler;
+    expect([i, reason]).toEqual([i, expected]);
+  }
+  expect((await send([{ ...feedback('t0'), agent: 'billing' }])).sampler).toMatchObject([{ reason: 'id_clash' }]);
+});
+
+test('spans under two roots of different users are not spliced', () => {
+  const run = (name) => [
+    span('t', `root ${name}`, { attributes: { 'user.id': name, ...chat([said('user', name)], []) } }),
+  ];
+  expect(assembled([...run('u-1'), ...run('u-2')])).toMatchObject({ reason: 'id_clash' });
+  expect(assembled(run('u-1')).user_id).toBe('u-1');
+});
+
+test('stating the rate that a replay has already used takes candidates out, and a dry run says what is loosened', async () => {
+  const cli = project();
+  cli.write('goldpan.yaml', 'privacy: { fields: { metadata.notes: drop } }');
+  await cli.ingest(traces(20), '--success-rate', '1');
+  expect((await cli.run(['replay', '--json'])).json.demoted).toBe(0);
+  expect((await cli.run(['replay', '--json', '--success-rate', '0.05'])).json.demoted).toBeGreaterThan(15);
+  cli.write('goldpan.yaml', 'privacy: {}');
+  for (const _ of [1, 2]) expect((await cli.run(['replay', '--dry-run'])).stderr).toContain('metadata.notes');
 });

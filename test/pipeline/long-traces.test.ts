@@ -1,11 +1,11 @@
 import { Readable } from 'node:stream';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { ingest } from '../../cli/ingest.ts';
 import { toConfig } from '../../lib/config/schema.ts';
 import { MAX_RECORD_BYTES } from '../../lib/domain/limits.ts';
 import { DIALECTS } from '../../lib/formats/dialects/index.ts';
 import { readSpans, withoutChunks } from '../../lib/formats/spans/payload.ts';
+import { ingest } from '../../pipeline/embedded/ingest.ts';
 import { assembled, partsOf, script } from '../lib/formats/spans/support.ts';
 import { agentRun, chat, said, span, tracesRequest } from '../support/otlp.ts';
 import { runs } from '../support/runs.ts';
@@ -87,8 +87,8 @@ test('a history is archived once, however many parts repeat it', () => {
         for (let at = 0; at < calls.length; at += size)
           parts.push(partsOf(tracesRequest(calls.slice(at, at + size)))[0].payload);
         const thin = parts.map((part) => {
-          const { payload, held } = withoutChunks(part, archived);
-          for (const id of held) archived.add(id);
+          const payload = withoutChunks(part, archived);
+          for (const id of readSpans([part]).chunks) archived.add(id);
           return payload;
         });
         expect(readSpans(thin.toReversed()).spans).toEqual(readSpans(parts.toReversed()).spans);

@@ -1,14 +1,15 @@
 import { expect, test } from 'vitest';
 import { loggable } from '../../lib/observability/logger.ts';
 import { createMetrics } from '../../lib/observability/metrics.ts';
-import { createStageObserver } from '../../pipeline/stage-observer.ts';
+import { createStageObserver } from '../../pipeline/metrics.ts';
+import { TRACE_STAGES } from '../../pipeline/topology.ts';
 import { freshStore, pipelineOn } from '../support/store.ts';
 import { trace, traces } from '../support/traces.ts';
 
 async function metricsOf(...batches) {
   const send = await pipelineOn(await freshStore(), { sampling: { success_rate: 0.25 } });
   const metrics = createMetrics();
-  const observe = createStageObserver(metrics, ['sampler', 'privacy', 'dedup', 'contamination', 'sink']);
+  const observe = createStageObserver(metrics, TRACE_STAGES);
   for (const batch of batches) {
     for (const [stage, outcomes] of Object.entries(await send(batch))) observe({ stage, outcomes, seconds: 0 });
   }

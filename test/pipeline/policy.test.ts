@@ -46,7 +46,7 @@ test('guarantee 12: only a config that states a part loosens it, and it says how
   await pipelineOn(store, looser, { advise: (text) => said.push(text) });
   expect(said).toEqual([
     "The config loosens this store's `privacy`: the field metadata.notes no longer gets the action drop; a pattern " +
-      'for locker is gone or changed; the words for name lack 1; the allow list has 1 more.',
+      'for locker is gone or changed; 1 word of name will stay; the allow list has 1 more.',
     "The config loosens this store's `gateway.drop`: cookie is no longer dropped.",
     "The config loosens this store's `sampling`: success_rate falls from 1 to 0.9.",
   ]);

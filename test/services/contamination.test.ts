@@ -1,6 +1,9 @@
 import { rmSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
+import { createLiveProcess } from '../../lib/observability/live.ts';
+import { contaminationEnricher } from '../../services/contamination/stage.ts';
 import { watchCorpus } from '../../services/contamination/watch.ts';
+import { keepEnriched } from '../../services/enrichers/runner.ts';
 import { project } from '../support/cli.ts';
 import { freshStore, pipelineOn } from '../support/store.ts';
 import { trace, words } from '../support/traces.ts';
@@ -45,18 +48,22 @@ test('a watcher follows the corpus, and keeps the last good one while it is gone
   const log = { info: vi.fn(), warn: vi.fn() };
 
   write('prompts/one.md', words('a'));
-  const watcher = await watchCorpus([path('prompts')], { database: store.database, log });
+  const stop = new AbortController();
+  const live = createLiveProcess(log, stop);
+  const corpus = await watchCorpus([path('prompts')], live);
+  keepEnriched(live, store.database, contaminationEnricher(corpus));
   try {
     await expect.poll(marked, EVENTUALLY).toEqual(['a']);
-    const before = await watcher.corpus();
+    const before = corpus();
 
     rmSync(path('prompts'), { recursive: true });
     await expect.poll(() => log.warn.mock.calls.length, EVENTUALLY).toBeGreaterThan(0);
-    expect(await watcher.corpus()).toBe(before);
+    expect(corpus()).toBe(before);
 
     write('prompts/two.md', words('b'));
     await expect.poll(marked, EVENTUALLY).toEqual(['b']);
   } finally {
-    await watcher.close();
+    stop.abort();
+    await live.finished(async () => {});
   }
 });

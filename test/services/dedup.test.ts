@@ -12,7 +12,7 @@ import { trace, words } from '../support/traces.ts';
 const record = (said, at, agent = 'shop') => ({
   decision: { trace_key: `key-${at}`, user_key: '' },
   facts: { agent },
-  candidate: { trace: { messages: [{ role: 'user', content: said }] } },
+  candidate: { user_turns: [said] },
   cluster_id: '',
 });
 
@@ -20,7 +20,7 @@ const record = (said, at, agent = 'shop') => ({
 async function cluster(database, records, size = records.length) {
   const ids = [];
   for (let from = 0; from < records.length; from += size) {
-    const outcomes = await createDedup({ database, blind: (text) => text }).process(records.slice(from, from + size));
+    const outcomes = await createDedup({ database }).process(records.slice(from, from + size));
     ids.push(...outcomes.map((outcome) => outcome.value.cluster_id));
   }
   return ids;

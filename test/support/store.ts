@@ -1,8 +1,10 @@
 import { afterEach } from 'vitest';
 import { toConfig } from '../../lib/config/schema.ts';
-import { readRecord } from '../../lib/formats/files/record.ts';
+import { createDropList } from '../../lib/formats/files/drop-list.ts';
+import { createPartSealer } from '../../lib/store/archive/parts.ts';
 import { openStore } from '../../lib/store/open.ts';
-import { startPipeline } from '../../pipeline/embedded/pipeline.ts';
+import { readPart } from '../../pipeline/cluster/unpack.ts';
+import { startPipeline } from '../../pipeline/embedded/runner.ts';
 import { scratchFolder } from './cli.ts';
 
 let current;
@@ -23,22 +25,22 @@ export async function freshStore(dataFolder = scratchFolder(), options = {}) {
 /** The real stages in this process. Each call of the result sends one batch, and gives every stage's outcomes. */
 export async function pipelineOn(store, settings = {}, { successRate, advise } = {}) {
   let outcomes = {};
-  const { toSampler: push } = await startPipeline({
+  const pipeline = await startPipeline({
     config: { ...toConfig(settings), successRate },
     advise,
     store,
-    corpus: async () => undefined,
     observe: (report) => {
       outcomes[report.stage] = report.outcomes;
     },
   });
   return async (records) => {
     outcomes = {};
-    await push(
-      records.map((record) => ({
-        origin: 'test',
-        value: record.kind === 'revisit' ? record : readRecord(Buffer.from(JSON.stringify(record))),
-      })),
+    const { drop, sealing } = await pipeline.readSettings();
+    const read = (record) =>
+      readPart({ holds: 'record', payload: Buffer.from(JSON.stringify(record)) }, createDropList(drop));
+    const seal = createPartSealer(sealing);
+    await pipeline.send(
+      records.map((record) => ({ origin: 'test', value: record.kind === 'revisit' ? record : seal(read(record)) })),
     );
     return outcomes;
   };

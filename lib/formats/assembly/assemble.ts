@@ -1,11 +1,11 @@
 import type { JsonObject } from '../../domain/json.ts';
 import { MAX_ID_LENGTH } from '../../domain/limits.ts';
+import type { Span } from '../../domain/span.ts';
 import { parseTime } from '../../domain/time.ts';
 import { markCut, OUTCOMES, type TraceRecord, traceShape } from '../../domain/trace.ts';
 import type { Field } from '../dialects/dialect.ts';
 import { DIALECTS, fieldOf } from '../dialects/index.ts';
 import { scoresOf } from '../spans/scores.ts';
-import type { Span } from '../spans/span.ts';
 import { asLabel, asObject, asText, decoded, withoutUndefined } from '../spans/values.ts';
 import { conversationOf } from './conversation.ts';
 import { describeSteps, milliseconds, retrievalsOf } from './details.ts';
@@ -43,10 +43,12 @@ const MAX_ENTRIES = 200;
  */
 export function metadataOf(spans: readonly Span[], wanted: ReadonlySet<string>): JsonObject {
   const entries = new Map<string, unknown>();
+  const leftOut = new Set<string>();
   function keep(name: string, value: unknown): void {
     const fits =
       entries.size < MAX_ENTRIES && (asText(value) ?? '').length <= MAX_VALUE_LENGTH && !BOOKKEEPING.test(name);
     if (!entries.has(name) && (fits || wanted.has(name))) entries.set(name, value);
+    else if (!entries.has(name) && !BOOKKEEPING.test(name)) leftOut.add(name);
   }
   const latestFirst = spans.toSorted((a, b) => b.end - a.end);
   const resources = new Set(spans.map((span) => span.resource));
@@ -57,9 +59,11 @@ export function metadataOf(spans: readonly Span[], wanted: ReadonlySet<string>):
       if (wanted.has(name)) keep(name, attributes[name]);
     }
     for (const [name, value] of Object.entries(asObject(fieldOf({ attributes }, 'metadata')))) {
-      if (value !== null && JSON.stringify(value).length <= MAX_VALUE_LENGTH) keep(name, value);
+      if (value !== null) keep(name, value);
     }
   }
+  const missing = [...leftOut].filter((name) => !entries.has(name)).slice(0, MAX_ENTRIES);
+  if (missing.length > 0) entries.set('goldpan_cut', { metadata_left_out: missing });
   return Object.fromEntries(entries);
 }
 
@@ -70,6 +74,8 @@ interface Assembly {
   readonly ofModel: boolean;
   /** Set where such spans hold no prompt or answer: the setting that makes their SDK record them. */
   readonly contentSetting: string | undefined;
+  /** The spans are those of two traces that came under one id. */
+  readonly clash: boolean;
   /** Tool definitions, retrievals and timings, which only a trace that is kept needs. */
   details(): Partial<TraceRecord>;
 }
@@ -113,6 +119,20 @@ function declared(spans: readonly Span[]): Partial<TraceRecord> {
 const unlessEmpty = <List extends readonly unknown[]>(list: List): List | undefined =>
   list.length > 0 ? list : undefined;
 
+/** One run has one outermost span. An export may lack it, so several clash only if they name other users or agents. */
+function holdsTwoTraces(spans: readonly Span[]): boolean {
+  const tops = spans.filter((span) => span.parentId === '' && span.start > 0);
+  const labels: ((span: Span) => string | undefined)[] = [
+    (span) => userOf([span]),
+    (span) => declared([span]).agent,
+    (span) => serviceOf([span]),
+  ];
+  return (
+    tops.length > 1 &&
+    labels.some((labelOf) => new Set(tops.flatMap((span) => labelOf(span)?.toLowerCase() ?? [])).size > 1)
+  );
+}
+
 /** One trace from its spans, in any order and with any repeats. `wanted` names attributes to keep as metadata. */
 export function assemble(traceId: string, fragments: readonly Span[], wanted: ReadonlySet<string>): Assembly {
   const steps = toSteps(fragments);
@@ -153,6 +173,7 @@ export function assemble(traceId: string, fragments: readonly Span[], wanted: Re
   const hasWords = messages.some(({ role, content }) => role !== 'tool' && content);
   return {
     trace: unread > 0 ? markCut(trace, { calls_left_out: unread }) : trace,
+    clash: holdsTwoTraces(spans),
     ofModel: working.length > 0,
     contentSetting: hasWords ? undefined : (calls[0] ?? working[0])?.dialect?.contentSetting,
     details: () =>

@@ -1,4 +1,4 @@
-import type { Span } from '../spans/span.ts';
+import type { Span } from '../../domain/span.ts';
 import { asLabel, withoutUndefined } from '../spans/values.ts';
 
 /** LangGraph pauses and hands over by raising, which its tracers record as an error. */

@@ -84,6 +84,9 @@ export function offeredIn(steps: readonly Step[]): JsonObject[] {
 
 // Each model call repeats the history, so reading every prompt of a long trace costs the square of its length.
 
+/** Up to this much text in its model calls, every prompt of a trace is read. */
+const READ_WHOLE_BYTES = 8 * MEGABYTE;
+
 /** Past this, only the first call's prompt is still read. */
 const MAX_BYTES_READ = 128 * MEGABYTE;
 
@@ -126,12 +129,12 @@ function callsToRead(calls: readonly Step[]): { chosen: Set<Step>; unread: numbe
 }
 
 /**
- * In a trace too long to decode at once, the steps without the model calls that a later prompt repeats.
+ * In a long trace, the steps without the model calls that a later prompt repeats.
  * `unread` counts the calls that were left out for the limit alone.
  */
 export function withoutRepeatedCalls(steps: readonly Step[]): { distinct: readonly Step[]; unread: number } {
   const calls = steps.filter((step) => step.kind === 'model');
-  if (!calls.some((call) => undecodedBytes(call) > 0)) return { distinct: steps, unread: 0 };
+  if (sumOf(calls, undecodedBytes) <= READ_WHOLE_BYTES) return { distinct: steps, unread: 0 };
   const wrappers = new Set(calls.map((call) => call.modelCall));
   const { chosen: kept, unread } = callsToRead(calls.filter((call) => !wrappers.has(call)));
   // A set visits what is added to it meanwhile, so this reaches the outermost wrapper.

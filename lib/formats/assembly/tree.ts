@@ -1,9 +1,9 @@
 import { groupBy } from '../../domain/collections.ts';
 import { compareText } from '../../domain/json.ts';
+import type { Span, SpanEvent } from '../../domain/span.ts';
 import type { Dialect, SpanKind } from '../dialects/dialect.ts';
 import { classify } from '../dialects/index.ts';
 import { assignAttributes } from '../spans/long-texts.ts';
-import type { Span, SpanEvent } from '../spans/span.ts';
 
 /** In microseconds: how long a tool that only runs an agent may take before and after it. */
 const SLACK = 50_000;

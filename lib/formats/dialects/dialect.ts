@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../domain/json.ts';
+import type { Span } from '../../domain/span.ts';
 import type { Message } from '../../domain/trace.ts';
 import type { RetrievedDocument } from '../messages/documents.ts';
-import type { Span } from '../spans/span.ts';
 
 /** `agent` is any step that holds others: an agent, a chain or a workflow. `support` is one that says nothing, such as embedding. */
 export type SpanKind = 'model' | 'tool' | 'retrieval' | 'rerank' | 'agent' | 'support';

@@ -1,9 +1,10 @@
 // OpenTelemetry's GenAI conventions: messages as attributes, as span events, or as log events.
+
+import type { AttributeValue, Span, SpanEvent } from '../../domain/span.ts';
 import type { Message } from '../../domain/trace.ts';
 import { toDocuments } from '../messages/documents.ts';
 import { answerMessages, joinTurns, requestMessages, toMessages, withInstructions } from '../messages/exchange.ts';
 import { toToolDefinitions } from '../messages/tools.ts';
-import type { AttributeValue, Span, SpanEvent } from '../spans/span.ts';
 import { asList, asNumber, asObject, decoded } from '../spans/values.ts';
 import { type Dialect, kindBy } from './dialect.ts';
 

@@ -1,4 +1,4 @@
-import type { AttributeValue, Span } from '../spans/span.ts';
+import type { AttributeValue, Span } from '../../domain/span.ts';
 import type { Dialect, Field, Readers, SpanKind } from './dialect.ts';
 import { genai } from './genai.ts';
 import { googleAdk } from './google-adk.ts';

@@ -1,8 +1,8 @@
+import type { Attributes } from '../../domain/span.ts';
 import type { Message } from '../../domain/trace.ts';
 import { toDocuments } from '../messages/documents.ts';
 import { requestMessages, toMessages } from '../messages/exchange.ts';
 import { offeredTools, toToolDefinitions } from '../messages/tools.ts';
-import type { Attributes } from '../spans/span.ts';
 import { countAttributes, indexed } from '../spans/values.ts';
 import { type Dialect, kindBy } from './dialect.ts';
 

@@ -1,8 +1,9 @@
 // Traceloop's OpenLLMetry. Its newer releases write the GenAI message attributes instead of numbered ones.
+
+import type { Attributes } from '../../domain/span.ts';
 import type { Message } from '../../domain/trace.ts';
 import { toMessages } from '../messages/exchange.ts';
 import { toToolDefinitions } from '../messages/tools.ts';
-import type { Attributes } from '../spans/span.ts';
 import { indexed } from '../spans/values.ts';
 import { type Dialect, kindBy } from './dialect.ts';
 

@@ -1,7 +1,9 @@
 // Pydantic AI, beyond the GenAI attributes that it also sets. Its first format put the events in one attribute.
+
+import type { Span, SpanEvent } from '../../domain/span.ts';
 import { toMessages } from '../messages/exchange.ts';
 import { toToolDefinitions } from '../messages/tools.ts';
-import { type Span, type SpanEvent, toAttributes } from '../spans/span.ts';
+import { toAttributes } from '../spans/span.ts';
 import { asList, asObject } from '../spans/values.ts';
 import type { Dialect } from './dialect.ts';
 import { choiceEvents, promptEvents } from './genai.ts';

@@ -1,5 +1,5 @@
 import { isObject } from '../../domain/json.ts';
-import type { Attributes, Span } from '../spans/span.ts';
+import type { Attributes, Span } from '../../domain/span.ts';
 import { decoded } from '../spans/values.ts';
 import { parseJson } from './json.ts';
 

@@ -1,6 +1,7 @@
 import { createHash, type Hash } from 'node:crypto';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
+import { asBuffer } from '../../domain/collections.ts';
 import { codeOf } from '../../domain/errors.ts';
 import { MAX_RECORD_BYTES, MEGABYTE } from '../../domain/limits.ts';
 import { type Rejection, reject } from '../../domain/stage.ts';
@@ -13,6 +14,13 @@ export interface Frame {
   readonly bytes: Uint8Array;
   /** Of a record past the size limit, so that two such do not count as one. */
   readonly digest?: Uint8Array;
+  /** Set where the record is known to be unusable without parsing it. */
+  readonly fault?: Rejection;
+  /** A whole line, taken unscanned. It nearly always holds one record. */
+  readonly isLine?: true;
+}
+
+export interface ParsedFrame extends Frame {
   readonly result: JsonValue | Rejection;
 }
 
@@ -23,6 +31,9 @@ const NOTHING = new Uint8Array();
 const isBlank = (byte: number): boolean => byte <= 0x20;
 /** Joined files carry a byte-order mark in the middle too. */
 const isByteOrderMark = (byte: number): boolean => byte === 0xef || byte === 0xbb || byte === 0xbf;
+
+const isBroken = (result: JsonValue | Rejection): boolean =>
+  result.kind === 'reject' && result.reason === 'invalid_json';
 
 /** A record whose end has not been seen. */
 class OpenRecord {
@@ -64,9 +75,9 @@ class OpenRecord {
   }
 
   frame(): Frame {
-    if (this.hash) return { line: this.line, bytes: NOTHING, digest: this.hash.digest(), result: TOO_LARGE };
+    if (this.hash) return { line: this.line, bytes: NOTHING, digest: this.hash.digest(), fault: TOO_LARGE };
     const bytes = Buffer.concat(this.pieces);
-    return { line: this.line, bytes, result: parseJson(bytes) };
+    return { line: this.line, bytes };
   }
 }
 
@@ -95,7 +106,7 @@ export class Framer {
   end(): Frame[] {
     if (this.#open) return [this.#open.frame()];
     if (!this.#inArray) return [];
-    return [{ line: this.#line, bytes: NOTHING, result: reject('invalid_json', 'the array is cut short') }];
+    return [{ line: this.#line, bytes: NOTHING, fault: reject('invalid_json', 'the array is cut short') }];
   }
 
   #passBlank(byte: number): void {
@@ -132,12 +143,11 @@ export class Framer {
     if (this.#triedLine === this.#line) return -1;
     this.#triedLine = this.#line;
     const end = chunk.indexOf(NEWLINE, at);
-    if (end < 0) return -1;
+    // A line that closes an object, before one that opens another, cannot be the start of a longer record.
+    if (end < 0 || chunk[at] !== OPEN_OBJECT || chunk[end + 1] !== OPEN_OBJECT || this.#indent > 0) return -1;
     const bytes = chunk.subarray(at, chunk[end - 1] === 0x0d ? end - 1 : end);
     if (bytes.at(-1) !== CLOSE_OBJECT) return -1;
-    const result = parseJson(bytes);
-    if (result.kind !== 'json') return -1;
-    frames.push({ line: this.#line, bytes, result });
+    frames.push({ line: this.#line, bytes, isLine: true });
     return end;
   }
 
@@ -146,8 +156,9 @@ export class Framer {
     record.add(chunk.subarray(from, end < 0 ? chunk.length : end));
     if (end < 0) return chunk.length;
     const frame = record.frame();
-    const restOfLineIsItsOwn = !this.#inArray && !record.broken && record.depth === 0;
-    if (frame.result.kind === 'reject' && frame.result.reason === 'invalid_json' && restOfLineIsItsOwn) {
+    const lineGoesOn = !this.#inArray && !record.broken && record.depth === 0 && chunk[end] !== NEWLINE;
+    // What follows a broken record on its line is the rest of it.
+    if (lineGoesOn && !frame.fault && isBroken(parseJson(frame.bytes))) {
       record.broken = true;
     } else {
       frames.push(frame);
@@ -187,6 +198,15 @@ export class Framer {
   }
 }
 
+/** The records in a frame: one, except in a line that holds several or a broken one. */
+export function parseFrame(frame: Frame): ParsedFrame[] {
+  const result = frame.fault ?? parseJson(frame.bytes);
+  if (!frame.isLine || result.kind === 'json') return [{ ...frame, result }];
+  const framer = new Framer();
+  const scanned = [...framer.push(asBuffer(frame.bytes)), ...framer.end()];
+  return scanned.flatMap((inner) => parseFrame({ ...inner, line: frame.line }));
+}
+
 const GZIP_MAGIC = 0x1f8b;
 const UTF_16 = new Map([
   [0xfffe, 'utf-16le'],
@@ -223,12 +243,12 @@ async function* inUtf8(stream: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
   for await (const chunk of whole) yield Buffer.from(decoder.decode(chunk, { stream: true }));
 }
 
-function faultOfFile(line: number, result: Rejection): Frame {
-  return { line, bytes: new Uint8Array(), result };
+function faultOfFile(line: number, fault: Rejection): Frame {
+  return { line, bytes: NOTHING, fault };
 }
 
-/** The records of a plain or gzipped stream, a chunk's worth at a time. */
-export async function* readFrames(stream: AsyncIterable<Buffer>): AsyncGenerator<Frame[]> {
+/** The records of a plain or gzipped stream, a chunk's worth at a time, and not yet parsed. */
+export async function* cutFrames(stream: AsyncIterable<Buffer>): AsyncGenerator<Frame[]> {
   const framer = new Framer();
   let first = true;
   let line = 1;
@@ -252,4 +272,8 @@ export async function* readFrames(stream: AsyncIterable<Buffer>): AsyncGenerator
     if (!codeOf(error)?.startsWith('Z_')) throw error;
     yield [faultOfFile(line, reject('undecodable', 'the gzip data is damaged or cut short after this line'))];
   }
+}
+
+export async function* readFrames(stream: AsyncIterable<Buffer>): AsyncGenerator<ParsedFrame[]> {
+  for await (const frames of cutFrames(stream)) yield frames.flatMap(parseFrame);
 }

@@ -1,10 +1,10 @@
 import type { Part } from '../../domain/flow.ts';
 import { isObject, type JsonObject } from '../../domain/json.ts';
 import { MAX_ID_LENGTH, MAX_RECORD_BYTES } from '../../domain/limits.ts';
+import type { Span } from '../../domain/span.ts';
 import { isRejection, type Rejection, reject } from '../../domain/stage.ts';
 import { decodeProtobuf, readOtlpRequest } from '../otlp/request.ts';
 import { toSpansParts } from '../spans/payload.ts';
-import type { Span } from '../spans/span.ts';
 import { asLabel } from '../spans/values.ts';
 import { CHAT_FORMATS, SPAN_FORMATS } from '../tools/index.ts';
 import type { DropList } from './drop-list.ts';

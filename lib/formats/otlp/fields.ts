@@ -1,8 +1,9 @@
 // OTLP's fields, as the protobuf decoder gives them and as JSON writers spell them.
 
 import { isObject, type JsonObject } from '../../domain/json.ts';
+import type { Attributes } from '../../domain/span.ts';
 import { LONG_TEXT_BYTES, setLongText } from '../spans/long-texts.ts';
-import { type Attributes, toAttribute } from '../spans/span.ts';
+import { toAttribute } from '../spans/span.ts';
 import { asNumber, asText } from '../spans/values.ts';
 
 export function objectsIn(list: unknown): JsonObject[] {

@@ -1,9 +1,10 @@
 import { isObject, type JsonObject } from '../../domain/json.ts';
 import { MAX_VALUES } from '../../domain/limits.ts';
+import type { Attributes, Span } from '../../domain/span.ts';
 import { type Rejection, reject } from '../../domain/stage.ts';
 import { TOO_MANY_VALUES } from '../files/json.ts';
 import { decodeOtlp, readerOf } from '../spans/protobuf.ts';
-import { type Attributes, createSpan, type Span, toAttributes } from '../spans/span.ts';
+import { createSpan, toAttributes } from '../spans/span.ts';
 import { asLabel, asNumber, decoded } from '../spans/values.ts';
 import { anyValue, attributesOf, idOf, inCamelCase, isErrorStatus, objectsIn, timeOf } from './fields.ts';
 

@@ -93,6 +93,11 @@ function fieldAt(metadata: JsonObject | undefined, path: string): unknown {
 const isNamed = (score: Feedback, name: string | undefined): boolean =>
   name !== undefined && asLabel(score.name)?.toLowerCase() === name.toLowerCase();
 
+/** The attributes that a mapping reads, which assembly must keep in the metadata. */
+export function attributesOf({ outcome, confidence, topic, rules }: MappingConfig): string[] {
+  return [...outcome, ...confidence, ...topic, ...rules.flatMap((rule) => rule.attribute ?? [])];
+}
+
 export function createMapping(config: MappingConfig): Mapping {
   const { rules } = config;
   const sources = [...config.outcome, ...config.confidence, ...config.topic];
@@ -137,7 +142,7 @@ export function createMapping(config: MappingConfig): Mapping {
   }
 
   return {
-    attributes: new Set([...sources, ...rules.flatMap((rule) => rule.attribute ?? [])]),
+    attributes: new Set(attributesOf(config)),
     apply({ header: given, conversation }) {
       const trace = given.feedback ? { ...given, feedback: given.feedback.map(rated) } : given;
       return { header: sources.length + rules.length > 0 ? mapped(trace, conversation.tools) : trace, conversation };

@@ -3,13 +3,12 @@ import { hash } from 'node:crypto';
 import protobuf from 'protobufjs/minimal.js';
 import { groupBy } from '../../domain/collections.ts';
 import type { SpansPart } from '../../domain/flow.ts';
-import { MEGABYTE } from '../../domain/limits.ts';
+import type { Attributes, Span, TraceSpans } from '../../domain/span.ts';
 import { sumOf } from '../../statistics/sum.ts';
 import { userOf } from '../assembly/assemble.ts';
-import { LONG_TEXT_BYTES, type LongText, longTextsOf, setLongText } from './long-texts.ts';
+import { LONG_TEXT_BYTES, longTextsOf, setLongText } from './long-texts.ts';
 import { messageType } from './protobuf.ts';
 import { isBareScore } from './scores.ts';
-import type { Attributes, Span, TraceSpans } from './span.ts';
 import { packLists } from './values.ts';
 
 interface StoredAttribute {
@@ -37,9 +36,6 @@ interface StoredSpans {
 
 const CHUNK_BYTES = 2048;
 
-/** Up to this much long text in a trace is decoded at once. Past it, each text is decoded only if it is read. */
-const DECODED_AT_ONCE = 8 * MEGABYTE;
-
 /** Erasure searches payloads for whole words, and protobuf's tags and lengths can read as letters. */
 const spaced = (text: string): string => ` ${text} `;
 const unspaced = (text: string): string => text.slice(1, -1);
@@ -57,7 +53,9 @@ function* chunksOf(utf8: Buffer): Generator<Buffer> {
   }
 }
 
-function encodeSpans(traceId: string, spans: readonly Span[], writer: protobuf.Writer): Uint8Array {
+type Encoded = Pick<SpansPart, 'payload' | 'chunks'>;
+
+function encodeSpans(traceId: string, spans: readonly Span[], writer: protobuf.Writer): Encoded {
   const chunks: Chunk[] = [];
   const indexes = new Map<string, number>();
 
@@ -94,7 +92,10 @@ function encodeSpans(traceId: string, spans: readonly Span[], writer: protobuf.W
     })),
     chunks,
   };
-  return messageType('spans', 'Spans').encode(message, writer.reset()).finish();
+  return {
+    payload: messageType('spans', 'Spans').encode(message, writer.reset()).finish(),
+    chunks: [...indexes.keys()],
+  };
 }
 
 /** A field that was not sent reads as its default, from the prototype. */
@@ -104,19 +105,16 @@ const has = (message: object, field: string): boolean => Object.hasOwn(message, 
  * The spans in some payloads of one trace. A text is left out if one of its chunks is in none of them.
  * Throws where a payload was not made by `toSpansParts`.
  */
-export function readSpans(payloads: readonly Uint8Array[]): TraceSpans {
+export function readSpans(payloads: readonly Uint8Array[]): TraceSpans & Pick<SpansPart, 'chunks'> {
   const messages = payloads.map((payload) => messageType('spans', 'Spans').decode(payload) as unknown as StoredSpans);
   const known = new Map<string, Buffer | undefined>();
   for (const chunk of messages.flatMap((message) => message.chunks)) {
     if (has(chunk, 'utf8')) known.set(chunk.id, chunk.utf8?.subarray(1, -1));
   }
-  /** By span and name, so that a span which came twice counts once. */
-  const sizes = new Map<string, number>();
-  const longTexts: { attributes: Attributes; name: string; text: LongText }[] = [];
 
   function spansOf(message: StoredSpans): Span[] {
     const chunks = message.chunks.map(({ id }) => known.get(id));
-    function restored(list: readonly StoredAttribute[], spanId = ''): Attributes {
+    function restored(list: readonly StoredAttribute[]): Attributes {
       const attributes: Attributes = {};
       for (const item of list) {
         const { name } = item;
@@ -125,10 +123,7 @@ export function readSpans(payloads: readonly Uint8Array[]): TraceSpans {
         else if (pieces.length === 0) attributes[name] = (has(item, 'number') ? item.number : item.flag) ?? false;
         else if (pieces.every((piece) => piece !== undefined)) {
           const bytes = sumOf(pieces, (piece) => piece.length);
-          sizes.set(`${spanId} ${name} ${bytes}`, bytes);
-          // Holds the attribute's place in the order of keys.
-          attributes[name] = '';
-          longTexts.push({ attributes, name, text: { bytes, utf8: () => Buffer.concat(pieces, bytes) } });
+          setLongText(attributes, name, { bytes, utf8: () => Buffer.concat(pieces, bytes) });
         }
       }
       return attributes;
@@ -144,41 +139,42 @@ export function readSpans(payloads: readonly Uint8Array[]): TraceSpans {
       end: span.end,
       failed: span.failed,
       statusMessage: unspaced(span.statusMessage),
-      attributes: restored(span.attributes, span.id),
+      attributes: restored(span.attributes),
       resource: resources[span.resource] ?? {},
       events: span.events.map(({ name, time, attributes }) => ({
         name,
         time,
-        attributes: restored(attributes, span.id),
+        attributes: restored(attributes),
       })),
     }));
   }
 
-  const spans = messages.flatMap(spansOf);
-  const isLong = sumOf([...sizes.values()], (bytes) => bytes) > DECODED_AT_ONCE;
-  for (const { attributes, name, text } of longTexts) {
-    if (isLong) setLongText(attributes, name, text);
-    else attributes[name] = text.utf8().toString();
-  }
-  return { kind: 'spans', trace_id: messages[0]?.traceId ?? '', spans };
+  return {
+    kind: 'spans',
+    trace_id: messages[0]?.traceId ?? '',
+    spans: messages.flatMap(spansOf),
+    chunks: [...known.keys()],
+  };
 }
 
-/** The payload without the text of the chunks that are `archived` already, and the ids of those that it still holds. */
-export function withoutChunks(
-  payload: Uint8Array,
-  archived: ReadonlySet<string> | undefined,
-): { payload: Uint8Array; held: string[] } {
+/** The payload without the text of the chunks that are `archived` already. */
+export function withoutChunks(payload: Uint8Array, archived: ReadonlySet<string>): Uint8Array {
   const type = messageType('spans', 'SpansEnvelope');
   const envelope = type.decode(payload) as unknown as Pick<StoredSpans, 'chunks'>;
-  const held = envelope.chunks.filter((chunk) => has(chunk, 'utf8') && !archived?.has(chunk.id)).map(({ id }) => id);
-  if (held.length === envelope.chunks.length) return { payload, held };
-  const chunks = envelope.chunks.map((chunk) => (archived?.has(chunk.id) ? { id: chunk.id } : chunk));
-  return { payload: type.encode({ ...envelope, chunks }).finish(), held };
+  const chunks = envelope.chunks.map((chunk) => (archived.has(chunk.id) ? { id: chunk.id } : chunk));
+  return type.encode({ ...envelope, chunks }).finish();
 }
 
-export function toSpansPart({ trace_id, spans }: Omit<TraceSpans, 'kind'>, payload: Uint8Array): SpansPart {
+function toSpansPart(trace_id: string, spans: readonly Span[], { payload, chunks }: Encoded): SpansPart {
   const ready = spans.some((span) => span.root || span.failed);
-  return { kind: 'spans', trace_id, user_id: userOf(spans), ready, onlyScores: spans.every(isBareScore), payload };
+  const onlyScores = spans.every(isBareScore);
+  return { kind: 'spans', trace_id, spans, user_id: userOf(spans), ready, onlyScores, payload, chunks };
+}
+
+/** Throws as `readSpans` does. */
+export function readSpansPart(payload: Uint8Array): SpansPart {
+  const { trace_id, spans, chunks } = readSpans([payload]);
+  return toSpansPart(trace_id, spans, { payload, chunks });
 }
 
 /** One part for each trace that these spans belong to. */
@@ -186,6 +182,6 @@ export function* toSpansParts(spans: readonly Span[]): Generator<SpansPart> {
   // One writer grows its buffer once for all the traces.
   const writer = protobuf.Writer.create();
   for (const [trace_id, own] of groupBy(spans, (span) => span.traceId)) {
-    yield toSpansPart({ trace_id, spans: own }, encodeSpans(trace_id, own, writer));
+    yield toSpansPart(trace_id, own, encodeSpans(trace_id, own, writer));
   }
 }

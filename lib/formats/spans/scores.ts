@@ -1,5 +1,6 @@
+import type { Span, SpanEvent } from '../../domain/span.ts';
 import type { Feedback } from '../../domain/trace.ts';
-import { type Span, type SpanEvent, toAttributes } from './span.ts';
+import { toAttributes } from './span.ts';
 import { asLabel, asNumber, withoutUndefined } from './values.ts';
 
 const EVENT = 'gen_ai.evaluation.result';

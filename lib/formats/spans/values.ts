@@ -2,10 +2,11 @@
 
 import { groupBy } from '../../domain/collections.ts';
 import { isObject, type JsonObject } from '../../domain/json.ts';
+import type { Attributes, AttributeValue } from '../../domain/span.ts';
 import { parseTime } from '../../domain/time.ts';
 import { parseJsonText } from '../files/json.ts';
 import { assignAttributes } from './long-texts.ts';
-import { type Attributes, type AttributeValue, toAttribute } from './span.ts';
+import { toAttribute } from './span.ts';
 
 const OPENS_LIKE_JSON = /^\s*[[{"]/;
 

@@ -1,7 +1,7 @@
 import { time } from '../../domain/fields.ts';
 import type { JsonObject } from '../../domain/json.ts';
+import type { Span } from '../../domain/span.ts';
 import { type Rejection, reject } from '../../domain/stage.ts';
-import type { Span } from '../spans/span.ts';
 import { asMicroseconds } from '../spans/values.ts';
 
 interface Format {

@@ -1,8 +1,9 @@
 // Langfuse: a trace download, a page of its API, a dump by its SDK, or single rows of a table export.
 import { isObject, type JsonObject } from '../../domain/json.ts';
+import type { Span } from '../../domain/span.ts';
 import { objectsIn } from '../otlp/fields.ts';
 import { scoreEvent } from '../spans/scores.ts';
-import { createSpan, type Span, toAttributes } from '../spans/span.ts';
+import { createSpan, toAttributes } from '../spans/span.ts';
 import { asLabel, asNumber, asObject } from '../spans/values.ts';
 import type { SpanFormat } from './format.ts';
 import { unlessTimesUnreadable, writtenTime } from './format.ts';

@@ -1,8 +1,9 @@
 // LangSmith: whole runs, runs split into `post` and `patch`, and feedback. Run types are OpenInference's span kinds.
 import type { JsonObject } from '../../domain/json.ts';
+import type { Span, SpanEvent } from '../../domain/span.ts';
 import { objectsIn } from '../otlp/fields.ts';
 import { scoreEvent } from '../spans/scores.ts';
-import { createSpan, type Span, type SpanEvent, toAttributes } from '../spans/span.ts';
+import { createSpan, toAttributes } from '../spans/span.ts';
 import { asLabel, asObject } from '../spans/values.ts';
 import type { SpanFormat } from './format.ts';
 import { unlessTimesUnreadable, writtenTime } from './format.ts';

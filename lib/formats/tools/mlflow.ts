@@ -1,8 +1,9 @@
 // MLflow's trace JSON, in the layouts of MLflow 2 and 3.
 import { isObject, type JsonObject } from '../../domain/json.ts';
+import type { Attributes, Span, SpanEvent } from '../../domain/span.ts';
 import { idOf, isErrorStatus, objectsIn, timeOf } from '../otlp/fields.ts';
 import { scoreEvent } from '../spans/scores.ts';
-import { type Attributes, createSpan, type Span, type SpanEvent, toAttributes } from '../spans/span.ts';
+import { createSpan, toAttributes } from '../spans/span.ts';
 import { asLabel, asObject, decoded } from '../spans/values.ts';
 import type { SpanFormat } from './format.ts';
 import { unlessTimesUnreadable, writtenTime } from './format.ts';

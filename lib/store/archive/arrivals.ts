@@ -1,8 +1,7 @@
-import type { Decision, Revision } from '../../domain/flow.ts';
+import type { Decision, PartKind, Revision } from '../../domain/flow.ts';
 import { MEGABYTE } from '../../domain/limits.ts';
 import { type Database, insertRows, rowsForKeys } from '../connection/database.ts';
 import { deleteWhereIn } from '../connection/mutate.ts';
-import type { PartKind } from './rows.ts';
 
 /** Times of arrival in epoch microseconds: `from` is inside and `to` is not. */
 export interface ArrivalRange {

@@ -1,14 +1,20 @@
 import type { Identity } from '../../domain/identity.ts';
+import { createIdentity } from '../../domain/identity.ts';
 import { hintOf, hintsOf, isLongWord, mentionsOf, possibleIdentifiers } from '../../privacy/mentions.ts';
+import { defineBatchTask } from '../../workers/pool.ts';
 import type { Database } from '../connection/database.ts';
+import type { Bar } from '../erasure/tombstones.ts';
 import { addBar, addDropped, findErased, isAnyErased, readBars } from '../erasure/tombstones.ts';
+import type { Keys } from '../keys.ts';
+import { unseal } from './seal.ts';
 
 interface Offered {
   readonly trace_key: string;
   readonly user_key: string;
   readonly kind: string;
   readonly content_hash: string;
-  readonly payload: Uint8Array;
+  readonly size: number;
+  readonly sealed: Uint8Array;
 }
 
 const seedOf = (identity: Identity): number => Number.parseInt(identity.contentHash('hints').slice(0, 8), 16) | 0;
@@ -18,14 +24,7 @@ export function barPerson(database: Database, identity: Identity, identifier: st
   return addBar(database, { key: identity.userKey(identifier), ...hintOf(identifier, seedOf(identity)), chosen });
 }
 
-/** For each text, the user keys of the barred people whom it mentions. */
-export async function mentionedKeys(
-  database: Database,
-  identity: Identity,
-  texts: readonly Uint8Array[],
-): Promise<string[][]> {
-  const bars = await readBars(database);
-  if (bars.size === 0) return [];
+function mentionsIn(texts: readonly Uint8Array[], bars: ReadonlyMap<string, Bar>, identity: Identity): string[][] {
   const hints = hintsOf([...bars.values()], seedOf(identity));
   const searches = new Map<string, (text: string) => boolean>();
   return texts.map((text) =>
@@ -41,6 +40,26 @@ export async function mentionedKeys(
   );
 }
 
+/** For each text, the user keys of the barred people whom it mentions. */
+export async function mentionedKeys(
+  database: Database,
+  identity: Identity,
+  texts: readonly Uint8Array[],
+): Promise<string[][]> {
+  const bars = await readBars(database);
+  return bars.size > 0 ? mentionsIn(texts, bars, identity) : [];
+}
+
+function mentionsInSealed(
+  rows: readonly Offered[],
+  { bars, keys }: { bars: Map<string, Bar>; keys: Keys },
+): string[][] {
+  const texts = rows.map(({ trace_key, sealed }) => unseal(keys.archive, trace_key, sealed));
+  return mentionsIn(texts, bars, createIdentity(keys.identity));
+}
+
+const mentionsOnWorkers = defineBatchTask(import.meta.url, mentionsInSealed, (row) => row.size);
+
 /**
  * Keeps out of the archive whatever belongs to an erased trace or mentions an erased person. Such a trace gets a
  * tombstone of its own, so that its other parts go too. Feedback that mentions the person is dropped alone, so
@@ -48,15 +67,12 @@ export async function mentionedKeys(
  */
 export async function withoutErased<Row extends Offered>(
   database: Database,
-  identity: Identity,
+  keys: Keys,
   rows: readonly Row[],
 ): Promise<{ admitted: readonly Row[]; erased: ReadonlySet<string> }> {
   if (!(await isAnyErased(database))) return { admitted: rows, erased: new Set() };
-  const mentioned = await mentionedKeys(
-    database,
-    identity,
-    rows.map((row) => row.payload),
-  );
+  const bars = await readBars(database);
+  const mentioned = bars.size > 0 ? await mentionsOnWorkers(rows, { bars, keys }) : [];
   const erased = await findErased(
     database,
     rows.flatMap((row) => [row.trace_key, row.user_key]),

@@ -1,10 +1,8 @@
+import type { PartKind } from '../../domain/flow.ts';
 import { sumOf } from '../../statistics/sum.ts';
 import { type Database, rowsForKeys } from '../connection/database.ts';
 import { deleteWhereIn } from '../connection/mutate.ts';
 import { binaryInsert } from '../connection/row-binary.ts';
-
-/** `scores` are encoded as spans are, but hold only feedback. */
-export type PartKind = 'trace' | 'feedback' | 'spans' | 'scores';
 
 export interface ArchivedPart {
   readonly trace_key: string;
@@ -15,13 +13,13 @@ export interface ArchivedPart {
   readonly size: number;
 }
 
-interface ArchiveRow extends Omit<ArchivedPart, 'kind'> {
+export interface ArchiveRow extends Omit<ArchivedPart, 'kind'> {
   readonly user_key: string;
   readonly kind: PartKind | 'rejected';
   readonly stage: string;
   readonly reason: string;
   readonly detail: string;
-  readonly sealed: Buffer;
+  readonly sealed: Uint8Array;
 }
 
 const insert = binaryInsert<ArchiveRow>('goldpan_archive.records', {

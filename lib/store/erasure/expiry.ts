@@ -6,6 +6,7 @@ import { mutate } from '../connection/mutate.ts';
 import { expireTrials } from '../curation/results.ts';
 import { readState } from '../state.ts';
 import { deleteOrphanedKeys } from '../traces/clusters.ts';
+import { expireEnrichments } from '../traces/enrichment.ts';
 import { finishErasures } from './erasure.ts';
 
 /** Drops a day's partition once its last record has expired. Masked rows count, since they are still on disk. */
@@ -58,7 +59,10 @@ const WORK: Record<Chore, { readonly aim: string; run(database: Database, now: n
   erasure: { aim: 'finish an erasure', run: (database) => finishErasures(database) },
   candidates: {
     aim: 'delete expired candidates',
-    run: async (database, now) => expireCandidates(database, await cutoff(database, 'candidate_days', now)),
+    async run(database, now) {
+      await expireCandidates(database, await cutoff(database, 'candidate_days', now));
+      await expireEnrichments(database);
+    },
   },
   results: {
     aim: 'delete expired trials',

@@ -1,41 +1,53 @@
 import type { PrivacyConfig } from '../../privacy/config.ts';
 import { createPrivacyFilter } from '../../privacy/filter.ts';
 import type { FlaggedValue, PrivacyFilter } from '../../privacy/types.ts';
+import { fingerprint, type Keys } from '../keys.ts';
 import type { Store } from '../open.ts';
 import { flagsStamp, readFlags } from './flags.ts';
 
 /** Gives the filter as it stands now. A process that stays up asks for each batch, and so learns of new flags. */
 export type CurrentFilter = () => Promise<PrivacyFilter>;
 
-/** The values that people have flagged in a store. The stamp changes whenever they do. */
-export interface Flags {
-  readonly stamp: string;
+/** All that makes a store's filter, as plain data that a worker can be given. */
+export interface FilterSettings {
+  readonly config: PrivacyConfig;
+  readonly keys: Keys;
+  /** The values that people have flagged. */
   readonly flagged: readonly FlaggedValue[];
+  /** Differs whenever the rest does. */
+  readonly stamp: string;
 }
 
 type KeyedDatabase = Pick<Store, 'database' | 'keys'>;
 
-export function flagsOf({ database, keys }: KeyedDatabase): () => Promise<Flags> {
-  let current: Flags | undefined;
-  return async () => {
+/** Reads the flags again only when they have changed. */
+export function filterSettingsOf({
+  database,
+  keys,
+}: KeyedDatabase): (config: PrivacyConfig) => Promise<FilterSettings> {
+  let flags: { stamp: string; flagged: FlaggedValue[] } | undefined;
+  return async (config) => {
     const stamp = await flagsStamp(database);
-    if (current?.stamp !== stamp) current = { stamp, flagged: await readFlags(database, keys.pseudonym) };
-    return current;
+    if (flags?.stamp !== stamp) flags = { stamp, flagged: await readFlags(database, keys.pseudonym) };
+    return {
+      config,
+      keys,
+      flagged: flags.flagged,
+      stamp: `${fingerprint(keys.pseudonym)} ${stamp} ${JSON.stringify(config)}`,
+    };
   };
 }
 
-/** Makes a filter again only when the policy or the flags have changed. */
-export function filterUnder(pseudonymKey: Buffer): (config: PrivacyConfig, flags: Flags) => PrivacyFilter {
-  let current: { stamp: string; filter: PrivacyFilter } | undefined;
-  return (config, { stamp: flagsStamp, flagged }) => {
-    const stamp = flagsStamp + JSON.stringify(config);
-    if (current?.stamp !== stamp) current = { stamp, filter: createPrivacyFilter(config, pseudonymKey, { flagged }) };
-    return current.filter;
-  };
+/** A filter remembers the texts that it has seen, so each thread keeps its last one. */
+let last: { stamp: string; filter: PrivacyFilter } | undefined;
+
+export function filterFor({ config, keys, flagged, stamp }: FilterSettings): PrivacyFilter {
+  if (last?.stamp !== stamp) last = { stamp, filter: createPrivacyFilter(config, keys.pseudonym, { flagged }) };
+  return last.filter;
 }
 
 /** The filter of a store: its policy, its key, and the values that people have flagged in it. */
 export function filterOf(config: PrivacyConfig, store: KeyedDatabase): CurrentFilter {
-  const [currentFlags, filterFor] = [flagsOf(store), filterUnder(store.keys.pseudonym)];
-  return async () => filterFor(config, await currentFlags());
+  const settingsUnder = filterSettingsOf(store);
+  return async () => filterFor(await settingsUnder(config));
 }

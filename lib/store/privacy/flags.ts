@@ -11,7 +11,7 @@ export async function insertFlag(
   traceKeys: readonly string[],
   { value, category }: FlaggedValue,
 ): Promise<void> {
-  const sealed = await sealAll(
+  const sealed = sealAll(
     key,
     traceKeys.map((traceKey) => ({ traceKey, payload: Buffer.from(value) })),
   );

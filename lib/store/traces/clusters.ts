@@ -1,6 +1,5 @@
 import { boundedGroups } from '../../domain/collections.ts';
-import { textOf } from '../../domain/conversation.ts';
-import type { Message } from '../../domain/trace.ts';
+import { textOf, userTurns } from '../../domain/conversation.ts';
 import type { Representative } from '../../similarity/clusters.ts';
 import type { PackedWords } from '../../similarity/packed-words.ts';
 import { type Database, insertRows, literal, rowPages, rowsForKeys } from '../connection/database.ts';
@@ -181,8 +180,8 @@ export interface Request {
   readonly trace_key: string;
   readonly user_key: string;
   readonly agent: string;
-  /** At least the user's. */
-  readonly messages: readonly Message[];
+  /** What the user said. */
+  readonly turns: readonly string[];
   /** The id that it keeps if it starts a cluster. */
   readonly inheritedId?: string | undefined;
 }
@@ -195,10 +194,10 @@ export async function* requestPages(database: Database): AsyncGenerator<(Request
   const query = `SELECT trace_key, user_key, agent, cluster_id,
       arrayFilter(m -> JSONExtractString(m, 'role') = 'user', JSONExtractArrayRaw(trace, 'messages')) AS said
     FROM goldpan.traces FINAL WHERE sampled AND NOT expired ORDER BY arrived_at, trace_key`;
-  type Row = Omit<Request, 'messages'> & { cluster_id: string; said: string[] };
+  type Row = Omit<Request, 'turns'> & { cluster_id: string; said: string[] };
   for await (const page of rowPages<Row>(database, query)) {
     for (const rows of boundedGroups(page, () => 0, ONE_STEP)) {
-      yield rows.map(({ said, ...row }) => ({ ...row, messages: said.map((message) => JSON.parse(message)) }));
+      yield rows.map(({ said, ...row }) => ({ ...row, turns: userTurns(said.map((message) => JSON.parse(message))) }));
     }
   }
 }

@@ -1,11 +1,10 @@
 import type { Writer } from 'protobufjs/minimal.js';
-import { inputKeys } from '../../domain/coverage.ts';
 import type { FilteredTrace, StoredTrace } from '../../domain/flow.ts';
 import type { Column, Row } from '../../formats/export/formats.ts';
-import { type Database, literal, rowPages } from '../connection/database.ts';
+import { sumOf } from '../../statistics/sum.ts';
+import { type Database, insertRows, literal, rowPages } from '../connection/database.ts';
 import { dropReplacedRows } from '../connection/mutate.ts';
 import { binaryInsert, writeList } from '../connection/row-binary.ts';
-import { insertChecks } from './contamination.ts';
 
 const writeTexts = (out: Writer, texts: readonly string[]): void => writeList(out, texts, (text) => out.string(text));
 
@@ -36,23 +35,28 @@ const insert = binaryInsert<FilteredTrace>('goldpan.traces', {
   tool_calls: (out, { facts }) => out.fixed32(facts.tool_calls),
   tools: (out, { facts }) => writeTexts(out, facts.tools),
   cluster_id: (out, { cluster_id }) => out.string(cluster_id),
-  input_keys: (out, { candidate }) =>
-    writeList(out, candidate ? inputKeys(candidate.trace) : [], (key) => out.fixed64(key)),
+  input_keys: (out, { candidate }) => writeList(out, candidate?.input_keys ?? [], (key) => out.fixed64(key)),
   privacy_hits: (out, { candidate }) =>
     writeList(out, candidate?.hits ?? [], (hit) => out.string(hit.field).string(hit.category).fixed32(hit.count)),
   privacy_scanned: (out, { candidate }) =>
     writeList(out, Object.entries(candidate?.scanned ?? {}), ([field, count]) => out.string(field).fixed32(count)),
   identity_keys: (out, { candidate }) => writeTexts(out, candidate?.identity_keys ?? []),
-  trace: (out, { candidate }) => out.string(candidate ? JSON.stringify(candidate.trace) : ''),
+  trace: (out, { candidate }) => out.bytes(candidate?.trace ?? ''),
 });
+
+const BYTES_OF_FACTS = 400;
 
 /** Marks go first, so that no reader sees a contaminated candidate as clean. */
 export async function insertTraces(database: Database, traces: readonly FilteredTrace[]): Promise<void> {
   const checks = traces.flatMap(({ decision: { trace_key, user_key, revision }, contamination }) =>
     contamination ? [{ trace_key, user_key, ...revision, ...contamination }] : [],
   );
-  await insertChecks(database, checks);
-  await insert(database, traces);
+  await insertRows(database, 'goldpan.contamination', checks);
+  await insert(
+    database,
+    traces,
+    sumOf(traces, ({ candidate }) => BYTES_OF_FACTS + (candidate?.trace.length ?? 0) * 1.1),
+  );
 }
 
 // Rows of `goldpan.traces` read back whole, to be audited or filtered again.

@@ -96,8 +96,8 @@ describe('the first topic', () => {
     expect(whole(part).trace.metadata).toEqual({ note: SECRET, blob: SECRET, either: { to: SECRET } });
 
     const { sink } = await (await pipelineOn(await freshStore()))([JSON.parse(part.payload)]);
-    expect(Object.keys(sink[0].value.candidate.trace.metadata)).toEqual(Object.keys(added));
-    expect(JSON.stringify(sink)).not.toContain(SECRET);
+    expect(Object.keys(JSON.parse(sink[0].value.candidate.trace).metadata)).toEqual(Object.keys(added));
+    expect(JSON.stringify(sink) + sink[0].value.candidate.trace).not.toContain(SECRET);
   });
 
   test('any bytes give a record or a rejection, which quotes none of them', async () => {

@@ -1,6 +1,7 @@
 import avro from 'avsc';
 import { WRITER_OPTIONS } from '../../../lib/kafka/avro.ts';
 import { openWire } from '../../../lib/kafka/wire.ts';
+import { readPart } from '../../../pipeline/cluster/unpack.ts';
 import { framed } from '../../cluster/traffic.ts';
 
 /** A topic's wire format over a list that stands in for the registry. The cluster tests use a real one. */
@@ -16,10 +17,14 @@ export async function wireOf(topic) {
     },
   };
   const wire = await openWire(registry, topic, 'subject');
+  // As the runner does, it goes on to read what a topic left unread.
+  const decode = async (messages) =>
+    (await wire.decode(messages)).map((one) => (one.kind === 'unread' ? readPart(one) : one));
   return {
     ...wire,
+    decode,
     registry,
-    decodeOne: async (message) => (await wire.decode([message]))[0],
+    decodeOne: async (message) => (await decode([message]))[0],
     /** A message as a producer with this schema would write it. */
     written: (schema, value) => framed(add(JSON.stringify(schema)), avro.Type.forSchema(schema).toBuffer(value)),
     withBody: (schema, body) => framed(add(JSON.stringify(schema)), body),

@@ -5,6 +5,7 @@ import { ibanRemainder, passesLuhn } from '../../../lib/privacy/checksums.ts';
 import { privacyConfig } from '../../../lib/privacy/config.ts';
 import { DETECTORS } from '../../../lib/privacy/detectors/index.ts';
 import { fieldLabel, TRACE_FIELDS } from '../../../lib/privacy/fields.ts';
+import { blind as blinded } from '../../../lib/privacy/filter.ts';
 import { isSynthetic } from '../../../lib/privacy/synthesise.ts';
 import { runs } from '../../support/runs.ts';
 import { clean, filter, filterWith, ONE_FOR_EACH, shown } from './support.ts';
@@ -121,7 +122,7 @@ describe('a filtered trace', () => {
 
   test.each(['pseudonymise', 'synthesise'])('reads the same for two customers once blinded, under %s', (action) => {
     const using = filterWith({ action });
-    const blind = (text) => using.blind(using.filterValue(text).value);
+    const blind = (text) => blinded(using.filterValue(text).value, action === 'synthesise');
     expect(blind('My name is Mia Li, call 415-555-0132')).toBe(blind('My name is Omar, call 212-555-0199'));
   });
 });

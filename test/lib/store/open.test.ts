@@ -43,7 +43,7 @@ test('a misspelt column fails the insert, and the error quotes no row', async ()
 test('a sealed record opens only with its key, under its trace', async () => {
   const key = Buffer.alloc(32, 1);
   const payloads = [Buffer.from('hello '.repeat(100)), Buffer.from('hello '.repeat(1000)), Buffer.alloc(0)];
-  const sealed = await sealAll(
+  const sealed = sealAll(
     key,
     payloads.map((payload) => ({ traceKey: 'a', payload })),
   );

@@ -18,7 +18,7 @@ function server({ tokens = '', store = async () => {}, ...settings } = {}) {
   const config = toConfig(settings);
   const [logger, metrics] = [pino({ level: 'silent' }), createMetrics()];
   const app = createServer(config.server, logger, readTokens(tokens));
-  const destination = { records: store, spans: store, rejected: store };
+  const destination = { readSettings: async () => ({ drop: [] }), parts: store, rejected: store };
   addGateway(app, config.gateway, { destination, logger, metrics, observe() {} });
   addOperationsRoutes(app, metrics, () => []);
   app.post('/cases', { config: { role: 'curate' } }, async (request) => request.caller.name);

@@ -7,8 +7,8 @@ import { configSchema } from '../../../lib/config/schema.ts';
 import { MEGABYTE } from '../../../lib/domain/limits.ts';
 import { createServer, listen } from '../../../lib/http/server.ts';
 import { createMetrics } from '../../../lib/observability/metrics.ts';
+import { createRequestMemory } from '../../../services/gateway/body.ts';
 import { addGateway } from '../../../services/gateway/gateway.ts';
-import { createRequestMemory } from '../../../services/gateway/memory.ts';
 import { agentRun, keyValues, tracesRequest } from '../../support/otlp.ts';
 import { send, soon } from '../../support/serve.ts';
 import { trace } from '../../support/traces.ts';
@@ -18,7 +18,7 @@ async function gateway(store = async () => {}) {
   const config = configSchema.parse({ gateway: { pending_megabytes: 1 } });
   const logger = pino({ level: 'silent' });
   const app = createServer(config.server, logger);
-  const destination = { records: store, spans: store, rejected: store };
+  const destination = { readSettings: async () => ({ drop: [] }), parts: store, rejected: store };
   addGateway(app, config.gateway, { destination, logger, metrics: createMetrics(), observe() {} });
   const sockets = [];
   app.server.on('connection', (socket) => sockets.push(socket));

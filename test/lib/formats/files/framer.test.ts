@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { Framer } from '../../../../lib/formats/files/framer.ts';
+import { Framer, parseFrame } from '../../../../lib/formats/files/framer.ts';
 import { runs } from '../../../support/runs.ts';
 
 function frame(text, chunkSize = Number.POSITIVE_INFINITY) {
@@ -8,10 +8,9 @@ function frame(text, chunkSize = Number.POSITIVE_INFINITY) {
   const framer = new Framer();
   const frames = [];
   for (let at = 0; at < bytes.length; at += chunkSize) frames.push(...framer.push(bytes.subarray(at, at + chunkSize)));
-  return [...frames, ...framer.end()].map(({ line, result }) => [
-    line,
-    result.kind === 'json' ? result.value : result.reason,
-  ]);
+  return [...frames, ...framer.end()]
+    .flatMap(parseFrame)
+    .map(({ line, result }) => [line, result.kind === 'json' ? result.value : result.reason]);
 }
 
 const scalar = fc.oneof(fc.string({ unit: 'grapheme' }), fc.constantFrom('{', '"', '\\', ']\n{'), fc.integer());

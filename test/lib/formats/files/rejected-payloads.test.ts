@@ -1,8 +1,8 @@
 import { Readable } from 'node:stream';
 import { expect, test } from 'vitest';
 import { MEGABYTE } from '../../../../lib/domain/limits.ts';
-import { readBatches } from '../../../../lib/formats/files/batches.ts';
-import { createDropList, NO_DROP_LIST } from '../../../../lib/formats/files/drop-list.ts';
+import { createDropList } from '../../../../lib/formats/files/drop-list.ts';
+import { readBatches } from '../../../../pipeline/batches.ts';
 import { span, tracesRequest } from '../../../support/otlp.ts';
 
 const notes = { kvlistValue: { values: [{ key: 'notes', value: { stringValue: 'dropped' } }] } };
@@ -21,7 +21,7 @@ test('records that are too large to hold are still told apart', async () => {
   const ids = [];
   for await (const { rejected } of readBatches(
     [{ name: 'f', open: () => Readable.from(lines) }],
-    NO_DROP_LIST,
+    { drop: [] },
     () => {},
   ))
     ids.push(...rejected.map(({ original }) => Buffer.from(original).toString('hex')));

@@ -15,9 +15,9 @@ import { decodeProtobuf, readOtlpRequest } from '../../../../lib/formats/otlp/re
 import { createMapping } from '../../../../lib/formats/spans/mapping.ts';
 import { messageType } from '../../../../lib/formats/spans/protobuf.ts';
 import { SPANS as SPANS_TOPIC } from '../../../../lib/kafka/topics.ts';
-import { createAdvisor } from '../../../../services/sampler/advice.ts';
+import { readPart } from '../../../../pipeline/cluster/unpack.ts';
 import { compose } from '../../../../services/sampler/compose.ts';
-import { factsOf } from '../../../../services/sampler/facts.ts';
+import { factsOf } from '../../../../services/sampler/decide.ts';
 import { toLines } from '../../../support/cli.ts';
 import { agentRun, anyValue, logsRequest, span, spanId, traceId, tracesRequest } from '../../../support/otlp.ts';
 import { runs } from '../../../support/runs.ts';
@@ -30,7 +30,6 @@ import { damaged, ending, expectNoLeak, mutatedBytes, mutatedText, mutatedValue,
 import { FULL_RECORD } from './samples.ts';
 
 const mapping = createMapping(toConfig({ mapping: { rules: [{ attribute: 'a', topic: 't' }] } }).mapping);
-const advisor = createAdvisor(expectNoLeak);
 
 function expectClear({ reason, detail }) {
   expect(REJECT_REASONS).toContain(reason);
@@ -42,7 +41,7 @@ function expectStorable(parts) {
   parts.filter(({ kind }) => kind === 'reject').forEach(expectClear);
   const records = parts.filter(({ kind }) => kind === 'trace' || kind === 'feedback');
   const spans = parts.filter(({ kind }) => kind === 'spans').map(({ payload }) => payload);
-  const composed = compose({ records, spans }, mapping, advisor);
+  const composed = compose({ records, spans }, mapping);
   if (composed.kind !== 'trace') return;
   const facts = factsOf(composed.outline, Date.now() * 1000);
   const { trace_id, agent, topic, model, prompt_version, tools, timestamp } = facts;
@@ -118,7 +117,7 @@ test('an object with a field named toString, in place of any value', () => {
 
 test('span payloads, as they come from Kafka', () => {
   const [{ payload }] = partsOf(REQUESTS.TracesRequest);
-  holds(damaged(payload), (bytes) => expectStorable([SPANS_TOPIC.fromAvro({ spans: bytes })]), 300);
+  holds(damaged(payload), (bytes) => expectStorable([readPart(SPANS_TOPIC.fromAvro({ spans: bytes }))]), 300);
 });
 
 test('JSON text gives a value wherever JSON.parse does, short of the limit of nesting', () => {

@@ -2,7 +2,6 @@ import { toConfig } from '../../../../lib/config/schema.ts';
 import { createDropList } from '../../../../lib/formats/files/drop-list.ts';
 import { toParts } from '../../../../lib/formats/files/parts.ts';
 import { createMapping } from '../../../../lib/formats/spans/mapping.ts';
-import { createAdvisor } from '../../../../services/sampler/advice.ts';
 import { compose } from '../../../../services/sampler/compose.ts';
 import { tracesRequest } from '../../../support/otlp.ts';
 
@@ -18,11 +17,7 @@ export function traceOf(values, settings = {}) {
     records: parts.filter((part) => part.kind !== 'spans'),
     spans: parts.flatMap((part) => (part.kind === 'spans' ? [part.payload] : [])),
   };
-  const composed = compose(
-    archived,
-    createMapping(config.mapping),
-    createAdvisor(() => {}),
-  );
+  const composed = compose(archived, createMapping(config.mapping));
   return composed.kind === 'trace' ? composed.whole() : composed;
 }
 

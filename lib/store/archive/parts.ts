@@ -1,0 +1,68 @@
+// From the parts that a reader gives to the form in which they are passed on. This runs on the workers.
+import { outlineOf } from '../../domain/conversation.ts';
+import type { Part, PartKind, PlainPart, SealedPart } from '../../domain/flow.ts';
+import { createIdentity } from '../../domain/identity.ts';
+import type { Span } from '../../domain/span.ts';
+import { assemble } from '../../formats/assembly/assemble.ts';
+import type { Keys } from '../keys.ts';
+import { createSealer } from './seal.ts';
+
+export interface Sealing {
+  readonly keys: Keys;
+  /** Set where the sampler shares the process: the attributes that the mapping reads. See `SealedPart.outline`. */
+  readonly mappedAttributes?: readonly string[];
+}
+
+/** What a reader needs. Without `sealing`, its parts are bound for Kafka. */
+export interface ReadSettings {
+  readonly drop: readonly string[];
+  readonly sealing?: Sealing;
+}
+
+const kindOf = (part: Part): PartKind => (part.kind === 'spans' && part.onlyScores ? 'scores' : part.kind);
+
+/** Empty unless the spans are a plain, whole trace. Whatever is wrong with them, the sampler meets it and reports it. */
+function outlineOfSpans(traceId: string, spans: readonly Span[], attributes: ReadonlySet<string>): string {
+  const ids = new Set(spans.map((span) => span.id));
+  if (!spans.some((span) => span.root) || !spans.every((span) => span.root || ids.has(span.parentId))) return '';
+  try {
+    const { trace, ofModel, contentSetting, clash } = assemble(traceId, spans, attributes);
+    return ofModel && !contentSetting && !clash ? JSON.stringify(outlineOf(trace)) : '';
+  } catch {
+    return '';
+  }
+}
+
+export function createPartSealer({ keys, mappedAttributes }: Sealing): (part: Part) => SealedPart {
+  const [identity, seal] = [createIdentity(keys.identity), createSealer(keys.archive)];
+  const attributes = mappedAttributes && new Set(mappedAttributes);
+
+  function factsOf(part: Part): Pick<SealedPart, 'user_key' | 'outline' | 'ready' | 'chunks'> {
+    if (part.kind === 'spans') {
+      const outline = attributes ? outlineOfSpans(part.trace_id, part.spans, attributes) : '';
+      return { user_key: identity.userKey(part.user_id), outline, ready: part.ready, chunks: part.chunks.join() };
+    }
+    const outline = part.kind === 'trace' ? part.outline : undefined;
+    const user_key = identity.userKey(outline?.header.user_id);
+    return { user_key, outline: outline ? JSON.stringify(outline) : '', ready: true, chunks: '' };
+  }
+
+  return (part) => {
+    const { trace_id, payload } = part;
+    const trace_key = identity.traceKey(trace_id);
+    const [content_hash, sealed] = [identity.contentHash(payload), seal(trace_key, payload)];
+    return { kind: kindOf(part), trace_id, trace_key, content_hash, size: payload.length, sealed, ...factsOf(part) };
+  };
+}
+
+export const toPlainPart = (part: Part): PlainPart => ({
+  kind: kindOf(part),
+  trace_id: part.trace_id,
+  size: part.payload.length,
+  payload: part.payload,
+});
+
+/** Seals each part for the archive or, without keys, leaves it as Kafka takes it. */
+export function createPacker({ sealing }: ReadSettings): (part: Part) => SealedPart | PlainPart {
+  return sealing ? createPartSealer(sealing) : toPlainPart;
+}

@@ -1,0 +1,125 @@
+// An enricher does slow work after the store: it reads stored, filtered candidates and writes versioned results.
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { boundedGroups } from '../../domain/collections.ts';
+import type { Revision } from '../../domain/flow.ts';
+import { MEGABYTE } from '../../domain/limits.ts';
+import { type Database, insertRows, literal, rowPages } from '../connection/database.ts';
+import { deleteWhereIn } from '../connection/mutate.ts';
+import { findErased } from '../erasure/tombstones.ts';
+import { readState, writeState } from '../state.ts';
+import { TABLES } from '../tables.ts';
+
+/** The columns that lead from a result back to the revision that it was made from. Every table of results has them. */
+interface Source extends Revision {
+  readonly trace_key: string;
+  readonly user_key: string;
+}
+
+export interface StoredCandidate extends Source {
+  /** The filtered trace record, as JSON. */
+  readonly trace: string;
+}
+
+/** One version of an enricher's work. */
+export interface Enrichment {
+  /** A ReplacingMergeTree by `trace_key`. `enriched` in lib/store/tables.ts has erasure and expiry reach it. */
+  readonly table: string;
+  readonly versionColumn: string;
+  /** A result of another version is made again. */
+  readonly version: string;
+  /** For each candidate, the table's other columns. It gets a few at a time, since it shares the main thread. */
+  enrich(candidates: readonly StoredCandidate[]): Promise<object[]> | object[];
+}
+
+export interface Enricher {
+  readonly name: string;
+  /** Asked before each pass. Undefined while there is nothing to enrich with. */
+  prepare(): Promise<Enrichment | undefined>;
+}
+
+/** A row is stamped when its insert begins and seen when that ends, so the high-water mark stays this far behind. */
+const SLOWEST_INSERT_SECONDS = 600;
+const AT_A_STRETCH = { bytes: MEGABYTE / 2, items: 100 };
+const REVISION = 'trace_key, configuration, parts, content_hash';
+
+async function writeResults(database: Database, table: string, rows: readonly Source[]): Promise<void> {
+  await insertRows(database, table, rows);
+  // An erasure that ran meanwhile has swept this table already.
+  const erased = await findErased(
+    database,
+    rows.map((row) => row.trace_key),
+  );
+  await deleteWhereIn(database, table, 'trace_key', [...erased]);
+}
+
+/**
+ * Enriches each candidate that was stored after the high-water mark and has no result of this version for its revision.
+ * Results are written page by page, so a pass that is cut short goes on where it stopped. Gives the number enriched.
+ */
+export function enrichPending(database: Database, enrichment: Enrichment, signal?: AbortSignal): Promise<number> {
+  const { table, versionColumn, version } = enrichment;
+  const markName = `enriched.${table}`;
+
+  return database.exclusive(markName, async () => {
+    const mark = JSON.parse((await readState(database)).get(markName) ?? '{}');
+    const since = mark.version === version ? Number(mark.since) : 0;
+    if (mark.version !== version) await writeState(database, { [markName]: JSON.stringify({ version, since }) });
+    const [clock] = await database.rows<{ now: number }>('SELECT toUnixTimestamp(now()) AS now');
+    const recent = `trace_key IN (SELECT trace_key FROM goldpan.traces WHERE sampled AND stored_at >= toDateTime(${since}))`;
+    const pending = `goldpan.traces FINAL WHERE ${recent} AND sampled AND NOT expired AND (${REVISION}) NOT IN
+      (SELECT ${REVISION} FROM ${table} FINAL WHERE ${recent} AND ${versionColumn} = ${literal(version)})`;
+    // Usually there are none, and finding that out reads no trace's text.
+    const isAny = (await database.rows(`SELECT 1 FROM ${pending} LIMIT 1`)).length > 0;
+
+    let enriched = 0;
+    const query = `SELECT ${REVISION}, user_key, trace FROM ${pending}`;
+    for await (const page of isAny ? rowPages<StoredCandidate>(database, query) : []) {
+      const rows: Source[] = [];
+      for (const stretch of boundedGroups(page, ({ trace }) => trace.length, AT_A_STRETCH)) {
+        if (signal?.aborted) break;
+        const results = await enrichment.enrich(stretch);
+        rows.push(
+          ...stretch.map(({ trace: _text, ...source }, i) => ({ ...source, [versionColumn]: version, ...results[i] })),
+        );
+        await nextTurn();
+      }
+      await writeResults(database, table, rows);
+      enriched += rows.length;
+      if (signal?.aborted) return enriched;
+    }
+    const next = (clock?.now ?? 0) - SLOWEST_INSERT_SECONDS;
+    if (next - since > SLOWEST_INSERT_SECONDS)
+      await writeState(database, { [markName]: JSON.stringify({ version, since: next }) });
+    return enriched;
+  });
+}
+
+const resultTables = (): string[] => TABLES.flatMap((table) => (table.enriched ? table.name : []));
+
+/** For candidates whose text is about to change within a revision. Their new rows are then enriched again. */
+export async function forgetEnrichments(database: Database, traceKeys: readonly string[]): Promise<void> {
+  // A contamination mark holds no text, and must not lapse while there is no corpus to check against.
+  for (const table of resultTables().filter((name) => name !== 'goldpan.contamination')) {
+    await deleteWhereIn(database, table, 'trace_key', traceKeys);
+  }
+}
+
+/** Deletes the results of traces that have expired or are no longer candidates. */
+export async function expireEnrichments(database: Database): Promise<void> {
+  for (const table of resultTables()) {
+    // The sink writes a contamination mark just before its candidate, so a result of a newer revision stays.
+    const lapsed = `trace_key IN (
+      SELECT trace_key FROM (
+        SELECT trace_key, configuration, parts FROM goldpan.traces FINAL
+        WHERE trace_key IN (SELECT trace_key FROM ${table}) AND (expired OR NOT sampled)
+      ) AS t INNER JOIN (SELECT trace_key, configuration, parts FROM ${table} FINAL) AS r USING trace_key
+      WHERE (r.configuration, r.parts) <= (t.configuration, t.parts))`;
+    const keys = await database.rows<{ trace_key: string }>(`SELECT DISTINCT trace_key FROM ${table} WHERE ${lapsed}`);
+    await deleteWhereIn(
+      database,
+      table,
+      'trace_key',
+      keys.map((row) => row.trace_key),
+    );
+  }
+}

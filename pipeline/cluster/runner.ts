@@ -1,0 +1,141 @@
+import { Mutex } from 'async-mutex';
+import { OutageError } from '../../lib/domain/errors.ts';
+import { type FlowValue, traceKeyOf, type UnreadPart } from '../../lib/domain/flow.ts';
+import type { Outcome, Rejection, Stage } from '../../lib/domain/stage.ts';
+import { isRejection } from '../../lib/domain/stage.ts';
+import { TOO_LARGE } from '../../lib/formats/files/json.ts';
+import type { OutgoingMessage } from '../../lib/kafka/bus.ts';
+import type { IncomingMessage } from '../../lib/kafka/consumer.ts';
+import { MAX_MESSAGE_BYTES } from '../../lib/kafka/record-batch.ts';
+import type { Topic } from '../../lib/kafka/topics.ts';
+import { DEAD_LETTERS, isRefusal, RAW, SPANS } from '../../lib/kafka/topics.ts';
+import { adoptPolicy, type CurrentPolicy } from '../../lib/store/policy.ts';
+import { createStageObserver } from '../metrics.ts';
+import type { AnyTopic, StageDefinition } from '../topology.ts';
+import { type RejectedMessage, sendToDeadLetters } from './dead-letters.ts';
+import { leaveBookmarks, requireNoGap, watchLag } from './offsets.ts';
+import type { ServiceContext } from './service.ts';
+import { sealOnWorkers } from './unpack.ts';
+
+interface Received {
+  readonly message: IncomingMessage;
+  readonly topic: AnyTopic;
+  readonly value: object | Rejection;
+}
+
+const TICK_MS = 500;
+
+const isUnread = (value: object): value is UnreadPart => 'kind' in value && value.kind === 'unread';
+
+/**
+ * Runs a stage between topics until shutdown. An offset is committed only when its record is durable in the next topic,
+ * the store or the archive, so a crash at any point repeats records and loses none.
+ */
+export async function runStage(context: ServiceContext, definition: StageDefinition): Promise<void> {
+  const { bus, config, outages, shutdown } = context;
+  const { reads: from, writes } = definition;
+  const to = writes as Topic<unknown, unknown> | undefined;
+  const store = await context.store();
+  const say = (text: string): void => context.logger.warn(text);
+  let adopted: CurrentPolicy | undefined;
+  const policy = async (): Promise<CurrentPolicy> => (adopted ??= await adoptPolicy(store, config, say));
+  const stage = (await outages.waitOut('clickhouse', async () => {
+    // The stages that archive apply the drop list.
+    if (from.includes(RAW) || from.includes(SPANS)) await policy();
+    return definition.create({ ...context, store, policy, say, live: context });
+  })) as Stage<unknown, unknown>;
+  const used = [...from, ...(to ? [to] : []), DEAD_LETTERS] as Topic<unknown, never>[];
+  await outages.waitOut('kafka', () => bus.requireTopics(used));
+  await outages.waitOut('registry', () => Promise.all(used.map((topic) => bus.wire(topic))));
+
+  const group = bus.fullName(context.name);
+  const topics = from.map(({ name }) => bus.fullName(name));
+  await requireNoGap(context, group, topics);
+
+  const observe = createStageObserver(context.metrics, [definition]);
+  const inHand = watchLag(context, group, topics);
+  const output = to && { topic: to, wire: await bus.wire(to) };
+  // Batches overlap, but each passes these two steps in its turn, so the stage sees a partition in order.
+  const [decoding, turn] = [new Mutex(), new Mutex()];
+
+  async function decode(messages: readonly IncomingMessage[]): Promise<Received[]> {
+    const received: Received[] = [];
+    for (const topic of from) {
+      const own = messages.filter((message) => message.topic === bus.fullName(topic.name));
+      const wire = await bus.wire(topic);
+      const values = await outages.waitOut('registry', () => wire.decode(own.map(({ value }) => value)));
+      for (const [i, message] of own.entries())
+        received.push({ message, topic, value: message.fault ?? (values[i] as object) });
+    }
+    const unread = received.flatMap(({ value }) => (isUnread(value) ? [value] : []));
+    if (unread.length === 0) return received;
+    const { drop } = await outages.waitOut('clickhouse', await policy());
+    const sealed = (await sealOnWorkers(unread, { drop, sealing: { keys: store.keys } })).values();
+    return received.map((one) => (isUnread(one.value) ? { ...one, value: sealed.next().value as object } : one));
+  }
+
+  /** One outcome for each record received, those that could not be read included. */
+  async function process(received: readonly Received[]): Promise<Outcome<unknown>[]> {
+    const inputs = received.flatMap(({ value }) => (isRejection(value) ? [] : [value]));
+    const outcomes = await turn.runExclusive(() => outages.waitOut('clickhouse', () => stage.process(inputs)));
+    if (outcomes.length !== inputs.length) throw new Error(`The ${stage.name} stage lost count of its records.`);
+    let next = 0;
+    return received.map(({ value }) => (isRejection(value) ? value : (outcomes[next++] as Outcome<unknown>)));
+  }
+
+  /** A record that the archive does not hold yet is kept whole, under the name of its topic. */
+  function toRejected({ message, topic, value }: Received, rejection: Rejection): RejectedMessage {
+    if (isRefusal(rejection)) return { message, rejection, stage: 'input', ...rejection.record };
+    const about = isRejection(value) ? undefined : traceKeyOf(value as FlowValue);
+    if (!about || rejection.reason === 'id_clash')
+      return { message, rejection, about, stage: topic.name, payload: message.value };
+    return { message, rejection, about, stage: stage.name, trace_key: about, payload: new Uint8Array() };
+  }
+
+  async function handle(messages: readonly IncomingMessage[]): Promise<void> {
+    const started = performance.now();
+    inHand.add(messages);
+    const received = await decoding.runExclusive(() => decode(messages));
+    const outgoing: OutgoingMessage[] = [];
+    const outcomes = (await process(received)).map((outcome) => {
+      if (!output || outcome.kind !== 'forward') return outcome;
+      const value = output.wire.encode(outcome.value);
+      if (value.length > MAX_MESSAGE_BYTES) return TOO_LARGE;
+      outgoing.push({ key: output.topic.key(outcome.value), value });
+      return outcome;
+    });
+    if (to) await outages.waitOut('kafka', () => bus.send(to, outgoing));
+    await sendToDeadLetters(
+      context,
+      outcomes.flatMap((outcome, i) => (outcome.kind === 'reject' ? toRejected(received[i] as Received, outcome) : [])),
+    );
+    inHand.delete(messages);
+    observe({ stage: stage.name, outcomes, seconds: (performance.now() - started) / 1000 });
+  }
+
+  async function tick(closing: boolean): Promise<void> {
+    const emit = async (values: readonly unknown[]) => to && outages.waitOut('kafka', () => bus.publish(to, values));
+    await turn.runExclusive(async () => stage.tick?.(emit, closing));
+  }
+
+  /** Resolves with the end of a membership, once the group has been joined: until then a failure is an outage. */
+  function join(): Promise<{ ended: Promise<void> }> {
+    return new Promise((resolve, reject) => {
+      const onJoin = (): void => resolve({ ended });
+      const ended = bus.consume({ group, topics, signal: shutdown, handle, onJoin });
+      ended.then(onJoin, reject);
+    });
+  }
+
+  if (stage.tick) context.inBackground(outages.every(TICK_MS, 'clickhouse', () => tick(false)));
+  while (!shutdown.aborted) {
+    const { ended } = await outages.waitOut('kafka', join);
+    context.setReady(true);
+    await ended.catch((error: unknown) => {
+      if (!(error instanceof OutageError)) throw error;
+      if (!shutdown.aborted) context.logger.warn(`Joining the group again: ${error.message}`);
+    });
+  }
+  await tick(true);
+  await leaveBookmarks(context, group, topics);
+}

@@ -1,0 +1,131 @@
+// The pipeline, declared once. Both runners, `setup`, `ingest --wait` and the metrics follow from this list.
+
+import type { Config } from '../lib/config/schema.ts';
+import type { Stage, StageName } from '../lib/domain/stage.ts';
+import * as topics from '../lib/kafka/topics.ts';
+import type { LiveProcess } from '../lib/observability/live.ts';
+import type { Metrics } from '../lib/observability/metrics.ts';
+import { synthesises } from '../lib/privacy/replace.ts';
+import type { Corpus } from '../lib/similarity/corpus.ts';
+import type { Store } from '../lib/store/open.ts';
+import type { CurrentPolicy } from '../lib/store/policy.ts';
+import { filterOf } from '../lib/store/privacy/filter.ts';
+import { activateConfiguration } from '../lib/store/state.ts';
+import { contaminationEnricher, createContaminationChecker } from '../services/contamination/stage.ts';
+import { watchCorpus } from '../services/contamination/watch.ts';
+import { createDedup } from '../services/dedup/stage.ts';
+import { keepEnriched } from '../services/enrichers/runner.ts';
+import { createPrivacyStage } from '../services/privacy/stage.ts';
+import { createResultsStage } from '../services/results/stage.ts';
+import { revisionSettings } from '../services/sampler/rules.ts';
+import { createSampler } from '../services/sampler/stage.ts';
+import { createSink } from '../services/sink/stage.ts';
+import { createSpanBuffer, type SpanBufferOptions } from '../services/span-buffer/stage.ts';
+import * as metrics from './metrics.ts';
+import { keepHouse } from './store-watch.ts';
+
+/** What a runner gives a stage to be made from. */
+export interface StageContext {
+  readonly config: Config;
+  readonly store: Store;
+  /** Makes what the config states the store's policy, and follows that from then on. */
+  policy(): Promise<CurrentPolicy>;
+  /** The config, with what the store remembers where it is silent. For a stage that only reads the policy. */
+  configForStore(): Promise<Config>;
+  /** Takes what the team should be told. */
+  say(text: string): void;
+  /** Set in `serve` and in a service, which stay up. A command that ends has no background work. */
+  readonly live?: LiveProcess | undefined;
+  /** For a command that ends. A process that stays up watches the corpus that its config names. */
+  readonly corpus?: Corpus | undefined;
+  readonly spanBuffer?: SpanBufferOptions | undefined;
+}
+
+export type AnyTopic = topics.Topic<unknown, never>;
+
+export interface StageDefinition {
+  /** Also the name of its service, its consumer group and its metrics' label. */
+  readonly name: StageName;
+  /** In one process a topic is only the name of a connection: it leads to the stage that reads it. */
+  readonly reads: readonly AnyTopic[];
+  readonly writes?: AnyTopic;
+  create(context: StageContext): Promise<Stage<never, unknown>>;
+  /** Counts what the stage forwards. */
+  watch?(metrics: Metrics): metrics.Watcher<never>;
+}
+
+/** In the order that a trace passes. */
+export const TRACE_STAGES: readonly StageDefinition[] = [
+  {
+    // The released name. This stage holds spans until their trace is complete, and the sampler assembles them.
+    name: 'assembler',
+    reads: [topics.SPANS],
+    writes: topics.REVISITS,
+    async create({ config, store, spanBuffer, live }) {
+      const buffer = createSpanBuffer(config.assembler, store, spanBuffer);
+      if (live) metrics.watchOpenTraces(live.metrics, () => buffer.openTraces);
+      return buffer;
+    },
+  },
+  {
+    name: 'sampler',
+    reads: [topics.RAW, topics.REFUSED, topics.REVISITS],
+    writes: topics.SAMPLED,
+    watch: metrics.watchSampler,
+    async create({ config, store, policy, say, live }) {
+      const current = await policy();
+      const atStart = await current();
+      // The sampler numbers each revision, so it is the one to record a change of filter too.
+      const { version } = await filterOf(atStart.privacy, store)();
+      await activateConfiguration(store.database, revisionSettings(atStart, config.successRate, version));
+      if (live) {
+        keepHouse(live, store.database);
+        metrics.watchOrphanFeedback(live.metrics, store.database);
+      }
+      return createSampler(config, store, current, say);
+    },
+  },
+  {
+    name: 'privacy',
+    reads: [topics.SAMPLED],
+    writes: topics.FILTERED,
+    watch: metrics.watchPrivacy,
+    create: async ({ store, policy }) => createPrivacyStage(await policy(), store),
+  },
+  {
+    name: 'dedup',
+    reads: [topics.FILTERED],
+    writes: topics.DEDUPED,
+    watch: metrics.watchDedup,
+    async create({ store, configForStore }) {
+      return createDedup({ database: store.database, synthesises: synthesises((await configForStore()).privacy) });
+    },
+  },
+  {
+    name: 'contamination',
+    reads: [topics.DEDUPED],
+    writes: topics.CHECKED,
+    watch: metrics.watchContamination,
+    async create({ config, store, corpus, live }) {
+      if (!live) return createContaminationChecker(() => corpus);
+      const current = await watchCorpus(config.contamination.corpus, live);
+      if (current()) keepEnriched(live, store.database, contaminationEnricher(current));
+      else live.logger.info('No corpus is set, so no candidate will be checked for contamination.');
+      return createContaminationChecker(current);
+    },
+  },
+  {
+    name: 'sink',
+    reads: [topics.CHECKED],
+    watch: metrics.watchSink,
+    create: async ({ store }) => createSink(store.database),
+  },
+];
+
+/** In one process `goldpan run` stores its results itself, so only a cluster has the last of these. */
+export const STAGES: readonly StageDefinition[] = [
+  ...TRACE_STAGES,
+  { name: 'results', reads: [topics.RESULTS], create: async ({ store }) => createResultsStage(store.database) },
+];
+
+export const TOPICS: readonly AnyTopic[] = [...STAGES.flatMap(({ reads }) => reads), topics.DEAD_LETTERS];

@@ -1,0 +1,73 @@
+// Keeps an enricher's results current beside the pipeline, in `serve` and in a service.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { LiveProcess } from '../../lib/observability/live.ts';
+import { loggable } from '../../lib/observability/logger.ts';
+import type { Metrics } from '../../lib/observability/metrics.ts';
+import type { Database } from '../../lib/store/connection/database.ts';
+import { changesOf } from '../../lib/store/derived.ts';
+import { type Enricher, enrichPending } from '../../lib/store/traces/enrichment.ts';
+
+const POLL_MS = 1000;
+const AFTER_A_FAILURE_MS = 30_000;
+/** It rests this many times as long as it worked, so that a store which keeps changing leaves the pipeline its share. */
+const REST_FACTOR = 2;
+const LONGEST_REST_MS = 60_000;
+
+/** For each enricher, since when it has had work that is not done. */
+type Progress = Map<string, { behindSince: number | undefined; failing: boolean }>;
+
+const progressByProcess = new WeakMap<Metrics, Progress>();
+
+function progressIn(metrics: Metrics): Progress {
+  const known = progressByProcess.get(metrics);
+  if (known) return known;
+  const progress: Progress = new Map();
+  progressByProcess.set(metrics, progress);
+  metrics.gauge('enricher_lag_seconds', 'How long an enricher has had unfinished work.', ['enricher'], (gauge) => {
+    for (const [enricher, { behindSince = Date.now() }] of progress)
+      gauge.set({ enricher }, (Date.now() - behindSince) / 1000);
+  });
+  metrics.gauge('enricher_failing', '1 while the last pass of an enricher has failed.', ['enricher'], (gauge) => {
+    for (const [enricher, { failing }] of progress) gauge.set({ enricher }, Number(failing));
+  });
+  return progress;
+}
+
+/** Until shutdown. No acknowledgement waits for it, and its failures stop nothing else. */
+export function keepEnriched(live: LiveProcess, database: Database, enricher: Enricher): void {
+  const { name } = enricher;
+  const { logger, shutdown } = live;
+  const status = { behindSince: undefined as number | undefined, failing: false };
+  progressIn(live.metrics).set(name, status);
+  let done = '';
+
+  async function pass(): Promise<void> {
+    const enrichment = await enricher.prepare();
+    if (!enrichment) return;
+    const wanted = `${enrichment.version} ${(await changesOf(database, ['traces'])).stamp}`;
+    if (wanted === done) return;
+    status.behindSince ??= Date.now();
+    const enriched = await enrichPending(database, enrichment, shutdown);
+    if (enriched > 0) logger.info({ enricher: name, enriched }, 'Enriched stored candidates.');
+    done = wanted;
+    status.behindSince = undefined;
+  }
+
+  async function repeat(): Promise<void> {
+    while (!shutdown.aborted) {
+      const started = performance.now();
+      status.failing = await pass().then(
+        () => false,
+        (error: unknown) => {
+          if (!shutdown.aborted)
+            logger.error({ enricher: name, cause: loggable(error).message }, 'An enricher failed.');
+          return true;
+        },
+      );
+      const rest = POLL_MS + Math.min(LONGEST_REST_MS, (performance.now() - started) * REST_FACTOR);
+      await sleep(status.failing ? AFTER_A_FAILURE_MS : rest, undefined, { signal: shutdown }).catch(() => {});
+    }
+  }
+
+  live.inBackground(repeat());
+}
