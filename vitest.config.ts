@@ -5,18 +5,34 @@ import { defineConfig } from 'vitest/config';
 const SUITES = ['real', 'cluster', 'browser', 'clients'];
 
 // A shell that is set up for a real cluster must not send the tests there.
-const NO_CLUSTER = { CLICKHOUSE_URL: '', CLICKHOUSE_PREFIX: '', KAFKA_BROKERS: '', GOLDPAN_KEYS: '' };
+const NO_CLUSTER = { CLICKHOUSE_URL: '', KAFKA_BROKERS: '', GOLDPAN_KEYS: '' };
 
-// chdb binds one data folder to a process, so every test file gets a process.
-const shared = { pool: 'forks', testTimeout: 120_000, hookTimeout: 300_000, env: NO_CLUSTER } as const;
+const shared = {
+  // chdb binds one data folder to a process at a time, so workers are processes and not threads.
+  pool: 'forks' as const,
+  setupFiles: 'test/support/setup.ts',
+  tags: [{ name: 'large', description: 'Input near or past a limit of size. `npm run test:large` runs these.' }],
+  testTimeout: 120_000,
+  hookTimeout: 300_000,
+  env: NO_CLUSTER,
+};
 
 export default defineConfig({
   test: {
-    globalSetup: 'test/support/build.ts',
+    globalSetup: 'test/support/global-setup.ts',
     // The default keeps a core free, which on two cores runs one file at a time.
     maxWorkers: Math.min(4, availableParallelism()),
     projects: [
-      { test: { ...shared, name: 'unit', include: ['test/**/*.test.ts'], exclude: SUITES.map((s) => `test/${s}/**`) } },
+      {
+        test: {
+          ...shared,
+          name: 'unit',
+          include: ['test/**/*.test.ts'],
+          exclude: SUITES.map((name) => `test/${name}/**`),
+          // A worker runs file after file, so that the source and the engine load once.
+          isolate: false,
+        },
+      },
       ...SUITES.map((name) => ({
         test: {
           ...shared,

@@ -43,7 +43,7 @@ test('traces are sampled, deduplicated and checked, and a second run changes not
   ]);
 
   // Without --corpus this time: the marks stay.
-  const second = await goldpan.run(['ingest', '--success-rate', '0'], { input: toLines(records) });
+  const second = await goldpan.start(['ingest', '--success-rate', '0'], { input: toLines(records) }).done;
   expect(second.stdout).toMatch(/^success +19 +0 +0\.0% +0\.0% +0 +0$/m);
   expect(await goldpan.sql(EVERYTHING)).toEqual(rows);
 });
@@ -51,7 +51,7 @@ test('traces are sampled, deduplicated and checked, and a second run changes not
 test('the engine takes nothing from a standard input that the command does not read', async () => {
   const goldpan = project();
   goldpan.write('t.jsonl', toLines([failed('a')]));
-  const result = await goldpan.run(['ingest', 't.jsonl', '--json'], { input: 'not for the engine\n' });
+  const result = await goldpan.start(['ingest', 't.jsonl', '--json'], { input: 'not for the engine\n' }).done;
   expect(result.json).toMatchObject({ read: 1, stored: 1, rejected: 0 });
 });
 
@@ -100,7 +100,7 @@ test('wrong usage is refused with its cause before a store is made', async () =>
   expect(existsSync(goldpan.path('.goldpan'))).toBe(false);
 });
 
-test('traces of 16 MB and of 2,000 messages are stored whole', async () => {
+test('traces of 16 MB and of 2,000 messages are stored whole', { tags: 'large' }, async () => {
   const goldpan = project();
   const long = trace('long', { outcome: 'failure', messages: traces(1000).flatMap((t) => t.messages) });
   const text = 'The parcel left the depot on time. '.repeat(480_000);

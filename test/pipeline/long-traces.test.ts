@@ -99,7 +99,9 @@ test('a history is archived once, however many parts repeat it', () => {
   );
 });
 
-test('guarantee 6: past every limit on its size, a trace keeps its error, its facts and both its ends', async () => {
+test('guarantee 6: past every limit on its size, a trace keeps its error, its facts and both its ends', {
+  tags: 'large',
+}, async () => {
   const store = await freshStore();
   const bulk = (i) => `${words(i, 3)} ${'lorem '.repeat(2_000_000)}`;
   const calls = Array.from({ length: 12 }, (_, i) =>

@@ -1,4 +1,3 @@
-import { spawn } from 'node:child_process';
 import {
   existsSync,
   mkdirSync,
@@ -11,21 +10,17 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { afterAll } from 'vitest';
 import { packagePath } from '../../lib/domain/package.ts';
+import { afterFile } from './cleanup.ts';
+import { runCommand, startCommand } from './commands.ts';
 
-export const MAIN = packagePath('dist/cli/main.js');
+export { MAIN } from './commands.ts';
 export const SHARED = packagePath('../shared');
-
-const folders = [];
-afterAll(() => {
-  for (const folder of folders) rmSync(folder, { recursive: true, force: true });
-});
 
 /** Removed when the test file ends. */
 export function scratchFolder() {
   const folder = mkdtempSync(join(tmpdir(), 'goldpan-test-'));
-  folders.push(folder);
+  afterFile(() => rmSync(folder, { recursive: true, force: true }));
   return folder;
 }
 
@@ -54,39 +49,13 @@ export function filesHolding(folder, text) {
 /** An empty folder in which the built command runs as a user would run it. */
 export function project(baseEnv = {}) {
   const folder = scratchFolder();
-
-  function start(args, { input, env } = {}) {
-    const child = spawn(process.execPath, [MAIN, ...args], {
-      cwd: folder,
-      env: { ...process.env, ...baseEnv, ...env },
-    });
-    const [out, err] = [[], []];
-    child.stdout.on('data', (chunk) => out.push(chunk));
-    child.stderr.on('data', (chunk) => err.push(chunk));
-    child.stdin.on('error', () => {});
-    if (input !== null) child.stdin.end(input);
-    const done = new Promise((resolve) => {
-      child.on('close', (status) => {
-        const stdout = Buffer.concat(out).toString();
-        resolve({
-          status,
-          stdout,
-          stderr: Buffer.concat(err).toString(),
-          get json() {
-            return JSON.parse(stdout);
-          },
-        });
-      });
-    });
-    return { child, done };
-  }
-
-  const run = (args, options) => start(args, options).done;
+  const inFolder = ({ input, env } = {}) => ({ cwd: folder, input, env: { ...process.env, ...baseEnv, ...env } });
+  const run = (args, options) => runCommand(args, inFolder(options));
 
   return {
     folder,
-    /** `input: null` leaves standard input open. */
-    start,
+    /** In a process of its own, for a test of signals, pipes or start-up. `input: null` leaves standard input open. */
+    start: (args, options) => startCommand(args, inFolder(options)),
     run,
     path: (name) => join(folder, name),
     write(name, content) {

@@ -1,10 +1,6 @@
 import { request } from 'node:http';
-import { afterAll, vi } from 'vitest';
-
-const running = [];
-afterAll(async () => {
-  for (const server of running.splice(0)) await server.kill();
-});
+import { vi } from 'vitest';
+import { afterFile } from './cleanup.ts';
 
 /** Repeats `check` until it stops throwing, and gives its result. */
 export const soon = (check) => vi.waitFor(check, { timeout: 40_000, interval: 100 });
@@ -53,6 +49,6 @@ export async function serve(cli, args = [], env = {}) {
     stop: () => signal('SIGTERM'),
     kill: () => signal('SIGKILL'),
   };
-  running.push(server);
+  afterFile(server.kill);
   return server;
 }

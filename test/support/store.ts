@@ -1,7 +1,13 @@
-import { afterEach } from 'vitest';
+import { cpSync, mkdtempSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { onTestFinished } from 'vitest';
+import { storeIsOnServer } from '../../lib/config/environment.ts';
 import { toConfig } from '../../lib/config/schema.ts';
 import { createDropList } from '../../lib/formats/files/drop-list.ts';
 import { createPartSealer } from '../../lib/store/archive/parts.ts';
+import { connectEmbedded } from '../../lib/store/connection/data-folder.ts';
+import { migrate } from '../../lib/store/migrate.ts';
 import { openStore } from '../../lib/store/open.ts';
 import { readPart } from '../../pipeline/cluster/unpack.ts';
 import { startPipeline } from '../../pipeline/embedded/runner.ts';
@@ -14,11 +20,27 @@ export async function closeStore() {
   await current?.close();
   current = undefined;
 }
-afterEach(closeStore);
 
-export async function freshStore(dataFolder = scratchFolder(), options = {}) {
+let migrated;
+
+/** Copying an empty engine folder is quicker than running the migrations. It has no keys, so each store makes its own. */
+async function migratedFolder() {
+  const folder = scratchFolder();
+  if (storeIsOnServer()) return folder;
+  if (!migrated) {
+    migrated = mkdtempSync(join(tmpdir(), 'goldpan-migrated-'));
+    const database = await connectEmbedded({ dataFolder: migrated });
+    await migrate(database).finally(database.close);
+  }
+  cpSync(migrated, folder, { recursive: true, verbatimSymlinks: true });
+  return folder;
+}
+
+/** Closes when the test ends. */
+export async function freshStore(dataFolder = undefined, options = {}) {
   await closeStore();
-  current = await openStore({ dataFolder, ...options });
+  current = await openStore({ dataFolder: dataFolder ?? (await migratedFolder()), ...options });
+  onTestFinished(closeStore);
   return current;
 }
 

@@ -59,6 +59,9 @@ export function createInsert(folder: string): Insert {
 /** chdb formats each block of a stream by itself, so a format with a header or a footer must be read whole. */
 const ROWS_ALONE = /^(?:JSON(?:Compact)?(?:Strings)?EachRow|JSONLines|NDJSON|CSV|TSV|TabSeparated|RowBinary)$/i;
 
+/** The engine compiles a query to machine code on its third run. That takes 25 ms or more, and ours gain nothing by it. */
+const NO_COMPILING = { compile_expressions: 0, compile_aggregate_expressions: 0, compile_sort_description: 0 } as const;
+
 interface Session {
   readonly connection: ChdbConnection;
   readonly client: ClickHouseClient;
@@ -96,7 +99,7 @@ export async function openEmbedded(path: string): Promise<Database> {
     const plugged = connection as unknown as ClickHouseClientConfigOptions['connection'];
     const client = createClient({ connection: plugged, log: { level: ClickHouseLogLevel.OFF } });
     // In chdb a setting lasts as long as its session.
-    await client.command({ query: 'SELECT 1', clickhouse_settings: SESSION_SETTINGS });
+    await client.command({ query: 'SELECT 1', clickhouse_settings: { ...SESSION_SETTINGS, ...NO_COMPILING } });
     return { connection, client };
   }
 

@@ -2,15 +2,10 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
-import { afterAll } from 'vitest';
 import { stringify } from 'yaml';
 import { openGate } from '../../../evals/runner/api.ts';
+import { afterFile } from '../../support/cleanup.ts';
 import { scratchFolder } from '../../support/cli.ts';
-
-const servers = [];
-afterAll(() => {
-  for (const server of servers) server.close().closeAllConnections();
-});
 
 /** A stand-in server. `answer` gives a body, or a `Response` for full control. */
 export async function serve(answer) {
@@ -22,7 +17,7 @@ export async function serve(answer) {
     const reply = given instanceof Response ? given : Response.json(given);
     response.writeHead(reply.status, Object.fromEntries(reply.headers)).end(await reply.text());
   });
-  servers.push(server);
+  afterFile(() => server.close().closeAllConnections());
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
   const baseUrl = `http://127.0.0.1:${server.address().port}/v1`;
   return { baseUrl, requests, endpoint: { baseUrl, model: 'm' }, flags: ['--base-url', baseUrl, '--model', 'm'] };

@@ -271,7 +271,7 @@ describe.each(['pseudonymise', 'redact', 'synthesise'])('under %s', (action) => 
   });
 });
 
-test('replaces 12 MB of base64', () => {
+test('replaces 12 MB of base64', { tags: 'large' }, () => {
   expect(clean(`see ${MEDIA.replaceAll('=', '').repeat(21_000)}`)).toBe('see <attachment>');
 });
 

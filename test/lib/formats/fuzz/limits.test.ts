@@ -1,4 +1,7 @@
-// Input past each stated limit is refused by a process whose heap is far too small to unfold it.
+/**
+ * Input past each stated limit is refused by a process whose heap is far too small to unfold it.
+ * @module-tag large
+ */
 
 import { truncateSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
