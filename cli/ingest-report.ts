@@ -1,6 +1,6 @@
+import { sumOf } from '../lib/domain/collections.ts';
 import { STRATA } from '../lib/domain/trace.ts';
 import type { Source } from '../lib/formats/files/sources.ts';
-import { sumOf } from '../lib/statistics/sum.ts';
 import type { IngestReporter } from '../pipeline/batches.ts';
 import type { IngestResult } from '../pipeline/embedded/ingest.ts';
 import { showProgress } from './progress.ts';

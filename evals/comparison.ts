@@ -1,3 +1,4 @@
+import { sumOf } from '../lib/domain/collections.ts';
 import { UsageError } from '../lib/domain/errors.ts';
 import type { CaseResult, CaseVerdict, Run, RunSummary, Status } from '../lib/domain/run.ts';
 import { percent } from '../lib/domain/text.ts';
@@ -8,7 +9,6 @@ import {
   pairedDifferenceInterval,
   passAllOfK,
 } from '../lib/statistics/intervals.ts';
-import { sumOf } from '../lib/statistics/sum.ts';
 import { datasetLabel, NOT_THE_PRODUCTION_RATE, sanitise } from './runner/reports/explain.ts';
 import { caseSection, code, markdownPage, versionLine } from './runner/reports/markdown.ts';
 

@@ -1,7 +1,7 @@
 // Reads files in batches. This thread cuts them into records, and the workers parse those.
 import { Semaphore } from 'async-mutex';
 import { pMapIterable } from 'p-map';
-import { boundedGroups } from '../lib/domain/collections.ts';
+import { boundedGroups, sumOf } from '../lib/domain/collections.ts';
 import type { PlainPart, SealedPart } from '../lib/domain/flow.ts';
 import { MEGABYTE } from '../lib/domain/limits.ts';
 import type { RejectedRecord } from '../lib/domain/stage.ts';
@@ -9,7 +9,6 @@ import { createDropList } from '../lib/formats/files/drop-list.ts';
 import { cutFrames, type Frame, parseFrame } from '../lib/formats/files/framer.ts';
 import { toParts } from '../lib/formats/files/parts.ts';
 import type { Source } from '../lib/formats/files/sources.ts';
-import { sumOf } from '../lib/statistics/sum.ts';
 import { createPacker, type ReadSettings } from '../lib/store/archive/parts.ts';
 import { defineTask, threadCount } from '../lib/workers/pool.ts';
 

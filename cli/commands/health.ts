@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { healthReport } from '../../evals/health/health.ts';
 import type { Check, DatasetHealth, Drift, HealthReport, Status } from '../../evals/health/report.ts';
 import { createReviewContext } from '../../evals/review/context.ts';
-import { sumOf } from '../../lib/statistics/sum.ts';
+import { sumOf } from '../../lib/domain/collections.ts';
 import { handle } from '../context.ts';
 import { EXIT } from '../failure.ts';
 import { colours, count, paragraphs, percent, spaced, table } from '../text.ts';

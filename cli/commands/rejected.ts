@@ -1,8 +1,8 @@
 import { type Command, Option } from 'commander';
+import { sumOf } from '../../lib/domain/collections.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
 import { wholeNumber } from '../../lib/domain/fields.ts';
 import { REJECT_REASONS } from '../../lib/domain/stage.ts';
-import { sumOf } from '../../lib/statistics/sum.ts';
 import { countRejected, latestRejected, type RejectedFilter } from '../../lib/store/archive/rejected.ts';
 import { type Context, handle } from '../context.ts';
 import { EXIT, type ExitStatus } from '../failure.ts';

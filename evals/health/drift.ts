@@ -1,6 +1,6 @@
+import { sumOf } from '../../lib/domain/collections.ts';
 import { binomialTest } from '../../lib/statistics/intervals.ts';
 import { homogeneityTest } from '../../lib/statistics/permutation.ts';
-import { sumOf } from '../../lib/statistics/sum.ts';
 import { LENGTH_EDGES, type MixRow } from '../../lib/store/traces/health.ts';
 import { DIMENSIONS, type Drift } from './report.ts';
 

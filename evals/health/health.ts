@@ -1,10 +1,10 @@
 import { privacyCoverage } from '../../governance/audit/coverage.ts';
 import { reviewState } from '../../governance/audit/sample.ts';
 import type { CurationConfig } from '../../lib/config/evals.ts';
+import { sumOf } from '../../lib/domain/collections.ts';
 import { HOUR_MS } from '../../lib/domain/time.ts';
 import { STRATA } from '../../lib/domain/trace.ts';
 import { binomialTest } from '../../lib/statistics/intervals.ts';
-import { sumOf } from '../../lib/statistics/sum.ts';
 import { listVersions, type VersionSummary } from '../../lib/store/curation/versions.ts';
 import { changesOf, type Derived, derived } from '../../lib/store/derived.ts';
 import { lastAudit } from '../../lib/store/privacy/audits.ts';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { sumOf } from '../../lib/domain/collections.ts';
 import type { Metrics } from '../../lib/observability/metrics.ts';
-import { sumOf } from '../../lib/statistics/sum.ts';
 import type { Derived } from '../../lib/store/derived.ts';
 import type { HealthReport } from './report.ts';
 

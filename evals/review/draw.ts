@@ -2,10 +2,10 @@
 // beforehand, since the confidence interval is valid only then.
 
 import { randomUUID } from 'node:crypto';
+import { sumOf } from '../../lib/domain/collections.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
 import { zScore } from '../../lib/statistics/intervals.ts';
 import { type RateEstimate, stratifiedRate } from '../../lib/statistics/stratified.ts';
-import { sumOf } from '../../lib/statistics/sum.ts';
 import type { Database } from '../../lib/store/connection/database.ts';
 import {
   type DrawItem,

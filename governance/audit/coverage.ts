@@ -1,6 +1,6 @@
+import { sumOf } from '../../lib/domain/collections.ts';
 import { DAY_MS } from '../../lib/domain/time.ts';
 import { type Declaration, TRACE_FIELDS } from '../../lib/privacy/fields.ts';
-import { sumOf } from '../../lib/statistics/sum.ts';
 import type { Database } from '../../lib/store/connection/database.ts';
 import { type FieldDay, fieldDays, fieldHits } from '../../lib/store/privacy/audits.ts';
 import { DEFAULT_RECENT_DAYS } from './defaults.ts';

@@ -5,7 +5,16 @@ import type { ServerConfig } from '../config/pipeline.ts';
 import { accountName } from '../domain/account.ts';
 import { UsageError } from '../domain/errors.ts';
 import { PROBE_PATHS } from '../observability/metrics.ts';
-import { HttpError } from './errors.ts';
+
+/** A refusal whose message is safe to send. */
+export class HttpError extends Error {
+  readonly statusCode: number;
+
+  constructor(statusCode: number, message: string) {
+    super(message);
+    this.statusCode = statusCode;
+  }
+}
 
 const LOOPBACK = new BlockList();
 LOOPBACK.addSubnet('127.0.0.0', 8);

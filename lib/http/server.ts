@@ -3,8 +3,7 @@ import { type FastifyInstance, type FastifyReply, fastify } from 'fastify';
 import type { ServerConfig } from '../config/pipeline.ts';
 import { codeOf, OutageError, UsageError } from '../domain/errors.ts';
 import type { Logger } from '../observability/logger.ts';
-import { HttpError } from './errors.ts';
-import { createGuard, isLoopback, readTokens, type Tokens } from './guard.ts';
+import { createGuard, HttpError, isLoopback, readTokens, type Tokens } from './guard.ts';
 
 const REQUEST_TIMEOUT_MS = 120_000;
 const RETRY_AFTER_SECONDS = 2;

@@ -1,5 +1,5 @@
 // Decides whether one text is a lightly edited copy of another, by pricing each place where they differ.
-import { sumOf } from '../statistics/sum.ts';
+import { sumOf } from '../domain/collections.ts';
 import { isCountryOrMonth } from './dictionary.ts';
 import {
   type ComparedWord,

@@ -1,4 +1,4 @@
-import { sumOf } from './sum.ts';
+import { sumOf } from '../domain/collections.ts';
 
 /** Numbers in (0, 1) that depend on the seed alone, from Park and Miller's generator. */
 export function seeded(seed: number): () => number {

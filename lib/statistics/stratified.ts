@@ -1,7 +1,7 @@
 // A rate in a population that was sampled twice: each group at its own rate, and then each cell of what was kept.
 
+import { sumOf } from '../domain/collections.ts';
 import { type Interval, wilsonInterval, zScore } from './intervals.ts';
-import { sumOf } from './sum.ts';
 
 export interface Cell {
   /** Its members among those that the first selection kept. */

@@ -1,5 +1,5 @@
 // Caches values that are computed from the store, until the tables behind them change.
-import { sumOf } from '../statistics/sum.ts';
+import { sumOf } from '../domain/collections.ts';
 import type { Database } from './connection/database.ts';
 
 export interface Changes {

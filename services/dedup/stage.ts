@@ -1,9 +1,9 @@
+import { sumOf } from '../../lib/domain/collections.ts';
 import type { FilteredTrace } from '../../lib/domain/flow.ts';
 import { forward, type Stage } from '../../lib/domain/stage.ts';
 import { blind } from '../../lib/privacy/filter.ts';
 import { Clusters } from '../../lib/similarity/clusters.ts';
 import { type Signature, signatureOf } from '../../lib/similarity/signature.ts';
-import { sumOf } from '../../lib/statistics/sum.ts';
 import type { Database } from '../../lib/store/connection/database.ts';
 import type { Request } from '../../lib/store/traces/clusters.ts';
 import {

@@ -2,7 +2,7 @@ import { finished, PassThrough, type Readable, type Transform } from 'node:strea
 import { createGunzip, createInflate } from 'node:zlib';
 import type { FastifyRequest } from 'fastify';
 import { MAX_RECORD_BYTES, MEGABYTE } from '../../lib/domain/limits.ts';
-import { HttpError } from '../../lib/http/errors.ts';
+import { HttpError } from '../../lib/http/guard.ts';
 
 /** Both are 429, since an OTLP exporter sends again after that and not after a 408. */
 const BUSY = new HttpError(429, 'Too much is waiting to be stored. Send this again shortly.');

@@ -1,15 +1,15 @@
 // The routes through which agents send traces and feedback.
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import type { GatewayConfig } from '../../lib/config/pipeline.ts';
+import { sumOf } from '../../lib/domain/collections.ts';
 import { holdsSpans, type PlainPart, type SealedPart } from '../../lib/domain/flow.ts';
 import { MEGABYTE } from '../../lib/domain/limits.ts';
 import { forward, type RejectedRecord, type StageObserver } from '../../lib/domain/stage.ts';
 import { messageType } from '../../lib/formats/spans/protobuf.ts';
-import { HttpError } from '../../lib/http/errors.ts';
+import { HttpError } from '../../lib/http/guard.ts';
 import { prepareFailure } from '../../lib/http/server.ts';
 import type { Logger } from '../../lib/observability/logger.ts';
 import type { Metrics } from '../../lib/observability/metrics.ts';
-import { sumOf } from '../../lib/statistics/sum.ts';
 import type { ReadSettings } from '../../lib/store/archive/parts.ts';
 import { type Body, type BodyReader, createBodyReader } from './body.ts';
 import { groupCommit } from './group-commit.ts';

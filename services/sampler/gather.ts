@@ -1,5 +1,5 @@
 // Finds all that the archive holds of each trace. The parts stay sealed until a worker decides on them.
-import { boundedGroups, groupBy } from '../../lib/domain/collections.ts';
+import { boundedGroups, groupBy, sumOf } from '../../lib/domain/collections.ts';
 import { holdsSpans, type PartKind, type RecordPart, type SealedPart } from '../../lib/domain/flow.ts';
 import { MAX_RECORD_BYTES } from '../../lib/domain/limits.ts';
 import type { Attributes, Span } from '../../lib/domain/span.ts';
@@ -7,7 +7,6 @@ import { readRecord } from '../../lib/formats/files/record.ts';
 import { LONG_TEXT_BYTES, longTextsOf } from '../../lib/formats/spans/long-texts.ts';
 import { readSpans, toSpansParts } from '../../lib/formats/spans/payload.ts';
 import { scoresOf } from '../../lib/formats/spans/scores.ts';
-import { sumOf } from '../../lib/statistics/sum.ts';
 import { type Archive, partId } from '../../lib/store/archive/archive.ts';
 import type { ArchivedPart } from '../../lib/store/archive/rows.ts';
 import { createSealer, unseal } from '../../lib/store/archive/seal.ts';

@@ -1,12 +1,11 @@
 // Two traces can come under one id, as when two agents each count from 1. Merged, one would get the other's outcome.
-import { groupBy } from '../../lib/domain/collections.ts';
+import { groupBy, sumOf } from '../../lib/domain/collections.ts';
 import { type TraceHeader, userTurns } from '../../lib/domain/conversation.ts';
 import type { RecordPart, SealedPart } from '../../lib/domain/flow.ts';
 import { type Rejection, reject } from '../../lib/domain/stage.ts';
 import { wholeTrace } from '../../lib/formats/files/record.ts';
 import { asLabel } from '../../lib/formats/spans/values.ts';
 import type { PrivacyFilter } from '../../lib/privacy/types.ts';
-import { sumOf } from '../../lib/statistics/sum.ts';
 import { type Archive, partId } from '../../lib/store/archive/archive.ts';
 import type { StoredDecision } from '../../lib/store/archive/arrivals.ts';
 import { type FilterSettings, filterFor } from '../../lib/store/privacy/filter.ts';

@@ -6,7 +6,7 @@ import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import type { z } from 'zod';
 import { ConflictError, NoSuchCandidateError, reviewerName } from '../../evals/review/context.ts';
 import { packagePath } from '../../lib/domain/package.ts';
-import { HttpError } from '../../lib/http/errors.ts';
+import { HttpError } from '../../lib/http/guard.ts';
 import type { Logger } from '../../lib/observability/logger.ts';
 import { API } from './api.ts';
 import { API_PREFIX, BROWSER_HEADER, NAME_HEADER, SECTIONS } from './paths.ts';

@@ -1,6 +1,6 @@
 import { create } from 'xmlbuilder2';
+import { sumOf } from '../../../lib/domain/collections.ts';
 import type { CaseResult, Run } from '../../../lib/domain/run.ts';
-import { sumOf } from '../../../lib/statistics/sum.ts';
 import { explainCase, labelOf, sanitise, trialTally, versionsOf } from './explain.ts';
 
 /** xmlbuilder2 takes `&lt;` in a text for an entity, and would leave it unescaped. */

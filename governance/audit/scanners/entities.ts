@@ -1,8 +1,8 @@
 // People's names, by a transformer that tags named entities.
 
+import { sumOf } from '../../../lib/domain/collections.ts';
 import type { Model } from '../../../lib/inference/model.ts';
 import type { Span } from '../../../lib/privacy/types.ts';
-import { sumOf } from '../../../lib/statistics/sum.ts';
 import type { Scanner } from './scanner.ts';
 
 const WINDOW_WORDS = 60;

@@ -1,9 +1,8 @@
-import { groupBy } from '../../domain/collections.ts';
+import { groupBy, sumOf } from '../../domain/collections.ts';
 import { calledTools } from '../../domain/conversation.ts';
 import type { JsonObject } from '../../domain/json.ts';
 import { MEGABYTE } from '../../domain/limits.ts';
 import type { Message } from '../../domain/trace.ts';
-import { sumOf } from '../../statistics/sum.ts';
 import { fieldOf, readWith } from '../dialects/index.ts';
 import { answerMessages } from '../messages/exchange.ts';
 import { answerIn, questionIn } from '../messages/plain.ts';

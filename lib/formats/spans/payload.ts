@@ -1,10 +1,9 @@
 // Spans as the archive and the spans topic hold them. schemas/protobuf/spans.proto describes the bytes.
 import { hash } from 'node:crypto';
 import protobuf from 'protobufjs/minimal.js';
-import { groupBy } from '../../domain/collections.ts';
+import { groupBy, sumOf } from '../../domain/collections.ts';
 import type { SpansPart } from '../../domain/flow.ts';
 import type { Attributes, Span, TraceSpans } from '../../domain/span.ts';
-import { sumOf } from '../../statistics/sum.ts';
 import { userOf } from '../assembly/assemble.ts';
 import { LONG_TEXT_BYTES, longTextsOf, setLongText } from './long-texts.ts';
 import { messageType } from './protobuf.ts';

@@ -1,5 +1,5 @@
+import { sumOf } from '../../domain/collections.ts';
 import type { PartKind } from '../../domain/flow.ts';
-import { sumOf } from '../../statistics/sum.ts';
 import { type Database, rowsForKeys } from '../connection/database.ts';
 import { deleteWhereIn } from '../connection/mutate.ts';
 import { binaryInsert } from '../connection/row-binary.ts';

@@ -1,9 +1,9 @@
 // The `candidates` view costs three passes over every trace seen, which is too slow for a page.
 // So the engine keeps its small columns in memory, in the order of review. Labels and claims are joined afresh.
 
+import { sumOf } from '../../domain/collections.ts';
 import type { QueueEntry } from '../../domain/review.ts';
 import { STRATA } from '../../domain/trace.ts';
-import { sumOf } from '../../statistics/sum.ts';
 import type { Database } from '../connection/database.ts';
 import { type Changes, changesOf } from '../derived.ts';
 import { OPEN_ITEMS } from './draws.ts';

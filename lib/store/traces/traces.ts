@@ -1,7 +1,7 @@
 import type { Writer } from 'protobufjs/minimal.js';
+import { sumOf } from '../../domain/collections.ts';
 import type { FilteredTrace, StoredTrace } from '../../domain/flow.ts';
 import type { Column, Row } from '../../formats/export/formats.ts';
-import { sumOf } from '../../statistics/sum.ts';
 import { type Database, insertRows, literal, rowPages } from '../connection/database.ts';
 import { dropReplacedRows } from '../connection/mutate.ts';
 import { binaryInsert, writeList } from '../connection/row-binary.ts';

@@ -7,7 +7,7 @@ import type { Config } from '../../../lib/config/schema.ts';
 import { UsageError } from '../../../lib/domain/errors.ts';
 import { flag } from '../../../lib/domain/fields.ts';
 import type { Run } from '../../../lib/domain/run.ts';
-import { HttpError } from '../../../lib/http/errors.ts';
+import { HttpError } from '../../../lib/http/guard.ts';
 import { type Logger, loggable } from '../../../lib/observability/logger.ts';
 import type { Database } from '../../../lib/store/connection/database.ts';
 import { listRuns, readRun, readTrials } from '../../../lib/store/curation/results.ts';
