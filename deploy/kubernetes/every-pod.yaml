@@ -15,8 +15,6 @@ spec:
         - name: goldpan
           image: goldpan
           workingDir: /etc/goldpan
-          # A pod sees every core of its node, and each thread takes memory.
-          env: [{ name: GOLDPAN_WORKERS, value: "2" }]
           envFrom:
             - configMapRef: { name: goldpan-servers }
             - secretRef: { name: goldpan-credentials }

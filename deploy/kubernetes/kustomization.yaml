@@ -13,6 +13,8 @@ configMapGenerator:
       - SCHEMA_REGISTRY_URL=http://registry:8081
       - CLICKHOUSE_URL=http://clickhouse:8123
       - CLICKHOUSE_USER=goldpan
+      # A pod sees every core of its node, and each thread takes memory.
+      - GOLDPAN_WORKERS=2
       # Each installation that shares these servers needs prefixes of its own.
       - KAFKA_PREFIX=goldpan
       - CLICKHOUSE_PREFIX=goldpan

@@ -96,7 +96,7 @@ test("the image's files are enough for a cluster, without chdb or any developmen
   await tool(process.execPath, ['dist/cli/main.js', 'setup'], options);
   expect(await tool(process.execPath, ['dist/cli/main.js', 'sql', 'SELECT 1 AS one'], options)).toBe('{"one":1}\n');
   const loadEverything = `
-    const [{ SERVICES }, { COMMANDS }] = [await import('./dist/cli/services.js'), await import('./dist/cli/commands.js')];
-    for (const load of [...Object.values(SERVICES), ...COMMANDS.map((command) => command.load)]) await load();`;
+    const { COMMANDS } = await import('./dist/cli/commands.js');
+    for (const { load } of COMMANDS) await load();`;
   await tool(process.execPath, ['--input-type=module', '-e', loadEverything], options);
 });
