@@ -38,7 +38,11 @@ export default defineConfig({
           ...shared,
           name,
           include: [`test/${name}/**/*.test.ts`],
-          globalSetup: name === 'cluster' ? 'test/cluster/global-setup.ts' : [],
+          ...(name === 'cluster' && {
+            globalSetup: 'test/cluster/global-setup.ts',
+            // Each file empties the ClickHouse that it uses, so files that share a given one must take turns.
+            fileParallelism: !process.env.TEST_CLICKHOUSE_URL,
+          }),
         },
       })),
     ],

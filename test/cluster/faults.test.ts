@@ -1,4 +1,5 @@
 // One run through every kind of fault, with new traces arriving all the while. The tests below are its chapters.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import avro from 'avsc';
 import { beforeAll, describe, expect, inject, test } from 'vitest';
@@ -8,7 +9,16 @@ import { project, scratchFolder } from '../support/cli.ts';
 import { trace } from '../support/traces.ts';
 import { startKafka } from './servers/kafka.ts';
 import { linkTo } from './servers/link.ts';
-import { atEnd, emptyClickHouse, eventually, installation, SHORT_SESSION, STAGES, sumOf } from './support.ts';
+import {
+  atEnd,
+  emptyClickHouse,
+  eventually,
+  installation,
+  lockRegistry,
+  SHORT_SESSION,
+  STAGES,
+  sumOf,
+} from './support.ts';
 import { framed, PLANTED, PROMPT, poisonAt, recordsAt } from './traffic.ts';
 
 const AT_LEAST = 10_000;
@@ -131,6 +141,7 @@ describe('while traces flow', () => {
   });
 
   test('the registry is cut off just as a producer with a newer schema appears', async () => {
+    await lockRegistry();
     const schema = JSON.parse(readSchema(RAW.schema));
     schema.fields.push({ name: 'contact', type: ['null', 'string'], default: null });
     const id = await cluster.bus.registry.register(`${cluster.bus.fullName(RAW.name)}-value`, JSON.stringify(schema));

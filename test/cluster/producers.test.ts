@@ -1,4 +1,5 @@
 // What producers other than Goldpan write, and what an operator sees of it.
+
 import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { beforeAll, expect, test } from 'vitest';
@@ -11,7 +12,7 @@ import { toLines } from '../support/cli.ts';
 import { codeBlocks } from '../support/docs.ts';
 import { agentRun, protobufRequest, traceId } from '../support/otlp.ts';
 import { trace, traces, words } from '../support/traces.ts';
-import { eventually, installation, STAGES } from './support.ts';
+import { eventually, installation, lockRegistry, STAGES } from './support.ts';
 import { tool } from './tools.ts';
 
 let cluster;
@@ -96,6 +97,7 @@ test('a trace of 16 MB passes every stage, and ingest reports as it does embedde
 });
 
 test('a record whose schema was unknown is rejected, and passes on a retry once it is known', async () => {
+  await lockRegistry();
   const schemaWith = (name) => {
     const schema = JSON.parse(readSchema(RAW.schema));
     return JSON.stringify({
@@ -133,6 +135,7 @@ test('an OTLP body that an earlier gateway refused passes on a retry', async () 
 });
 
 test('the registry refuses an incompatible schema', async () => {
+  await lockRegistry();
   const schema = JSON.parse(readSchema(RAW.schema));
   schema.fields.push({ name: 'required', type: 'int' });
   await expect(cluster.bus.registry.register(`${topic}-value`, JSON.stringify(schema))).rejects.toThrow(

@@ -1,4 +1,5 @@
 // What the gateway, `ingest` or a service refuses stays refused, is listed as it is embedded, and can be retried.
+
 import { beforeAll, expect, test, vi } from 'vitest';
 import { MEGABYTE } from '../../lib/domain/limits.ts';
 import { readSchema } from '../../lib/kafka/avro.ts';
@@ -8,7 +9,7 @@ import { openStore } from '../../lib/store/open.ts';
 import { project } from '../support/cli.ts';
 import { send, serve } from '../support/serve.ts';
 import { feedback, trace } from '../support/traces.ts';
-import { installation, STAGES } from './support.ts';
+import { installation, lockRegistry, STAGES } from './support.ts';
 
 const CONFIG = 'gateway: { drop: [ssn] }';
 const failed = (id, fields) => trace(id, { outcome: 'failure', ...fields });
@@ -56,6 +57,7 @@ test('what a route or ingest refused is never accepted, and is listed as it is e
 });
 
 test('guarantee 4: under a drop list a message that cannot be read stays out of the archive, and can be retried', async () => {
+  await lockRegistry();
   const schemaWith = (name) => {
     const schema = JSON.parse(readSchema(RAW.schema));
     const fields = [...schema.fields, { name, type: ['null', 'string'], default: null }];

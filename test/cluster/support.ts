@@ -1,8 +1,9 @@
 // A Goldpan installation for one test file: its own topics, store and keys, on the shared broker and registry.
 import { randomUUID } from 'node:crypto';
-import { readFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmdirSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, expect, inject, vi } from 'vitest';
+import { afterAll, expect, inject, onTestFinished, vi } from 'vitest';
 import { openBus } from '../../lib/kafka/bus.ts';
 import { createClient } from '../../lib/kafka/client.ts';
 import { readKafkaSettings } from '../../lib/kafka/settings.ts';
@@ -27,6 +28,16 @@ afterAll(async () => {
 
 /** Repeats `check` until it stops throwing, and gives its result. */
 export const eventually = (check, timeout = 200_000) => vi.waitFor(check, { timeout, interval: 200 });
+
+/**
+ * Keeps other test files from registering new schemas until the current test ends. A test that registers one calls
+ * this first, since some tests count on the id that the registry will give next.
+ */
+export async function lockRegistry() {
+  const lock = join(tmpdir(), 'registry.lock');
+  await eventually(() => mkdirSync(lock));
+  onTestFinished(() => rmdirSync(lock));
+}
 
 /** The address of an empty ClickHouse: a stand-in, or the server that the environment gives up for tests. */
 export async function emptyClickHouse() {

@@ -27,7 +27,12 @@ export function configureEngine(folder: string, settings: EngineSettings): strin
       <max_partition_size_to_drop>${dropLimit}</max_partition_size_to_drop>
       <max_table_size_to_drop>${dropLimit}</max_table_size_to_drop>
       <users_config>${path}</users_config>
-      <profiles><default/></profiles>
+      <!-- Compiling queries to machine code costs more than it saves on tables this small. -->
+      <profiles><default>
+        <compile_expressions>0</compile_expressions>
+        <compile_aggregate_expressions>0</compile_aggregate_expressions>
+        <compile_sort_description>0</compile_sort_description>
+      </default></profiles>
       <users><default>
         <password/><profile>default</profile><networks><ip>::/0</ip></networks><grants>${queries.join('')}</grants>
       </default></users>

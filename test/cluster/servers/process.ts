@@ -40,7 +40,8 @@ const handedOut = new Set<number>();
 
 /** Below the range that the system hands to clients, so that no connection takes the port during a restart. */
 export async function freePort(): Promise<number> {
-  const port = randomInt(15_000, 30_000);
+  // Test files run side by side, so each worker has a range of its own.
+  const port = 15_000 + 3000 * (Number(process.env.VITEST_POOL_ID ?? 0) % 5) + randomInt(3000);
   if (handedOut.has(port)) return freePort();
   handedOut.add(port);
   const probe = createServer().listen(port, '127.0.0.1');
