@@ -10,7 +10,8 @@ let summary;
 let traces;
 
 beforeAll(async () => {
-  const files = globSync('*/*.{json,jsonl}', { cwd: FOLDER, absolute: true });
+  // `more` holds formats that Goldpan does not read yet.
+  const files = globSync('*/*.{json,jsonl}', { cwd: FOLDER, absolute: true, ignore: 'more/**' });
   summary = await cli.run(['ingest', '--json', '--success-rate', '1', ...files]);
   traces = (await cli.sql('SELECT trace FROM candidates')).map((row) => JSON.parse(row.trace));
 });
