@@ -11,7 +11,9 @@ const shared = {
   // chdb binds one data folder to a process at a time, so workers are processes and not threads.
   pool: 'forks' as const,
   setupFiles: 'test/support/setup.ts',
-  tags: [{ name: 'large', description: 'Input near or past a limit of size. `npm run test:large` runs these.' }],
+  tags: [
+    { name: 'large', description: 'Thousands of records, or tens of megabytes. `npm run test:large` runs these.' },
+  ],
   testTimeout: 120_000,
   hookTimeout: 300_000,
   env: NO_CLUSTER,
@@ -31,6 +33,10 @@ export default defineConfig({
           exclude: SUITES.map((name) => `test/${name}/**`),
           // A worker runs file after file, so that the source and the engine load once.
           isolate: false,
+          // One more than there are cores, since some tests wait for a time-out.
+          maxWorkers: Math.min(4, availableParallelism() + 1),
+          // Vitest requires a group of its own for a project with another number of workers.
+          sequence: { groupOrder: 1 },
         },
       },
       ...SUITES.map((name) => ({

@@ -113,7 +113,7 @@ test('traces of 16 MB and of 2,000 messages are stored whole', { tags: 'large' }
   ]);
 });
 
-test('guarantee 2: a killed ingest, run again, ends in the rows of one that was not', async () => {
+test('guarantee 2: a killed ingest, run again, ends in the rows of one that was not', { tags: 'large' }, async () => {
   const goldpan = project();
   const records = traces(6000).map((t, i) => (i % 7 ? t : failed(t.trace_id, words(i % 500))));
   const { child, done } = goldpan.start(['ingest'], { input: null });

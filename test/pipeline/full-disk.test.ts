@@ -1,3 +1,4 @@
+/** @module-tag large */
 import { execFile } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { appendFileSync, statSync } from 'node:fs';

@@ -1,3 +1,4 @@
+/** @module-tag large */
 import { expect, test } from 'vitest';
 import { project, toLines } from '../support/cli.ts';
 import { agentRun, span, tracesRequest } from '../support/otlp.ts';

@@ -80,17 +80,21 @@ test.for([...CODECS, ["librdkafka's snappy", 2, (bytes) => snappy(bytes)]])(
 
 const HUGE = Buffer.alloc(66 * MEGABYTE);
 
-test.for(CODECS.slice(1))('%s: a record over the limit is passed over in small pieces', async ([, codec, compress]) => {
-  const batch = batchOf([Buffer.from('before'), HUGE, Buffer.from('after')], codec, compress);
-  expect((await read(batch)).map(({ offset, value, fault }) => [offset, fault?.reason ?? `${value}`])).toEqual([
-    [100, 'before'],
-    [101, 'too_large'],
-    [102, 'after'],
-  ]);
-  for await (const piece of UNPACKERS[codec](batch.packed)) expect(piece.length).toBeLessThanOrEqual(4 * MEGABYTE);
-});
+test.for(CODECS.slice(1))(
+  '%s: a record over the limit is passed over in small pieces',
+  { tags: 'large' },
+  async ([, codec, compress]) => {
+    const batch = batchOf([Buffer.from('before'), HUGE, Buffer.from('after')], codec, compress);
+    expect((await read(batch)).map(({ offset, value, fault }) => [offset, fault?.reason ?? `${value}`])).toEqual([
+      [100, 'before'],
+      [101, 'too_large'],
+      [102, 'after'],
+    ]);
+    for await (const piece of UNPACKERS[codec](batch.packed)) expect(piece.length).toBeLessThanOrEqual(4 * MEGABYTE);
+  },
+);
 
-test('a great many tiny records come a few at a time', async () => {
+test('a great many tiny records come a few at a time', { tags: 'large' }, async () => {
   const sizes = [];
   const batch = batchOf(Array(4500).fill(Buffer.from('x')), 0, (bytes) => bytes);
   for await (const records of recordsIn(batch, 0)) sizes.push(records.length);
