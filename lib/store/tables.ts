@@ -42,6 +42,8 @@ export const TABLES: readonly Table[] = [
     describes: 'trace_key',
     backup: true,
   },
+  { name: 'goldpan.judge_verdicts', erasedBy: OF_A_TRACE, text: ['reason'], enriched: true, backup: true },
+  { name: 'goldpan.judge_requests', erasedBy: [], backup: false },
   { name: 'goldpan.ingest_traces', erasedBy: ['trace_key'], backup: false },
   { name: 'goldpan.assembler_marks', erasedBy: [], backup: false },
   { name: 'goldpan.privacy_flags', erasedBy: ['trace_key'], backup: true },
