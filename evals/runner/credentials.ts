@@ -12,6 +12,9 @@ export const modelKey = (): string | undefined =>
 
 export const agentToken = (): string | undefined => fromEnvironment('GOLDPAN_AGENT_TOKEN');
 
+/** It has no fallback: the other keys are for hosts that a run names, and this one's host stands in the config. */
+export const productionJudgeKey = (): string | undefined => fromEnvironment('GOLDPAN_PRODUCTION_JUDGE_API_KEY');
+
 /** The model's key serves the judge only at the same scheme, host and port. */
 export function judgeKey(judgeUrl: string, modelUrl: string | undefined): string | undefined {
   const sameServer = modelUrl !== undefined && URL.parse(modelUrl)?.origin === URL.parse(judgeUrl)?.origin;

@@ -66,7 +66,7 @@ export const healthConfig = z.strictObject({
     ),
 });
 
-const parameters = z.record(z.string(), z.unknown()).default({});
+export const parameters = z.record(z.string(), z.unknown()).default({});
 
 const knownFailure = z.strictObject({
   case: label.describe("The case's id."),
@@ -77,14 +77,12 @@ const knownFailure = z.strictObject({
 });
 
 const SECONDS = 'must be a number of seconds, up to a day';
+export const timeLimit = z.coerce.number({ error: SECONDS }).positive(SECONDS).max(86_400, SECONDS);
 
 export const runConfig = z.strictObject({
   trials: wholeNumber(1, 100_000).default(1).describe('How many times each case is run.'),
   concurrency: wholeNumber(1, 1000).default(8).describe('How many trials run at the same time.'),
-  timeout_seconds: z.coerce
-    .number({ error: SECONDS })
-    .positive(SECONDS)
-    .max(86_400, SECONDS)
+  timeout_seconds: timeLimit
     .default(120)
     .describe('The time limit for one request to a model or judge, or for one attempt by an agent.'),
   retries: wholeNumber(0, 20)

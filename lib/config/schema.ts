@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { mappingConfig } from '../formats/spans/mapping.ts';
 import { privacyConfig } from '../privacy/config.ts';
 import { curationConfig, healthConfig, reviewConfig, runConfig, workbenchConfig } from './evals.ts';
+import { judgeConfig } from './judge.ts';
 import {
   assemblerConfig,
   contaminationConfig,
@@ -23,6 +24,7 @@ export const configSchema = z.strictObject({
   contamination: contaminationConfig.prefault({}),
   curation: curationConfig.prefault({}),
   review: reviewConfig.prefault({}),
+  judge: judgeConfig.prefault({}),
   health: healthConfig.prefault({}),
   run: runConfig.prefault({}),
   workbench: workbenchConfig.prefault({}),

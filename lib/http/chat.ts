@@ -80,6 +80,10 @@ export interface ChatOptions {
   /** For one attempt. */
   readonly timeoutMs?: number;
   readonly retries?: number;
+  /** Ends the requests under way, and the waits between them. */
+  readonly stop?: AbortSignal | undefined;
+  /** Runs each attempt, retries included, so that the caller can count it or refuse it. */
+  readonly meter?: (attempt: () => Promise<ChatReply>) => Promise<ChatReply>;
 }
 
 export interface ChatReply {
@@ -104,11 +108,11 @@ export interface ChatClient {
 }
 
 export function createChatClient(options: ChatOptions): ChatClient {
-  const { model, apiKey, parameters, timeoutMs = 120_000, retries = 2 } = options;
+  const { model, apiKey, parameters, timeoutMs = 120_000, retries = 2, stop, meter = (send) => send() } = options;
   const url = httpUrl(options.baseUrl);
   url.pathname = url.pathname.replace(/(\/chat\/completions)?\/*$/, '/chat/completions');
   const address = shownUrl(url);
-  const post = jsonPoster(url, { apiKey, timeoutMs });
+  const post = jsonPoster(url, { apiKey, timeoutMs, stop });
 
   async function attempt(request: ChatRequest): Promise<ChatReply> {
     const started = performance.now();
@@ -138,11 +142,10 @@ export function createChatClient(options: ChatOptions): ChatClient {
     };
   }
 
-  return {
-    address,
-    complete: (request) => withRetries(retries, () => attempt(request)),
-    completeAs: (request, read) => withRetries(retries, async () => read(await attempt(request))),
-  };
+  const completeAs: ChatClient['completeAs'] = (request, read) =>
+    withRetries(retries, async () => read(await meter(() => attempt(request))), stop);
+
+  return { address, complete: (request) => completeAs(request, (reply) => reply), completeAs };
 }
 
 export function withoutReasoning(content: string): string {

@@ -7,11 +7,15 @@ import { MAX_RECORD_BYTES, MEGABYTE } from '../domain/limits.ts';
 import { exactJson } from '../domain/long-integers.ts';
 import { isLoopback } from './guard.ts';
 
+/** The HTTP status of an error, or what went wrong where there is none. */
+type Fault = number | 'unreachable' | 'timeout' | 'bad_answer';
+
 interface Details {
   readonly retryable?: boolean;
   readonly retryAfterMs?: number | undefined;
   readonly rejected?: boolean;
   readonly said?: string;
+  readonly fault?: Fault;
 }
 
 /** A call to something outside that gave no usable answer. */
@@ -22,9 +26,12 @@ export class CallError extends OutageError {
   readonly rejected: boolean;
   /** What the other side said. It may hold personal data, so it is never part of `message`. */
   readonly said: string;
+  readonly fault: Fault;
 
-  constructor(message: string, { retryable = true, retryAfterMs, rejected = false, said = '' }: Details = {}) {
+  constructor(message: string, details: Details = {}) {
     super(message);
+    const { retryable = true, retryAfterMs, rejected = false, said = '', fault = 'bad_answer' } = details;
+    this.fault = fault;
     this.retryable = retryable;
     this.retryAfterMs = retryAfterMs;
     this.rejected = rejected;
@@ -64,6 +71,8 @@ function retryAfterMs(header: string | string[] | undefined): number | undefined
 interface PostOptions {
   readonly apiKey?: string | undefined;
   readonly timeoutMs: number;
+  /** Ends the requests under way, which then throw its reason. */
+  readonly stop?: AbortSignal | undefined;
 }
 
 /** A loopback address bypasses the proxy, which would reach its own. Plain HTTP is forwarded, since proxies seldom open tunnels to port 80. */
@@ -79,7 +88,7 @@ function dispatcherFor(url: URL): Dispatcher {
  * Gives a function that posts JSON once, and returns the body of a 2xx answer.
  * Redirects are not followed, so a key reaches one host only.
  */
-export function jsonPoster(url: URL, { apiKey, timeoutMs }: PostOptions): (body: unknown) => Promise<string> {
+export function jsonPoster(url: URL, { apiKey, timeoutMs, stop }: PostOptions): (body: unknown) => Promise<string> {
   const dispatcher = dispatcherFor(url);
   const address = shownUrl(url);
   const request = {
@@ -93,6 +102,7 @@ export function jsonPoster(url: URL, { apiKey, timeoutMs }: PostOptions): (body:
     },
   };
   return async (body) => {
+    stop?.throwIfAborted();
     // undici takes an emitter for a signal, and an AbortController adds a fifth to the cost of a request.
     const signal = new EventEmitter();
     let isLate = false;
@@ -100,6 +110,8 @@ export function jsonPoster(url: URL, { apiKey, timeoutMs }: PostOptions): (body:
       isLate = true;
       signal.emit('abort');
     }, timeoutMs);
+    const onStop = (): void => void signal.emit('abort');
+    stop?.addEventListener('abort', onStop);
     try {
       const response = await dispatcher.request({ ...request, signal, body: exactJson(body) });
       const said = await response.body.text();
@@ -110,16 +122,21 @@ export function jsonPoster(url: URL, { apiKey, timeoutMs }: PostOptions): (body:
         retryAfterMs: retryAfterMs(response.headers['retry-after']),
         rejected: [400, 404, 405, 415, 422, 500, 501].includes(status),
         said,
+        fault: status,
       });
     } catch (error) {
       if (error instanceof CallError) throw error;
-      if (isLate) throw new CallError(`${address} timed out after ${timeoutMs / 1000} s`);
+      stop?.throwIfAborted();
+      if (isLate) throw new CallError(`${address} timed out after ${timeoutMs / 1000} s`, { fault: 'timeout' });
       if (codeOf(error) === 'UND_ERR_RES_EXCEEDED_MAX_SIZE') {
         throw new CallError(`${address} answered with more than ${MAX_RECORD_BYTES / MEGABYTE} MB`);
       }
-      throw new CallError(`the request to ${address} failed (${codeOf(error) ?? messageOf(error)})`);
+      throw new CallError(`the request to ${address} failed (${codeOf(error) ?? messageOf(error)})`, {
+        fault: 'unreachable',
+      });
     } finally {
       clearTimeout(timer);
+      stop?.removeEventListener('abort', onStop);
     }
   };
 }
@@ -132,16 +149,22 @@ function isRetryable(error: unknown): error is CallError {
 }
 
 /** Repeats a call after each retryable `CallError`, and never sooner than `Retry-After` allows. */
-export function withRetries<Result>(retries: number, call: () => Promise<Result>): Promise<Result> {
+export function withRetries<Result>(
+  retries: number,
+  call: () => Promise<Result>,
+  signal?: AbortSignal,
+): Promise<Result> {
   if (retries === 0) return call();
   return pRetry(call, {
     retries,
+    signal,
     minTimeout: 250,
     maxTimeout: 30_000,
     randomize: true,
     shouldRetry: isRetryable,
     async onFailedAttempt(error) {
-      if (error.retriesLeft > 0 && isRetryable(error) && error.retryAfterMs) await sleep(error.retryAfterMs);
+      if (error.retriesLeft > 0 && isRetryable(error) && error.retryAfterMs)
+        await sleep(error.retryAfterMs, undefined, { signal });
     },
   });
 }

@@ -33,23 +33,35 @@ function progressIn(metrics: Metrics): Progress {
   return progress;
 }
 
+/** Background work that is due whenever something that it reads has changed. */
+export interface Job {
+  readonly name: string;
+  /** Asked before each pass. Undefined while there is nothing to work with. */
+  prepare(): Promise<Pass | undefined>;
+}
+
+export interface Pass {
+  /** A pass is skipped if the last one that succeeded had the same stamp. */
+  readonly stamp: string;
+  /** Gives the number of candidates that it enriched. It must end soon after `shutdown`. */
+  run(shutdown: AbortSignal): Promise<number>;
+}
+
 /** Until shutdown. No acknowledgement waits for it, and its failures stop nothing else. */
-export function keepEnriched(live: LiveProcess, database: Database, enricher: Enricher): void {
-  const { name } = enricher;
+export function keepCurrent(live: LiveProcess, job: Job): void {
+  const { name } = job;
   const { logger, shutdown } = live;
   const status = { behindSince: undefined as number | undefined, failing: false };
   progressIn(live.metrics).set(name, status);
-  let done = '';
+  let done: string | undefined;
 
   async function pass(): Promise<void> {
-    const enrichment = await enricher.prepare();
-    if (!enrichment) return;
-    const wanted = `${enrichment.version} ${(await changesOf(database, ['traces'])).stamp}`;
-    if (wanted === done) return;
+    const due = await job.prepare();
+    if (!due || due.stamp === done) return;
     status.behindSince ??= Date.now();
-    const enriched = await enrichPending(database, enrichment, shutdown);
+    const enriched = await due.run(shutdown);
     if (enriched > 0) logger.info({ enricher: name, enriched }, 'Enriched stored candidates.');
-    done = wanted;
+    done = due.stamp;
     status.behindSince = undefined;
   }
 
@@ -70,4 +82,17 @@ export function keepEnriched(live: LiveProcess, database: Database, enricher: En
   }
 
   live.inBackground(repeat());
+}
+
+/** For an enricher that gives each candidate one result, in any order. */
+export function keepEnriched(live: LiveProcess, database: Database, enricher: Enricher): void {
+  keepCurrent(live, {
+    name: enricher.name,
+    async prepare() {
+      const enrichment = await enricher.prepare();
+      if (!enrichment) return undefined;
+      const stamp = `${enrichment.version} ${(await changesOf(database, ['traces'])).stamp}`;
+      return { stamp, run: (shutdown) => enrichPending(database, enrichment, shutdown) };
+    },
+  });
 }

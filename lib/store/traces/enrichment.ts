@@ -42,7 +42,7 @@ const SLOWEST_INSERT_SECONDS = 600;
 const AT_A_STRETCH = { bytes: MEGABYTE / 2, items: 100 };
 const REVISION = 'trace_key, configuration, parts, content_hash';
 
-async function writeResults(database: Database, table: string, rows: readonly Source[]): Promise<void> {
+export async function writeResults(database: Database, table: string, rows: readonly Source[]): Promise<void> {
   await insertRows(database, table, rows);
   // An erasure that ran meanwhile has swept this table already.
   const erased = await findErased(

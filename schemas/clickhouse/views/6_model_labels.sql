@@ -1,6 +1,7 @@
 -- A verdict holds for the trace as the model read it, so it lapses when a late part arrives.
 CREATE OR REPLACE VIEW goldpan.model_labels AS
-SELECT trace_id, trace_key, 'model' AS labelled_by, judge_version, verdict, failure_mode, reason, problem, judged_at
+SELECT trace_id, trace_key, 'model' AS labelled_by, judge_version, verdict, failure_mode, reason, problem, attempts,
+  judged_at
 FROM goldpan.judge_verdicts AS verdicts FINAL
 INNER JOIN (
   SELECT trace_key, trace_id, parts, content_hash FROM goldpan.traces FINAL
