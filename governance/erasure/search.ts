@@ -1,10 +1,11 @@
 // Finds what an erasure would delete, before anything is written.
 
+import { sumOf } from '../../lib/domain/collections.ts';
 import { PSEUDONYM } from '../../lib/domain/pseudonym.ts';
 import { privacyConfig } from '../../lib/privacy/config.ts';
 import { escapeRegExp } from '../../lib/privacy/fields.ts';
 import { createPrivacyFilter } from '../../lib/privacy/filter.ts';
-import { isLongWord, mentionsOf } from '../../lib/privacy/mentions.ts';
+import { isEverydayWord, mentionsOf } from '../../lib/privacy/mentions.ts';
 import { archivePages } from '../../lib/store/archive/rows.ts';
 import {
   casesCutFrom,
@@ -89,20 +90,26 @@ const MANY_TRACES = 25;
 interface Hints {
   /** The identifier is also a word, or the name of an agent, model, topic or tool. */
   readonly isAlsoAName: boolean;
+  /** It has only letters, so it can be a word of a language that has no dictionary here. */
+  readonly mayBeAWord: boolean;
+  /** Of the mentioning traces, those that name another user. */
+  readonly ofOtherUsers: number;
   /** Of the mentioning traces, those of the one user whose address this seems to be. */
   readonly ofItsOwner: number;
 }
 
-function needsChoice(reach: Reach, { isAlsoAName, ofItsOwner }: Hints): boolean {
+function needsChoice(reach: Reach, { isAlsoAName, mayBeAWord, ofOtherUsers, ofItsOwner }: Hints): boolean {
   const { own_traces, mentioning_traces, other_users, mentioning_cases_and_labels, all_traces } = reach;
   const ofStrangers = mentioning_traces - ofItsOwner;
+  const usual = Math.max(own_traces, FEW_MENTIONS);
   if (isAlsoAName) return mentioning_traces + mentioning_cases_and_labels > 0;
   return (
     other_users > FEW_MENTIONS ||
     mentioning_cases_and_labels > FEW_MENTIONS ||
     (other_users > 2 && mentioning_traces > own_traces) ||
     ofStrangers > MANY_TRACES ||
-    (ofStrangers > Math.max(own_traces, FEW_MENTIONS) && ofStrangers > all_traces / 3) ||
+    ofOtherUsers - ofItsOwner > usual ||
+    (ofStrangers > usual && (mayBeAWord || ofStrangers > all_traces / 3)) ||
     (mentioning_traces > MANY_TRACES && mentioning_traces > all_traces / 2)
   );
 }
@@ -148,7 +155,9 @@ export async function findPerson(store: Store, identifier: string): Promise<Pers
     all_traces: Math.max(traffic.traces, traceKeys.length),
   };
   const hints = {
-    isAlsoAName: isLongWord(identifier) || traffic.names.includes(identifier.toLowerCase()),
+    isAlsoAName: isEverydayWord(identifier) || traffic.names.includes(identifier.toLowerCase()),
+    mayBeAWord: /^[\p{L}\p{M}]+$/u.test(identifier),
+    ofOtherUsers: sumOf([...ofOthers.values()], (count) => count),
     ofItsOwner: identifier.includes('@') ? [...ofOthers.values()].reduce((a, b) => Math.max(a, b), 0) : 0,
   };
   const ownCaseIds = distinct(ownCases, await casesCutFrom(database, ownKeys));

@@ -2,7 +2,7 @@
 
 import { fnvStep } from '../domain/hash.ts';
 import { escapeRegExp } from './fields.ts';
-import { isOrdinary, traitsOf } from './lexicon.ts';
+import { isOrdinary, Trait, traitsOf } from './lexicon.ts';
 import { decodeText } from './text/decode.ts';
 
 /** These scripts put no space between a word and an id, so a change of script is a boundary. */
@@ -20,6 +20,7 @@ const LABELS = {
 };
 const KIND_OF_ID = 'id|name|naam|number|nummer|no|nr|番号|编号|名|번호';
 const AFTER_LABEL = String.raw`[ _.\-]?(?:${KIND_OF_ID})?(?: is| ist| es| est|是|は|는)?[^${LETTER}]{0,12}`;
+const MODEL_FIELD = `(?:model(?:_?name|_?id)?|prompt_?version)[^${LETTER}]{1,12}`;
 
 /** `42` or `alice` is as likely to be an amount or a word as it is to be someone's id. */
 const COMMONPLACE = /^(?:[\p{L}\p{M}]{1,10}|\d{1,7})$/u;
@@ -30,31 +31,36 @@ function plain(text: string): string {
   return decodeText(text.replaceAll('\0', '')).text.toLowerCase();
 }
 
-/** An English word, such as "reservation", that is too long to need a label as a short one does. */
-export function isLongWord(identifier: string): boolean {
-  return /^[a-z]{11,}$/i.test(identifier) && isOrdinary(traitsOf(identifier));
+/** An everyday English word that is no first name, such as "service" or "reservation". */
+export function isEverydayWord(identifier: string): boolean {
+  const traits = /^[a-z]+$/i.test(identifier) ? traitsOf(identifier) : 0;
+  return isOrdinary(traits) && (traits & Trait.given) === 0;
 }
 
 interface MentionOptions {
   readonly of?: keyof typeof LABELS;
-  /** Counts the id only after a word such as "user", whatever its length. */
-  readonly needsLabel?: boolean;
+  /** Nobody will see the count before the text is lost, so a use as a word or as a model's name does not count. */
+  readonly isUnseen?: boolean;
 }
 
-/** `u-1` is in "ask u-1." but not in `u-10` or `eu-u-1`. A commonplace id counts only after a word such as "user". */
+/**
+ * `u-1` is in "ask u-1." but not in `u-10` or `eu-u-1`. A commonplace id counts only after a word such as "user".
+ * A word needs more than that, as in "user: service", since "customer service" names nobody.
+ */
 export function mentionsOf(
   identifier: string,
-  { of = 'user', needsLabel = false }: MentionOptions = {},
+  { of = 'user', isUnseen = false }: MentionOptions = {},
 ): (text: string) => boolean {
   const wanted = plain(JSON.stringify(identifier.trim()).slice(1, -1));
   const characters = [...wanted];
   const [first, last] = [characters[0], characters.at(-1)].map((edge = '') =>
     IS_UNSPACED.test(edge) ? UNSPACED_WORD : SPACED_WORD,
   );
+  const isWord = isEverydayWord(wanted);
   const before =
-    needsLabel || COMMONPLACE.test(wanted)
-      ? `(?<!${first})(?<=(?:${LABELS[of]})${AFTER_LABEL})`
-      : `(?<!${first}${JOINER}?)`;
+    COMMONPLACE.test(wanted) || (isUnseen && isWord)
+      ? `(?<!${first})(?<=(?:${LABELS[of]})${AFTER_LABEL})${isWord ? `(?<!(?:${LABELS[of]})[ \\-])` : ''}`
+      : `(?<!${first}${JOINER}?)${isUnseen ? `(?<!${MODEL_FIELD})` : ''}`;
   const pattern = new RegExp(`${before}${escapeRegExp(wanted)}(?!${JOINER}?${last})`, 'vy');
   return (text) => {
     const decoded = plain(text);

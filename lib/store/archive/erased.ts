@@ -1,6 +1,6 @@
 import type { Identity } from '../../domain/identity.ts';
 import { createIdentity } from '../../domain/identity.ts';
-import { hintOf, hintsOf, isLongWord, mentionsOf, possibleIdentifiers } from '../../privacy/mentions.ts';
+import { hintOf, hintsOf, mentionsOf, possibleIdentifiers } from '../../privacy/mentions.ts';
 import { defineBatchTask } from '../../workers/pool.ts';
 import type { Database } from '../connection/database.ts';
 import type { Bar } from '../erasure/tombstones.ts';
@@ -32,8 +32,7 @@ function mentionsIn(texts: readonly Uint8Array[], bars: ReadonlyMap<string, Bar>
       const bar = bars.get(identity.userKey(identifier));
       if (!bar) return [];
       // A word that was rare when it was barred can become common, and nobody has agreed to lose those traces.
-      const mentions =
-        searches.get(bar.key) ?? mentionsOf(identifier, { needsLabel: !bar.chosen && isLongWord(identifier) });
+      const mentions = searches.get(bar.key) ?? mentionsOf(identifier, { isUnseen: !bar.chosen });
       searches.set(bar.key, mentions);
       return mentions(Buffer.from(text.buffer, text.byteOffset, text.length).toString()) ? [bar.key] : [];
     }),

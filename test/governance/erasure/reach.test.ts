@@ -28,11 +28,15 @@ test('guarantee 10: nothing changes where mentions reach well beyond the person,
     ...many(6, (i) => failed(`desk-${i}`, { user_id: `d-${i}` }, `I wrote to ${DESK}`)),
     ...many(30, (i) => trace(`brand-${i}`, {}, 'Is this Kettle-World?')),
     ...many(12, (i) => failed(`ines-${i}`, { user_id: 'u-1' }, 'write to ines@example.org')),
+    failed('german', { user_id: 'Reservierung' }),
+    ...many(5, (i) => trace(`german-${i}`, {}, 'Wo ist meine Reservierung?')),
+    ...many(6, (i) => trace(`sku-${i}`, { user_id: `s-${i % 2}` }, 'Is sku-4471 in stock?')),
+    trace('phrase', {}, 'Put me through to customer service'),
     ...many(6, (i) => failed(`jo-${i}`, {}, 'I am jo_brandt_77')),
   ]);
   for (const id of 'abcde') await saveCase(curatorOn(store), aCase(id, { origin: { reviewed_by: 'lead-9' } }), 0);
   const before = await ids(store);
-  for (const user of ['appointment', 'ACME-7b', DESK, 'kettle-world', 'lead-9']) {
+  for (const user of ['appointment', 'ACME-7b', DESK, 'kettle-world', 'lead-9', 'Reservierung', 'sku-4471']) {
     expect((await forget(store, { user })).outcome, user).toBe('needs_choice');
   }
   expect((await forget(store, { user: DESK })).reach).toMatchObject({ mentioning_traces: 6, other_users: 6 });
@@ -44,6 +48,7 @@ test('guarantee 10: nothing changes where mentions reach well beyond the person,
 
   expect(await forget(store, { user: 'ines@example.org' })).toMatchObject({ outcome: 'erased', counts: dry.counts });
   expect((await forget(store, { user: 'jo_brandt_77' })).counts.traces).toBe(6);
+  expect((await forget(store, { user: 'service' })).counts.traces).toBe(0);
 });
 
 test("guarantee 10: keeping the mentions erases the person's own traces alone, now and later", async () => {
@@ -90,9 +95,9 @@ test.each(['this release', '0.1.0'])(
       await (release === '0.1.0' ? insertRows(database, 'goldpan.tombstones', [asReleased]) : forget(store, { user }));
     }
     const send = await pipelineOn(store, { sampling: { success_rate: 0 } });
-    const mentions = [...ODD, 'appointment'].map((id, i) => trace(`m-${i}`, {}, `This is about customer ${id}.`));
+    const mentions = [...ODD, 'id appointment'].map((id, i) => trace(`m-${i}`, {}, `This is about customer ${id}.`));
     expect(fates(await send(mentions))).toEqual(mentions.map(() => 'erased'));
-    const harmless = ['That is 4711 euros', 'auth0|5f7cd', 'Move my appointment'];
+    const harmless = ['That is 4711 euros', 'auth0|5f7cd', 'A customer appointment', 'Model: auth0|5f7c'];
     expect(fates(await send(harmless.map((said) => trace(said, {}, said))))).toEqual(harmless.map(() => 'forward'));
     expect(await database.rows('SELECT 1 FROM goldpan_archive.records')).toHaveLength(harmless.length);
   },
