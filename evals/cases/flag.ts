@@ -235,9 +235,11 @@ export async function flagMissedValue(
   if (essence(flag.value).length < 2 || words.length > MAX_FLAGGED_WORDS) {
     throw new UsageError(`A flagged value needs at least 2 letters or digits, and at most ${MAX_FLAGGED_WORDS} words.`);
   }
+  const scrub = createScrubber({ flagged: [flag], config: config.privacy, pseudonymKey: keys.pseudonym });
   const isKnown = (await readFlags(database, keys.pseudonym)).some(({ value }) => value === flag.value);
   for await (const page of isKnown ? [] : storedTracePages(database, { traceKeys: [traceKey] })) {
-    if (!page.map(storedText).some(mayContain([flag]))) throw new UsageError('That candidate does not hold the value.');
+    if (page.map(storedText).every((text) => scrub(text) === text))
+      throw new UsageError('That candidate does not hold the value. Give the whole of it, as it is written there.');
   }
   await insertFlag(database, keys.pseudonym, [traceKey], flag);
   const others: string[] = [];

@@ -16,7 +16,7 @@ export interface Detector {
   find(reading: Reading, found: Finding[]): void;
 }
 
-interface Pattern {
+export interface Pattern {
   readonly category: string;
   /** Global. A group named `value` narrows the finding; it must end the match unless the `d` flag is set. */
   readonly pattern: RegExp;

@@ -101,3 +101,16 @@ test('a case cannot keep a flagged value by calling it fictional', () => {
   expect(findings([])).toEqual([]);
   expect(findings([FLAG])).toMatchObject([{ level: 'unsafe' }]);
 });
+
+test('a flagged value goes where it touches other letters, and a mere part of a word is refused', async () => {
+  const store = await freshStore();
+  const said = 'open zorblaxlocker or myVokBox, annual ฉันชื่อสมชายครับ أرسلها لزهران שלחו לשמוליק';
+  await (await pipelineOn(store))([trace('a', { outcome: 'failure' }, said)]);
+  const flag = (value) => flagMissedValue(store, toConfig({}), 'a', { value, category: 'name' });
+  await expect(flag('ann')).rejects.toThrow('does not hold the value');
+  for (const value of ['Zorblax', 'vok', 'สมชาย', 'زهران', 'שמוליק']) await flag(value);
+  const [{ trace: stored }] = await store.database.rows('SELECT trace FROM goldpan.candidates');
+  expect(JSON.parse(stored).messages[0].content.replace(/NAME_[a-z]{10}/g, '*')).toBe(
+    'open *locker or my*Box, annual ฉันชื่อ*ครับ أرسلها ل* שלחו ל*',
+  );
+});
