@@ -5,7 +5,12 @@ import { Trait, traitsOfHash } from '../privacy/lexicon.ts';
 import { hashesOf, wordsOf } from './words.ts';
 
 const LOCALES = 'en de es fr it nl pt pl sv tr id ru uk ar hi ko'.split(' ');
-const RUSSIAN_ENDINGS = ['', 'а', 'у', 'е', 'ы', 'и', 'ю', 'я', 'ом', 'ей', 'ой'];
+/** Where a language declines the names of countries: the ending that a name is listed with, and those of its cases. */
+const DECLENSIONS: Readonly<Record<string, { listed: RegExp; endings: readonly string[] }>> = {
+  ru: { listed: /[аяь]$/, endings: ['', 'а', 'у', 'е', 'ы', 'и', 'ю', 'я', 'ом', 'ей', 'ой'] },
+  uk: { listed: /[аяь]$/, endings: ['', 'а', 'у', 'і', 'ї', 'и', 'ю', 'я', 'ом', 'єю', 'ою'] },
+  pl: { listed: /a$/, endings: ['i', 'y', 'ę', 'ą', 'u', 'ie'] },
+};
 /** In a name of several words, shorter ones are "of", "del" and the like. */
 const SIGNIFICANT_LENGTH = 5;
 
@@ -22,14 +27,17 @@ function namesIn(locale: string): string[] {
   ];
 }
 
-function formsOf(name: string): number[] {
+function formsOf(name: string, locale: string): number[] {
+  const declension = DECLENSIONS[locale];
   const words = wordsOf(name);
   const significant = words.filter(
     ({ hash, length }) => words.length === 1 || (length >= SIGNIFICANT_LENGTH && !isEnglish(hash)),
   );
   return significant.flatMap(({ hash, start, end }) => {
-    const stem = /^\p{sc=Cyrillic}+$/u.test(name) && name.slice(start, end).replace(/[аяь]$/, '');
-    return stem ? [hash, ...hashesOf(RUSSIAN_ENDINGS.map((ending) => stem + ending).join(' '))] : hash;
+    if (!declension) return hash;
+    const stem = name.slice(start, end).replace(declension.listed, '');
+    const declined = hashesOf(declension.endings.map((ending) => stem + ending).join(' '));
+    return [hash, ...declined.filter((form) => !isEnglish(form))];
   });
 }
 
@@ -37,7 +45,10 @@ let countriesAndMonths: ReadonlySet<number> | undefined;
 
 /** In sixteen languages, by the runtime's own locale data. The list is made on first use, in about 0.1 s. */
 export function isCountryOrMonth(hash: number): boolean {
-  countriesAndMonths ??= new Set([...LOCALES.flatMap(namesIn).flatMap(formsOf), ...hashesOf(NUMBERS)]);
+  countriesAndMonths ??= new Set([
+    ...LOCALES.flatMap((locale) => namesIn(locale).flatMap((name) => formsOf(name, locale))),
+    ...hashesOf(NUMBERS),
+  ]);
   return countriesAndMonths.has(hash);
 }
 

@@ -85,6 +85,13 @@ export function touchesDigit(text: string, { start, end, initial }: Word): boole
   return (start > 0 && isDigit(text.charCodeAt(start - 1))) || (end < text.length && isDigit(text.charCodeAt(end)));
 }
 
+/** As in `get_user`, and not in `_emphasis_`. */
+function isInIdentifier(text: string, { start, end }: Word): boolean {
+  const isJoined = (underscore: number, beyond: number): boolean =>
+    text[underscore] === '_' && /[a-z]/i.test(text[beyond] ?? '');
+  return isJoined(start - 1, start - 2) || isJoined(end, end + 1);
+}
+
 /** 1 at each consonant of ASCII. */
 const CONSONANTS = Uint8Array.from({ length: 0x80 }, (_, code) =>
   Number(/[b-df-hj-np-tv-xz]/i.test(String.fromCharCode(code))),
@@ -103,6 +110,7 @@ function flagsOf(text: string, words: readonly Word[], at: number, capitalsMatte
   const word = words[at] as Word;
   if (touchesDigit(text, word)) return CODE_BIT;
   if (word.weight <= LIGHT || word.length === 0) return 0;
+  if (isInIdentifier(text, word)) return CODE_BIT;
   let flags = 0;
   if (capitalsMatter && isCapital(text.charCodeAt(word.start))) {
     if (word.length > 1 && isCapital(text.charCodeAt(word.end - 1))) flags |= CODE_BIT;
@@ -127,7 +135,7 @@ export interface ComparedWord extends Spelling {
   readonly hash: number;
   readonly role: number;
   readonly isStock: boolean;
-  /** It touches a digit, is in capitals or is a lone consonant. */
+  /** It touches a digit, is part of an identifier, is in capitals or is a lone consonant. */
   readonly isCode: boolean;
   /** In the middle of a sentence. */
   readonly hasCapital: boolean;

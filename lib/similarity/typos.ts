@@ -73,6 +73,12 @@ export function isSurelyAName(word: ComparedWord, language: Language): boolean {
 /** Up to this length, two unknown words in English text are more often names or codes than jargon and its typo. */
 const LONGEST_CODE = 6;
 
+/** A slip in a word this long seldom gives another word, so "nitrate" and "nitrite" were both meant. */
+const SHORTEST_MEANT = 7;
+
+const areTwoTerms = (a: ComparedWord, b: ComparedWord): boolean =>
+  a.length >= SHORTEST_MEANT && isKnown(a) && isKnown(b) && slipBetween(a, b) === 'replaced';
+
 function canBeOneWord(a: ComparedWord, b: ComparedWord, slip: Slip, language: Language): boolean {
   const pair = [a, b];
   if (pair.some((word) => isMarked(word, language))) return false;
@@ -86,7 +92,7 @@ function canBeOneWord(a: ComparedWord, b: ComparedWord, slip: Slip, language: La
   const everyday = pair.filter(({ hash }) => readsAsEnglish && isEnglish(hash));
   if (named.length === 2 && (everyday.length === 0 || areNames(a, b))) return false;
   if (everyday.length > 0 && pair.some((word) => isOnlyAPlace(word, language))) return false;
-  if (readsAsEnglish && pair.some(isKnown)) return true;
+  if (readsAsEnglish && pair.some(isKnown)) return !areTwoTerms(a, b);
   if (a.mayBeCode && b.mayBeCode) return false;
   if (slip === 'swapped') return true;
   // Fingers slip inside a word. Names differ at its ends: Gambia and Zambia, Samir and Samira.
@@ -112,7 +118,7 @@ export function canBeSynonyms(a: ComparedWord, b: ComparedWord, language: Langua
   const isGarbled = (word: ComparedWord): boolean =>
     a.ends === b.ends && !isMarked(word, language) && !isProperNoun(word.hash);
   const fits = [a, b].some(isEveryday) && [a, b].every((word) => isEveryday(word) || isGarbled(word));
-  return language.isEnglish && fits && !areNames(a, b);
+  return language.isEnglish && fits && !areNames(a, b) && !areTwoTerms(a, b);
 }
 
 // Comparing spellings, which are sums of letter values: see `Spelling`.

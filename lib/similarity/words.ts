@@ -1,6 +1,6 @@
 // Reads a text as words, each a hash with a weight, whatever its case, accents and script.
 import { FNV_SEED, fnvStep, hashWord, mix } from '../domain/hash.ts';
-import { CONTENT, FIGURE, VOCABULARY } from './vocabulary.ts';
+import { CONTENT, DECISIVE, FIGURE, VOCABULARY } from './vocabulary.ts';
 
 /**
  * A word's spelling is the sum of a fixed value for each of its letters. Sums tell a typo from another word without
@@ -39,6 +39,9 @@ export interface Word extends Spelling {
 
 const FIGURE_PATTERN = /\d+(?:,\d{3}(?!\d))*(?:\.\d+)?/y;
 const MINUS = 0x2d;
+/** A letter or two that name a thing: `C++`, `C#`, the blood group `AB-`, or the `A` of "hepatitis A". */
+const LABEL_PATTERN = /(?:[a-z]|ab)(?:\+\+?|#|[-−])(?![\p{L}\p{N}+#-])/iuy;
+const CAPITAL_A_PATTERN = /(?<=\p{Ll} )A(?![\p{L}\p{N}'’]| [\p{Lu}\p{N}])/uy;
 
 /** Reads a text one word at a time. The reader is itself the current word, so a large text allocates nothing. */
 export class WordReader implements Omit<Word, 'isName' | 'initial'> {
@@ -109,6 +112,21 @@ export class WordReader implements Omit<Word, 'isName' | 'initial'> {
     }
     this.codes = codes;
     this.finish(hash, sum, length, end);
+    if (length <= 2) this.readLabel();
+  }
+
+  private readLabel(): void {
+    const { text, start } = this;
+    // Short words are the commonest, and most are followed by a space and are no capital A.
+    if (text[this.end] === ' ' && text[start] !== 'A') return;
+    for (const pattern of [LABEL_PATTERN, CAPITAL_A_PATTERN]) {
+      pattern.lastIndex = start;
+      if (!pattern.test(text)) continue;
+      this.end = pattern.lastIndex;
+      this.hash = hashWord(`label ${text.slice(start, this.end).toLowerCase().replace('−', '-')}`);
+      this.weight = DECISIVE;
+      return;
+    }
   }
 
   private finish(hash: number, sum: number, length: number, end: number): void {
