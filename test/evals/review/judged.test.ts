@@ -43,8 +43,9 @@ test('guarantee 13: a case covers what was judged, and no conversation that goes
 });
 
 test('guarantee 13: a label holds for the response that was read, and not for another answer, prompt, model or result', async () => {
-  const asked = (id, answer, fields) => talk(id, ['Is hail insured?', answer], { ...COMPLAINT, ...fields });
-  const review = await reviewContextWith([asked('read', 'Yes, write to ana@example.org.')]);
+  const asked = (id, answer, fields, address = 'bo@example.org') =>
+    talk(id, [`Is hail insured? My email is ${address}.`, answer], { ...COMPLAINT, ...fields });
+  const review = await reviewContextWith([asked('read', 'Yes, write to ana@example.org.', {}, 'ana@example.org')]);
   await labelCandidate(review, 'read', 'first', { verdict: 'fine' });
   const SAME = 'Yes, write to bo@example.org.';
   await review.push([asked('same', SAME)]);
@@ -52,6 +53,7 @@ test('guarantee 13: a label holds for the response that was read, and not for an
 
   const others = [
     asked('answer', 'Never. Go away.'),
+    asked('address', 'Yes, write to cy@example.org.'),
     asked('prompt', SAME, { prompt_version: 'v2' }),
     asked('model', SAME, { model: 'next' }),
     asked('retrieved', SAME, { retrievals: [{ documents: ['Hail is excluded.'] }] }),

@@ -11,7 +11,13 @@ ALTER TABLE goldpan.traces ADD COLUMN IF NOT EXISTS response_key UInt64 MATERIAL
       retrievals Array(Tuple(documents Array(Tuple(id String, text String)))))') AS response).1),
     response.2,
     response.3
-  )), '_[bcdfghjklmnpqrstvwxz]{10,20}', '')
+  )), '_[bcdfghjklmnpqrstvwxz]{10,20}', ''),
+  -- An account or a number that the agent gives out, and that the user did not supply, makes another answer.
+  arrayExcept(
+    arrayFilter(value -> NOT startsWith(value, 'NAME_'), extractAll(
+      arrayStringConcat(arrayMap(m -> if(m.1 = 'assistant', m.2, ''), response.1), ' '), '[A-Z]+_[bcdfghjklmnpqrstvwxz]{10}')),
+    extractAll(arrayStringConcat(arrayMap(m -> if(m.1 = 'user', m.2, ''), response.1), ' '), '[A-Z]+_[bcdfghjklmnpqrstvwxz]{10}')
+  )
 ));
 
 ALTER TABLE goldpan.traces MATERIALIZE COLUMN response_key;
