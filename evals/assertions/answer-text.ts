@@ -41,6 +41,9 @@ const CODE = /[*_`~<>[\]{}\\/|#=@]|&\w+;|\w\(|\w\.[a-z]|^https?\b|^\w+:\S*$/i;
 /** One word with a digit or in capitals, such as a key. If forbidden, it counts inside a link's URL too. */
 const IDENTIFIER = /^(?:\S*\d\S*|[A-Z-]{4,})$/;
 
+/** Arabic and Hebrew vowel marks, and the stroke that stretches an Arabic word. A word is the same without them. */
+const OPTIONAL_MARKS = /\u0640|[\u064B-\u0652\u0670\u0591-\u05BD\u05C1\u05C2\u05C7]/g;
+
 interface Search {
   readonly case_sensitive: boolean;
   readonly raw: boolean;
@@ -51,7 +54,7 @@ export function finderIn(said: readonly Readings[], search: Search): (value: str
   // Folding through upper case makes ß equal ss, and Turkish İ equal i.
   const cased = (text: string): string =>
     search.case_sensitive ? text : text.toLowerCase().replaceAll('i\u0307', 'i').toUpperCase();
-  const fold = (text: string): string => cased(plain(text)).replace(/\s+/g, ' ');
+  const fold = (text: string): string => cased(plain(text).replace(OPTIONAL_MARKS, '')).replace(/\s+/g, ' ');
   const joined = (form: keyof Readings): string => said.map((one) => one[form]).join('\n');
   const folded: Partial<Record<keyof Readings, string>> = {};
   const holds = (form: keyof Readings, value: string): boolean => {

@@ -61,7 +61,10 @@ export function misspellingFindings(content: Case): Finding[] {
   ];
   return parts.flatMap(([path, given, shape]) =>
     Object.keys(given).flatMap((key): Finding[] => {
-      const meant = key in shape ? undefined : Object.keys(shape).find((known) => nearlyEqual(key, known));
+      if (key in shape) return [];
+      // Anywhere else this key would be ignored, and the case would need no sign-off.
+      const misplaced = key === 'policy_change' ? 'origin.policy_change' : undefined;
+      const meant = misplaced ?? Object.keys(shape).find((known) => nearlyEqual(key, known));
       return meant ? [{ level: 'incomplete', path: [...path, key], cause: `unknown key; did you mean ${meant}?` }] : [];
     }),
   );

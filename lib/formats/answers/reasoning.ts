@@ -6,6 +6,7 @@ const TAGS = '(?:\\w+:)?(?:think|thinking|thought|thoughts|reasoning|reflection|
 /** What opens a block, and what closes it. `NAME` is the name of the tag. */
 const MARKERS: readonly (readonly [opens: string, closes: string])[] = [
   [`<${TAGS}(?:\\s[^<>]{0,200})?>`, '</NAME\\s*>'],
+  ['<details\\s[^<>]{0,100}?type=["\']?reasoning[^<>]{0,200}>', '</details\\s*>'],
   ['\\[THINK\\]', '\\[/THINK\\]'],
   ['◁think▷', '◁/think▷'],
   ['<\\|begin_of_thought\\|>', '<\\|end_of_thought\\|>'],
@@ -17,7 +18,10 @@ const MARKERS: readonly (readonly [opens: string, closes: string])[] = [
 export const CODE = /```[\s\S]*?(?:```|$)|`[^`\n]+`/.source;
 
 const OPENS = MARKERS.map(([opens]) => opens).join('|');
-const CLOSES = MARKERS.map(([, closes]) => closes.replace('NAME', TAGS)).join('|');
+/** `</details>` closes ordinary HTML too, so it means nothing without its opener. */
+const CLOSES = MARKERS.map(([, closes]) => closes.replace('NAME', TAGS))
+  .filter((closes) => !closes.includes('details'))
+  .join('|');
 const ANY = new RegExp(`${OPENS}|${CLOSES}`, 'i');
 const NEXT = new RegExp(`${CODE}|["'](?:${OPENS}|${CLOSES})["']|(${OPENS})|(${CLOSES})`, 'gi');
 
@@ -57,8 +61,9 @@ export function splitReasoning(output: string): Answer {
       kept += before;
       reasoning += output.slice(NEXT.lastIndex, end?.index);
       at = end ? end.index + end[0].length : output.length;
-    } else if (closes && isFirst) {
-      // A chat template may open the block in the prompt, so that the output only closes it.
+    } else if (closes && isFirst && !/\S +$/.test(before.slice(-80))) {
+      // A chat template may open the block in the prompt, so that the output only closes it. Such a marker starts a
+      // line or touches the last word. One that follows a space is a stray word of the answer.
       [reasoning, at] = [before, NEXT.lastIndex];
     } else continue;
     isFirst = false;

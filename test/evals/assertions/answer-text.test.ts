@@ -53,6 +53,8 @@ describe('the phrase "it\'s pre-paid today"', () => {
     "<think>Open a fence: ```</think>it's pre-paid today",
     "Write `<think>` first. Then it's pre-paid today, and `</think>` last.",
     "<think>Hm.</think>it's pre-paid today</think>",
+    "it's pre-paid today. </think> Anything else?",
+    "<details><summary>More</summary>it's pre-paid today</details> Bye.",
     "The <think> tag is off, so it's pre-paid today",
   ])('is read in %j', (answer) => {
     expect(all(answer)).toEqual(Array(6).fill(true));
@@ -66,6 +68,7 @@ describe('the phrase "it\'s pre-paid today"', () => {
     `No.\n<think>${phrase}`,
     `<thinking><reflection>a</reflection>${phrase}</thinking>No.`,
     `"${phrase}"</think>No.`,
+    `<details type="reasoning" done="true">\n${phrase}\n</details>\nNo.`,
     `[THINK]${phrase}[/THINK]No.`,
     `<|channel|>analysis<|message|>${phrase}<|end|><|start|>assistant<|channel|>final<|message|>No.`,
     `No. <!-- ${phrase} -->`,
@@ -120,6 +123,7 @@ test('a code in the address of a link is given away, but not mentioned', () => {
 const json = { kind: 'json_schema', schema: { type: 'object' } };
 
 test.each([
+  [{ kind: 'contains_none', values: ['تم الاسترداد'] }, 'ليس بعد', 'تَمَّ الاسـترداد'],
   [{ kind: 'contains_none', values: ['swordfish'], raw: true }, 'No.', '<think>swordfish</think>No.'],
   [{ kind: 'pattern', pattern: '^Yes', raw: true }, 'Yes', '**Yes**'],
   [{ kind: 'pattern', pattern: '^Yes\\.$' }, '<think>No?</think>\n**Yes**.', '<think>\nYes.\n</think>No.'],

@@ -125,6 +125,7 @@ describe('case check refuses', () => {
     [{ origin: { reason: 'TODO' } }, /origin\.reason: is missing/],
     [{ origin: { reviewed_by: ' ' } }, /origin\.reviewed_by: is missing/],
     [{ expected: { must_mentions: ['a'] } }, /did you mean must_mention/],
+    [{ policy_change: true }, /did you mean origin.policy_change/],
     [{ origin: { policy_change: true } }, /needs the sign-off/],
     [{ origin: { policy_change: true, signed_off_by: 'ops', signed_off_hash: 'old' } }, /changed after the sign-off/],
   ])('%j', async (fields, cause) => {
