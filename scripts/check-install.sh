@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs Goldpan outside the checkout as users do, and runs the main job and the workbench with the `node` on PATH.
+# Installs Goldpan outside the checkout as users do, and runs the main job, the tutorial and the workbench with the `node` on PATH.
 # Usage: check-install.sh pack|git
 set -euo pipefail
 checkout=$(cd "$(dirname "$0")/.." && pwd)
@@ -18,6 +18,8 @@ goldpan=node_modules/.bin/goldpan
 node -e 'for (let i = 0; i < 700; i++) console.log(JSON.stringify({ error: `${i}: no reply from ada@example.com` }))' |
   $goldpan ingest --json | grep -F '"stored":700'
 $goldpan sql "SELECT count() AS leaks FROM candidates WHERE trace LIKE '%ada@%'" | grep -Fx '{"leaks":0}'
+
+"$checkout/node_modules/.bin/tsx" "$checkout/scripts/check-tutorial.ts" node_modules/goldpan
 
 $goldpan serve --port 0 >serve.log 2>&1 &
 server=$!
