@@ -61,7 +61,7 @@ function filterSampledOut(filter: PrivacyFilter, { facts, user_id }: SampledTrac
   if (user_id !== '' && (words.some(isUsers) || hashesOfWords(facts.trace_id).some(isUsers))) {
     return filterLabels(filter, facts, user_id);
   }
-  return { ...labels, trace_id: filter.filterTraceId(facts.trace_id) };
+  return { ...labels, trace_id: filter.filterTrace({ trace_id: facts.trace_id, messages: [] }).value.trace_id };
 }
 
 /** Numbers and closed sets are carried over by name. All text has been through the filter. */

@@ -69,15 +69,6 @@ export function createPrivacyFilter(
   return {
     version: filterVersion(config, detectors),
     filterTrace: (trace) => filterUntilStable(trace, walkTrace),
-    filterTraceId(trace_id) {
-      const source = { text: trace_id, kind: 'text', field: parts.fields.root('trace_id'), isLabel: true } as const;
-      const isClean = examine(partsForRawData, source).every(
-        ({ passage, values }) => passage.depth + values.length === 0,
-      );
-      return isClean && trace_id.isWellFormed()
-        ? trace_id
-        : filterUntilStable({ trace_id, messages: [] }, walkTrace).value.trace_id;
-    },
     filterValue: (value) => filterUntilStable(value, (pass, item) => pass.value(item, parts.fields.root('value'))),
     scan(text) {
       const search = new Search(parts, false);

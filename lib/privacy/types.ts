@@ -27,8 +27,6 @@ export interface PrivacyFilter {
   /** Changes with the detectors and the policy, and not with the key. */
   readonly version: string;
   filterTrace(trace: TraceRecord): Filtered<TraceRecord>;
-  /** The id of a trace that holds nothing else. */
-  filterTraceId(traceId: string): string;
   /** Filters any JSON value as one whole: what is learned in one field goes from all others. */
   filterValue(value: unknown): Filtered<unknown>;
   scan(text: string): Span[];

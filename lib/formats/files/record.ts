@@ -5,7 +5,6 @@ import { label, tidy } from '../../domain/fields.ts';
 import type { RecordPart } from '../../domain/flow.ts';
 import { canonicalJson, isObject, type JsonObject } from '../../domain/json.ts';
 import { MAX_RECORD_BYTES } from '../../domain/limits.ts';
-import { arePlainMessages } from '../../domain/plain-messages.ts';
 import { type Rejection, reject } from '../../domain/stage.ts';
 import { feedbackShape, type TraceRecord, traceSchema, traceShape } from '../../domain/trace.ts';
 import { CHAT_FORMATS } from '../tools/index.ts';
@@ -53,14 +52,10 @@ function withUnknownFields(metadata: JsonObject | undefined, unknown: [string, u
   return Object.fromEntries(merged);
 }
 
-function readTrace(fields: JsonObject, kind: string, forOutline: boolean): WholeRecord | Rejection {
-  const { messages } = fields;
-  // The schema also puts keys in one order, which matters only to a trace that is stored.
-  const isPlain = forOutline && arePlainMessages(messages);
-  const parsed = compiledTrace.safeParse(isPlain ? { ...fields, messages: [] } : fields);
+function readTrace(fields: JsonObject, kind: string): WholeRecord | Rejection {
+  const parsed = compiledTrace.safeParse(fields);
   if (!parsed.success) return invalid(parsed.error, fields);
   const record = parsed.data;
-  if (isPlain) record.messages = messages;
   if (record.messages.length === 0 && !record.error) {
     return reject('invalid_record', 'a trace needs messages or an error; feedback alone needs "kind": "feedback"');
   }
@@ -74,19 +69,19 @@ function readTrace(fields: JsonObject, kind: string, forOutline: boolean): Whole
 }
 
 /** A trace or a feedback record from a parsed value. */
-export function toWholeRecord(value: unknown, forOutline = false): WholeRecord | Rejection {
+export function toWholeRecord(value: unknown): WholeRecord | Rejection {
   const log = isObject(value) && value.kind !== 'feedback' && CHAT_FORMATS.find((format) => format.recognises(value));
   const fields = tidyTrace(log ? log.toFields(value) : value);
   if (!isObject(fields)) return reject('invalid_record', 'a record must be a JSON object');
   const kind = typeof fields.kind === 'string' ? fields.kind.trim().toLowerCase() : '';
-  return kind === 'feedback' ? readFeedback(fields) : readTrace(fields, kind, forOutline);
+  return kind === 'feedback' ? readFeedback(fields) : readTrace(fields, kind);
 }
 
 /** `payload` must be JSON that parses to `value`. */
 export function toRecord(value: unknown, payload: Uint8Array): RecordPart | Rejection {
   // A payload that was written anew can be longer than what came, and must still read when it is archived.
   if (payload.length > MAX_RECORD_BYTES) return TOO_LARGE;
-  const record = toWholeRecord(value, true);
+  const record = toWholeRecord(value);
   if (record.kind !== 'trace') return record.kind === 'feedback' ? { ...record, payload } : record;
   return { kind: 'trace', trace_id: record.trace.trace_id, outline: outlineOf(record.trace), payload };
 }

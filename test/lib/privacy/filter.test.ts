@@ -301,20 +301,6 @@ test.each([
   expect(filter.filterValue(`${unit.repeat(200_000 / unit.length)} ${EMAIL}`).value).not.toContain(EMAIL),
 );
 
-test('a trace id alone comes out as it does in a trace', () => {
-  const id = fc.oneof(
-    fc.uuid(),
-    fc.string({ unit: 'binary' }),
-    fc.json(),
-    fc.constantFrom(...Object.values(ONE_FOR_EACH)),
-  );
-  for (const using of [filter, filterWith({ action: 'synthesise' })]) {
-    const agrees = (trace_id) =>
-      using.filterTraceId(trace_id) === using.filterTrace({ trace_id, messages: [] }).value.trace_id;
-    fc.assert(fc.property(id, agrees), runs(500));
-  }
-});
-
 test('a large inline image gets the stand-in that it gets among words, and what follows it is still read', () => {
   const base64 = Buffer.from('not really a picture, '.repeat(1000)).toString('base64');
   for (const image of [base64, `data:image/png;base64,${base64}`]) {

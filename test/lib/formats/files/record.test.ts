@@ -1,7 +1,5 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { arePlainMessages } from '../../../../lib/domain/plain-messages.ts';
-import { traceSchema } from '../../../../lib/domain/trace.ts';
 import { readRecord as readPart, wholeTrace } from '../../../../lib/formats/files/record.ts';
 import { runs } from '../../../support/runs.ts';
 
@@ -159,37 +157,4 @@ test('any value in any field is read or rejected, and reads the same a second ti
     }),
     runs(2000, 4),
   );
-});
-
-test('messages that skip the schema are those that it would give back unchanged', () => {
-  const odd = fc.constantFrom('', ' ', ' x', 'x'.repeat(5000), null, 7, [], {}, [null], 'Human', 'function');
-  const or = (usual) => fc.oneof({ weight: 12, arbitrary: usual }, odd);
-  const object = (fields) =>
-    fc
-      .tuple(fc.record(fields), fc.constantFrom(...Object.keys(fields), ...Array(12).fill('')), or(fc.constant()))
-      .map(([given, missing, Name]) => ({ ...given, [missing]: undefined, Name }));
-  const label = or(fc.constantFrom('a', 'b c'));
-  const call = object({
-    id: label,
-    type: or(fc.constant('function')),
-    function: or(object({ name: label, arguments: or(fc.json()) })),
-  });
-  const message = object({
-    role: or(fc.constantFrom('user', 'assistant', 'tool', 'system')),
-    content: or(fc.string()),
-    tool_calls: fc.option(or(fc.array(or(call), { maxLength: 2 })), { nil: undefined }),
-    tool_call_id: fc.option(label, { nil: undefined }),
-    name: fc.option(label, { nil: undefined }),
-  });
-  let plain = 0;
-  fc.assert(
-    fc.property(message, (given) => {
-      const messages = JSON.parse(JSON.stringify([given]));
-      if (!arePlainMessages(messages)) return;
-      plain++;
-      expect(traceSchema.parse({ messages }).messages).toStrictEqual(messages);
-    }),
-    runs(3000),
-  );
-  expect(plain).toBeGreaterThan(300);
 });
