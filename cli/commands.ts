@@ -32,6 +32,7 @@ export const COMMANDS: readonly CommandEntry[] = [
     summary: 'find cases that leaked into prompts or documents',
     load: () => import('./commands/contamination.ts'),
   },
+  { name: 'patterns', summary: 'rank the ways in which the agent fails', load: () => import('./commands/patterns.ts') },
   { name: 'review', summary: 'label candidates, or draw a random batch', load: () => import('./commands/review.ts') },
   { name: 'case', summary: 'cut, check and keep evaluation cases', load: () => import('./commands/case.ts') },
   { name: 'dataset', summary: 'freeze, compare and export versions', load: () => import('./commands/dataset.ts') },

@@ -4,7 +4,7 @@ import type { JsonObject } from '../domain/json.ts';
 import { type Database, insertRows, rowPages, systemName } from './connection/database.ts';
 
 /** A column that ties a row to a trace, a person or a case. */
-export type ErasureKey = 'trace_key' | 'user_key' | 'identity_keys' | 'case_id';
+export type ErasureKey = 'trace_key' | 'trace_keys' | 'user_key' | 'identity_keys' | 'case_id';
 
 export interface Table {
   readonly name: string;
@@ -44,6 +44,10 @@ export const TABLES: readonly Table[] = [
   },
   { name: 'goldpan.judge_verdicts', erasedBy: OF_A_TRACE, text: ['reason'], enriched: true, backup: true },
   { name: 'goldpan.judge_requests', erasedBy: [], backup: false },
+  { name: 'goldpan.failure_causes', erasedBy: OF_A_TRACE, enriched: true, backup: false },
+  { name: 'goldpan.pattern_members', erasedBy: OF_A_TRACE, text: ['title'], enriched: true, backup: true },
+  { name: 'goldpan.pattern_edits', erasedBy: [], backup: 'labels' },
+  { name: 'goldpan.pattern_titles', erasedBy: ['trace_keys'], text: ['title'], backup: true },
   { name: 'goldpan.ingest_traces', erasedBy: ['trace_key'], backup: false },
   { name: 'goldpan.assembler_marks', erasedBy: [], backup: false },
   { name: 'goldpan.privacy_flags', erasedBy: ['trace_key'], backup: true },

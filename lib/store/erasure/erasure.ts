@@ -12,6 +12,7 @@ const TOMBSTONES = '(SELECT key FROM goldpan.tombstones)';
 
 const IS_ERASED: Record<ErasureKey, string> = {
   trace_key: `trace_key IN ${TOMBSTONES}`,
+  trace_keys: `arrayExists(one -> one IN ${TOMBSTONES}, trace_keys)`,
   user_key: `user_key IN ${TOMBSTONES}`,
   identity_keys: `arrayExists(one -> one IN (SELECT key FROM ${BARS}), identity_keys)`,
   case_id: 'case_id IN (SELECT case_id FROM goldpan.erased_cases)',

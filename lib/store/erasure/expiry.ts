@@ -4,6 +4,7 @@ import { DAY_MS } from '../../domain/time.ts';
 import type { Database } from '../connection/database.ts';
 import { mutate } from '../connection/mutate.ts';
 import { expireTrials } from '../curation/results.ts';
+import { expireTitles } from '../patterns/edits.ts';
 import { readState } from '../state.ts';
 import { deleteOrphanedKeys } from '../traces/clusters.ts';
 import { expireEnrichments } from '../traces/enrichment.ts';
@@ -62,6 +63,7 @@ const WORK: Record<Chore, { readonly aim: string; run(database: Database, now: n
     async run(database, now) {
       await expireCandidates(database, await cutoff(database, 'candidate_days', now));
       await expireEnrichments(database);
+      await expireTitles(database);
     },
   },
   results: {

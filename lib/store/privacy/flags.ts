@@ -42,6 +42,8 @@ type Columns = Readonly<Record<string, readonly string[]>>;
 export const NOTES: Columns = {
   'goldpan.label_revisions': ['trace_id', 'failure_mode', 'reason'],
   'goldpan.review_drafts': ['content'],
+  'goldpan.pattern_members': ['title'],
+  'goldpan.pattern_titles': ['title'],
 };
 
 export const RESULTS: Columns = {

@@ -10,7 +10,7 @@ import { readState, writeState } from '../state.ts';
 import { TABLES } from '../tables.ts';
 
 /** The columns that lead from a result back to the revision that it was made from. Every table of results has them. */
-interface Source extends Revision {
+export interface Source extends Revision {
   readonly trace_key: string;
   readonly user_key: string;
 }

@@ -61,6 +61,7 @@ SELECT
   if(holdout, '', covers.case_id) AS covered_by,
   toBool(t.trace_key IN (SELECT trace_key FROM goldpan.holdout_traces)) AS holdout,
   marks.sources AS contaminated_by,
+  patterns.pattern_id AS pattern_id,
   privacy_hits, privacy_scanned, trace, response_key
 FROM goldpan.traces AS t FINAL
 LEFT ANY JOIN (
@@ -78,5 +79,6 @@ LEFT ANY JOIN (
 LEFT ANY JOIN (
   SELECT trace_key, sources FROM goldpan.contamination FINAL WHERE notEmpty(sources)
 ) AS marks ON t.trace_key = marks.trace_key
+LEFT ANY JOIN (SELECT trace_key, pattern_id FROM goldpan.trace_patterns) AS patterns ON t.trace_key = patterns.trace_key
 LEFT ANY JOIN goldpan.covered_traces AS covers ON t.trace_key = covers.trace_key
 WHERE sampled AND NOT expired;

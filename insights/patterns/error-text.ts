@@ -1,0 +1,130 @@
+// Reduces an error to what it has in common with others of its kind.
+import { STATUS_CODES } from 'node:http';
+import { isObject } from '../../lib/domain/json.ts';
+import { PSEUDONYM } from '../../lib/domain/pseudonym.ts';
+import { isFailureWord } from './failure-words.ts';
+
+/** Stands for a variable part. */
+export const GAP = '…';
+
+const LONGEST_READ = 100_000;
+const LONGEST_LINE = 400;
+const LONGEST_ERROR = 160;
+const DEEPEST = 4;
+
+const CODE_KEY = /^(?:(?:error|err|http|exit|return)_?)?(?:code|status|status_?code|errno)$/i;
+const TEXT_KEY =
+  /^(?:(?:error|err)_?(?:message|msg|description|type|text|detail)?s?|exception|message|msg|details?|reason|description|title|stderr)$/i;
+/** These hold the error where nothing at the top does. */
+const WRAPPER_KEY = /^(?:content|text|body|data|result|response|output|fault|type|name)$/i;
+const SAYS_NOTHING = /^(?:error|err|failed|fail|failure|false|true|text)?$/i;
+
+function parsed(text: string): unknown {
+  try {
+    return /^\s*[[{"]/.test(text) ? JSON.parse(text) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function partsOf(value: unknown, depth: number): string[] {
+  if (depth > DEEPEST) return [];
+  if (typeof value === 'string') return SAYS_NOTHING.test(value) ? [] : [statementOf(value, depth + 1)];
+  if (Array.isArray(value)) return partsOf(value[0], depth + 1);
+  if (!isObject(value)) return [];
+  const under = (key: RegExp): unknown[] => Object.keys(value).flatMap((name) => (key.test(name) ? [value[name]] : []));
+  const codes = under(CODE_KEY).flatMap((code) =>
+    /^-?[\w-]{0,12}\d$/.test(String(code)) ? `error code ${code}` : partsOf(code, depth),
+  );
+  const own = under(TEXT_KEY).flatMap((inner) => partsOf(inner, depth + 1));
+  return [...codes, ...(own.length > 0 ? own : under(WRAPPER_KEY).flatMap((inner) => partsOf(inner, depth + 1)))];
+}
+
+/** The one line that says what went wrong, from JSON, a stack trace, a page or plain text. */
+function statementOf(whole: string, depth = 0): string {
+  const text = whole.slice(0, LONGEST_READ);
+  const parts = [...new Set(partsOf(parsed(text), depth))];
+  if (parts.length > 0) return parts.join(': ');
+  const brace = text.indexOf('{');
+  const body = brace > 0 ? partsOf(parsed(text.slice(brace)), depth) : [];
+  if (body.length > 0) return `${text.slice(0, brace).trim()} ${body.join(': ')}`;
+  const lines = (/<title>([^<]+)</i.exec(text)?.[1] ?? text.replace(/<\/?[a-z_]{2,20}>/gi, '\n'))
+    .split('\n')
+    .filter((line) => line.trim() !== '');
+  if (text.includes('Traceback (most recent call last)')) return lines.findLast((line) => /^\S/.test(line)) ?? '';
+  const [first = '', second = ''] = lines;
+  const isHeading = /(?::|^error|\bcode:? \d+)\s*$/i.test(first.slice(0, LONGEST_LINE));
+  return isHeading ? `${first} ${second}` : first;
+}
+
+const CODE_CUE = /(?:\b(?:error|err|status|exit|response|return)[ _]?code|\berrno|\bsqlstate|\bexit status)\W{0,3}$/i;
+const STATUS_CUE =
+  /(?:^|\b(?:https?(?:\/[\d.]+)?|status|\w*error|returned|responded|answered|got|with|received)|\()\W{0,3}$/i;
+const VENDOR_CODE = /^(?:E|ERR|ERROR|ORA)[-_]?\d{2,6}$/;
+
+/** A number such as the 503 of `HTTP 503` names the failure. One such as that of `order 503` does not. */
+function isCode(token: string, before: string, after: string): boolean {
+  if (CODE_CUE.test(before) || (VENDOR_CODE.test(token) && /(?:^|error|[[(:])\s*$/i.test(before))) return true;
+  const phrase = /^[45]\d\d$/.test(token) && STATUS_CODES[token];
+  if (!phrase) return false;
+  return STATUS_CUE.test(before) || (token !== '404' && after.toLowerCase().includes(phrase.toLowerCase()));
+}
+
+const ADDRESS =
+  /\b[a-z]+:\/\/\S+|[\w.+-]+@[\w.-]+|(?<![\w/])(?:[a-z]:\\|\.{0,2}\/)[^\s'"`,;:]+|[\w.-]+(?:\/[\w.-]+){2,}|[\w/-]+\.(?:[a-z]{2,4}|xlsx|internal|local)\b(?![.(])/gi;
+const QUOTED = /(?<![\p{L}\d])(?:'([^']*)'|"([^"]*)"|`([^`]*)`|“([^”]*)”|‘([^’]*)’|«([^»]*)»)(?![\p{L}\d])(:?)/gu;
+const WITH_DIGITS = /[$€£#]?[\p{Script=Latin}\d_]+(?:[-.:,/+][\p{Script=Latin}\d_]+)*%?/gu;
+/** A capital in the middle of a sentence. */
+const NAME = /(?<=[\p{L}\d…,] )\p{Lu}[\p{L}\p{M}_'’-]*/gu;
+const GERMAN = /\b(?:nicht|keine?|ungültig\w*|fehler|wurde)\b/i;
+const PREAMBLE =
+  /^(?:\W*(?:tool[ _]?)?(?:error|exception|failed|failure|fehler|erreur)(?: executing tool \S+)?\s*[:\]-]\s*)+/i;
+
+/** A quoted sentence about a failure is the error itself, as in `ToolError('rate limit reached')`. */
+function withoutQuotedValues(text: string): string {
+  return text.replace(QUOTED, (quoted: string) => {
+    const inner = quoted.replace(/:$/, '').slice(1, -1);
+    if (quoted.endsWith(':') && (TEXT_KEY.test(inner) || CODE_KEY.test(inner))) return `${inner}:`;
+    const words = inner.toLowerCase().split(/[\s_]+/);
+    const isSentence = words.length > 1 && words.some(isFailureWord);
+    return (isSentence ? inner : GAP) + (quoted.endsWith(':') ? ':' : '');
+  });
+}
+
+function withoutNumbers(text: string): string {
+  return text.replace(WITH_DIGITS, (token: string, at: number) => {
+    if (!/\d/.test(token)) return token;
+    const end = at + token.length;
+    return isCode(token, text.slice(0, at), text.slice(end, end + 30)) ? token : GAP;
+  });
+}
+
+/** `Error: flight HAT030 not available on 2024-05-13` gives `flight … not available on …`. */
+export function errorText(result: string): string {
+  const line = statementOf(result).slice(0, LONGEST_LINE).replace(/\s+/g, ' ').trim().replace(PREAMBLE, '');
+  const plain = withoutNumbers(withoutQuotedValues(line.replace(PSEUDONYM, GAP).replace(ADDRESS, GAP)));
+  // German gives every noun a capital, and some systems write nothing else.
+  const hasNames = !GERMAN.test(plain) && /\p{Ll}/u.test(plain);
+  return joinGaps(hasNames ? plain.replace(NAME, (name) => (isFailureWord(name.toLowerCase()) ? name : GAP)) : plain)
+    .replace(/error code (?=-?\w*\d)/g, '')
+    .slice(0, LONGEST_ERROR)
+    .replace(/[\s.:]+$/, '');
+}
+
+export function joinGaps(text: string): string {
+  return text.replace(/…(?:[\s,/_-]*…)+/g, GAP);
+}
+
+/** Scripts without spaces are read character by character. */
+export const WORD = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Thai}]|[\p{L}\p{M}\d_]+(?:'t)?/gu;
+
+/** One form for `Item` and `items`. All digits that are left belong to codes. */
+export function stem(word: string): string {
+  const lower = word.toLowerCase();
+  if (/\d/.test(lower)) return `#${lower}`;
+  return isFailureWord(lower) ? lower : lower.replace(/(?<=...)s$/, '');
+}
+
+export function stemsOf(text: string): string[] {
+  return (text.match(WORD) ?? []).map(stem);
+}
