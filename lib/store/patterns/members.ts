@@ -71,7 +71,7 @@ function failures(suspectRisk: number): string {
         OR (stratum = 'low_confidence' AND outcome != 'success' AND risk >= ${suspectRisk}))) AS by_verdict,
       if(label.verdict = 'failure', label.failure_mode, '') AS reviewer_mode, judge_mode, judge_reason
     FROM (
-      SELECT trace_key, user_key, configuration, parts, content_hash, timestamp, topic, cluster_id, stratum, outcome, risk,
+      SELECT trace_key, user_key, configuration, parts, content_hash, timestamp, topic, cluster_id, stratum, outcome, 0 AS risk,
         message_count
       FROM goldpan.traces FINAL WHERE sampled AND NOT expired
     ) AS t
