@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { choice, fraction, label, listOf, number } from '../domain/fields.ts';
 import { STRATA } from '../domain/trace.ts';
+import { SIGNALS, type SignalName, SUSPECT_RISK } from '../signals/signals.ts';
 
 export const serverConfig = z.strictObject({
   host: z
@@ -49,13 +50,25 @@ export const assemblerConfig = z.strictObject({
 export type GatewayConfig = z.output<typeof gatewayConfig>;
 export type AssemblerConfig = z.output<typeof assemblerConfig>;
 
-const rule = z.strictObject({
-  name: label.describe('The name that is recorded on every trace that the rule decides.'),
-  stratum: listOf(choice(STRATA)).optional().describe('Applies to these strata only.'),
-  topic: listOf(label).optional().describe('Applies to these topics only, in any letter case.'),
-  agent: listOf(label).optional().describe('Applies to these agents only, in any letter case.'),
-  rate: fraction.describe('The share of matching traces to keep.'),
-});
+const rule = z
+  .strictObject({
+    name: label.describe('The name that is recorded on every trace that the rule decides.'),
+    stratum: listOf(choice(STRATA)).optional().describe('Applies to these strata only.'),
+    topic: listOf(label).optional().describe('Applies to these topics only, in any letter case.'),
+    agent: listOf(label).optional().describe('Applies to these agents only, in any letter case.'),
+    signal: listOf(choice(SIGNALS.map(({ name }) => name) as [SignalName, ...SignalName[]]))
+      .optional()
+      .describe('Applies to traces with any of these signals.'),
+    min_risk: fraction.optional().describe('Applies to traces with at least this risk.'),
+    text: listOf(label)
+      .optional()
+      .describe('Applies to traces with any of these texts in a message or a tool result, in any letter case.'),
+    role: listOf(choice(['user', 'assistant', 'tool', 'system']))
+      .optional()
+      .describe('Looks for `text` in messages of these roles. By default, it looks in all but the system prompt.'),
+    rate: fraction.describe('The share of matching traces to keep.'),
+  })
+  .refine(({ role, text }) => !role || text, 'a role needs a text to look for');
 
 export const samplingConfig = z.strictObject({
   rules: z
@@ -69,6 +82,9 @@ export const samplingConfig = z.strictObject({
   low_confidence_below: fraction
     .default(0.5)
     .describe('A confidence under this puts a trace in the stratum `low_confidence`.'),
+  suspect_risk: fraction
+    .default(SUSPECT_RISK)
+    .describe('A trace with no outcome and at least this risk is in the stratum `suspect`.'),
 });
 
 export type SamplingConfig = z.output<typeof samplingConfig>;

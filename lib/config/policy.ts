@@ -60,6 +60,9 @@ function looserSampling(before: SamplingConfig, after: SamplingConfig): string[]
   const added = lacking(after.rules, before.rules).filter(({ rate }) => rate < 1);
   return [
     ...lowered.map((name) => `${name} falls from ${before[name]} to ${after[name]}`),
+    ...(after.suspect_risk > before.suspect_risk
+      ? [`suspect_risk rises from ${before.suspect_risk} to ${after.suspect_risk}`]
+      : []),
     ...lacking(before.rules, after.rules).map(({ name }) => `the rule ${name} is gone or changed`),
     ...added.map(({ name, rate }) => `the rule ${name} keeps a share of ${rate}`),
   ];

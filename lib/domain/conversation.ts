@@ -29,6 +29,14 @@ export interface ConversationFacts {
   readonly tools: readonly string[];
 }
 
+/** What lib/signals makes of a conversation. */
+export interface SignalFacts {
+  /** Names from a closed list, never text from the trace. */
+  readonly signals: readonly string[];
+  /** From 0 to 1. */
+  readonly risk: number;
+}
+
 /** A trace without its bulk. */
 export type TraceHeader = Omit<TraceRecord, 'messages' | 'tools' | 'retrievals' | 'steps'>;
 
@@ -39,6 +47,8 @@ export type TraceHeader = Omit<TraceRecord, 'messages' | 'tools' | 'retrievals' 
 export interface Outline {
   readonly header: TraceHeader;
   readonly conversation: ConversationFacts;
+  /** Added when a part is sealed, which spares the sampler reading the messages again. */
+  readonly assessment?: SignalFacts | undefined;
 }
 
 export function outlineOf({ messages, tools, retrievals, steps, ...header }: TraceRecord): Outline {

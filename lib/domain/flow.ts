@@ -1,12 +1,19 @@
 // What passes between the stages. Field names are those of the topics and tables.
 
-import type { ConversationFacts, Outline } from './conversation.ts';
+import type { ConversationFacts, Outline, SignalFacts } from './conversation.ts';
 import type { TraceSpans } from './span.ts';
-import type { Feedback, Stratum, TraceOutcome } from './trace.ts';
+import type { Feedback, Stratum, TraceOutcome, TraceRecord } from './trace.ts';
 
 /** One record of a trace, as it came. `payload` is the JSON that it was read from, and what the archive keeps. */
 export type RecordPart =
-  | { readonly kind: 'trace'; readonly trace_id: string; readonly outline: Outline; readonly payload: Uint8Array }
+  | {
+      readonly kind: 'trace';
+      readonly trace_id: string;
+      readonly outline: Outline;
+      readonly payload: Uint8Array;
+      /** Set where the payload has just been read. */
+      readonly parsed?: TraceRecord;
+    }
   | { readonly kind: 'feedback'; readonly trace_id: string; readonly feedback: Feedback; readonly payload: Uint8Array };
 
 /** Some spans of one trace, as they came. `payload` is their encoding, and what the archive keeps. */
@@ -80,7 +87,11 @@ export interface Decision {
   readonly trace_key: string;
   /** A keyed hash of the user id, or empty. */
   readonly user_key: string;
+  /** A keyed hash of the session id with its agent and user, or empty. */
+  readonly session_key: string;
   readonly revision: Revision;
+  /** How many of the revision's parts belong to the trace's conversation: its feedback, and a complaint in it. */
+  readonly session_parts: number;
   /** When the trace's first part reached the archive, in epoch microseconds. */
   readonly arrived_at: number;
   readonly stratum: Stratum;
@@ -89,7 +100,7 @@ export interface Decision {
 }
 
 /** What is kept of every trace, sampled or not. */
-export interface Facts extends ConversationFacts {
+export interface Facts extends ConversationFacts, SignalFacts {
   readonly trace_id: string;
   /** ISO 8601; the time of arrival for a trace that has none. */
   readonly timestamp: string;

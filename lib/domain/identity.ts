@@ -1,10 +1,13 @@
 import { hash } from 'node:crypto';
+import type { TraceHeader } from './conversation.ts';
 
 /** Keyed hashes that name traces and people without revealing them. Stored rows depend on every detail here. */
 export interface Identity {
   traceKey(traceId: string): string;
   /** For a user id or an e-mail address, in any letter case. Empty for none. */
   userKey(identifier: string | undefined): string;
+  /** Names one conversation. Two agents or users may use the same session id, and get different keys. Empty for none. */
+  sessionKey(trace: Pick<TraceHeader, 'session_id' | 'agent' | 'user_id'>): string;
   /** 16 hex digits that tell one part of a trace from another. */
   contentHash(content: Uint8Array | string): string;
 }
@@ -19,6 +22,8 @@ export function createIdentity(identityKey: Buffer): Identity {
   return {
     traceKey: (traceId) => hex(`trace:${OTLP_ID.test(traceId) ? traceId.toLowerCase() : traceId}`, 32),
     userKey: (identifier) => (identifier ? hex(`user:${identifier.trim().toLowerCase()}`, 32) : ''),
+    sessionKey: ({ session_id, agent = '', user_id = '' }) =>
+      session_id ? hex(`session:${JSON.stringify([session_id, agent.toLowerCase(), user_id.toLowerCase()])}`, 32) : '',
     contentHash: (content) => hex(`content:${hash('sha256', content)}`, 16),
   };
 }

@@ -155,6 +155,7 @@ export const STRATA = [
   'escalated',
   'failure',
   'low_confidence',
+  'suspect',
   'success',
   'unknown',
 ] as const;

@@ -3,7 +3,7 @@ import { hash } from 'node:crypto';
 import { z } from 'zod';
 import { asBuffer } from '../domain/collections.ts';
 import { contentOf } from '../domain/coverage.ts';
-import type { Candidate, FilteredTrace, Revisit, SampledTrace } from '../domain/flow.ts';
+import type { Candidate, Decision, FilteredTrace, Revisit, SampledTrace } from '../domain/flow.ts';
 import { holdsSpans, type PartKind, type PlainPart, type UnreadPart } from '../domain/flow.ts';
 import { isObject, type JsonObject } from '../domain/json.ts';
 import type { ResultRecord } from '../domain/run.ts';
@@ -38,6 +38,7 @@ const decisionAndFacts = z.object({
     trace_key: traceKey,
     revision: z.object({ configuration: count, parts: count, content_hash: z.string().regex(/^[0-9a-f]{16}$/) }),
     arrived_at: count,
+    session_parts: count,
   }),
   facts: z.object({
     timestamp: z.iso.datetime(),
@@ -45,6 +46,7 @@ const decisionAndFacts = z.object({
     user_turns: count,
     input_length: count,
     tool_calls: count,
+    risk: z.number().min(0).max(1),
   }),
 });
 
@@ -170,29 +172,53 @@ export const REVISITS: Topic<Revisit> = {
   fromAvro: ({ trace_key, replay }: Revisit) => ({ kind: 'revisit', trace_key: traceKey.parse(trace_key), replay }),
 };
 
+/** A symbol that is added to an Avro enum breaks its older readers, so `suspect` travels as a field. */
+type AvroDecision = Decision & { readonly suspect: boolean };
+
+function decisionToAvro(decision: Decision): AvroDecision {
+  const suspect = decision.stratum === 'suspect';
+  return { ...decision, suspect, stratum: suspect ? 'unknown' : decision.stratum };
+}
+
+function decisionFromAvro({ suspect, ...decision }: AvroDecision): Decision {
+  return suspect ? { ...decision, stratum: 'suspect' } : decision;
+}
+
 export const SAMPLED: Topic<SampledTrace> = {
   name: 'traces.sampled',
   schema: 'sampled-trace.2',
   key: ({ decision }) => decision.trace_key,
-  toAvro: (sampled) => ({ ...sampled, trace: sampled.trace && asBuffer(sampled.trace).toString() }),
-  fromAvro(record: Omit<SampledTrace, 'trace'> & { trace: string | null }) {
+  toAvro: (sampled) => ({
+    ...sampled,
+    decision: decisionToAvro(sampled.decision),
+    trace: sampled.trace && asBuffer(sampled.trace).toString(),
+  }),
+  fromAvro(record: Omit<SampledTrace, 'trace'> & { decision: AvroDecision; trace: string | null }) {
     decisionAndFacts.parse(record);
     if (record.earlier) privacyCounts.parse({ ...record.earlier, scanned: {} });
-    return { ...record, trace: record.trace === null ? null : Buffer.from(record.trace) };
+    return {
+      ...record,
+      decision: decisionFromAvro(record.decision),
+      trace: record.trace === null ? null : Buffer.from(record.trace),
+    };
   },
 };
 
-type AvroRecord = Omit<Unbranded, 'candidate'> & { candidate: (Omit<Candidate, 'trace'> & { trace: string }) | null };
+type AvroRecord = Omit<Unbranded, 'candidate'> & {
+  decision: AvroDecision;
+  candidate: (Omit<Candidate, 'trace'> & { trace: string }) | null;
+};
 
 const byTrace = ({ decision }: FilteredTrace): string => decision.trace_key;
 
 function filteredTopic(name: string, key: (trace: FilteredTrace) => string): Topic<FilteredTrace> {
   return {
     name,
-    schema: 'filtered-trace',
+    schema: 'filtered-trace.2',
     key,
     toAvro: ({ candidate, ...rest }) => ({
       ...rest,
+      decision: decisionToAvro(rest.decision),
       candidate: candidate && { ...candidate, trace: asBuffer(candidate.trace).toString() },
     }),
     fromAvro({ candidate, ...rest }: AvroRecord) {
@@ -200,6 +226,7 @@ function filteredTopic(name: string, key: (trace: FilteredTrace) => string): Top
       if (candidate) privacyCounts.parse(candidate);
       return trustFilteredTopic({
         ...rest,
+        decision: decisionFromAvro(rest.decision),
         candidate: candidate && {
           ...candidate,
           ...contentOf(parseTrace(candidate.trace)),

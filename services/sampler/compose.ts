@@ -1,4 +1,4 @@
-import { type Outline, outlineOf } from '../../lib/domain/conversation.ts';
+import { type Outline, outlineOf, type SignalFacts } from '../../lib/domain/conversation.ts';
 import type { RecordPart } from '../../lib/domain/flow.ts';
 import { canonicalJson, compareText } from '../../lib/domain/json.ts';
 import { ABSORB, drop, type Outcome } from '../../lib/domain/stage.ts';
@@ -7,6 +7,7 @@ import { assemble } from '../../lib/formats/assembly/assemble.ts';
 import { wholeTrace } from '../../lib/formats/files/record.ts';
 import type { Mapping } from '../../lib/formats/spans/mapping.ts';
 import { readSpans } from '../../lib/formats/spans/payload.ts';
+import { assess } from '../../lib/signals/signals.ts';
 import { idClash } from './id-clash.ts';
 
 type Piece =
@@ -67,15 +68,17 @@ export interface Parts {
 
 export interface Composed {
   readonly kind: 'trace';
-  readonly outline: Outline;
+  readonly outline: Outline & { readonly assessment: SignalFacts };
   /** The conversation is the one that was stored earlier, and so is filtered text. */
   readonly isStored: boolean;
   /** Only a candidate needs this. */
   whole(): TraceRecord;
 }
 
-export function mapped(given: Outline, mapping: Mapping, whole: () => TraceRecord, isStored = false): Composed {
-  const outline = mapping.apply(given);
+export function mapped(given: Outline, mapping: Mapping, read: () => TraceRecord, isStored = false): Composed {
+  let trace: TraceRecord | undefined;
+  const whole = (): TraceRecord => (trace ??= read());
+  const outline = { ...mapping.apply(given), assessment: given.assessment ?? assess(whole()) };
   return { kind: 'trace', outline, isStored, whole: () => ({ ...whole(), ...outline.header }) };
 }
 
@@ -100,7 +103,8 @@ export function compose(
 ): Composed | Outcome<never> {
   const [first] = records;
   if (first?.kind === 'trace' && records.length + payloads.length === 1 && !stored) {
-    return mapped(first.outline, mapping, () => wholeTrace(first.payload));
+    const assessment = first.outline.assessment ?? (first.parsed && assess(first.parsed));
+    return mapped({ ...first.outline, assessment }, mapping, () => wholeTrace(first.payload));
   }
   const { spans, trace_id: idOfSpans } = readSpans(payloads);
   const assembly = spans.length > 0 ? assemble(idOfSpans, spans, mapping.attributes) : undefined;

@@ -1,13 +1,13 @@
 // From a trace's parts, and what the store holds of it already, to its next revision. This runs on the workers.
 
 import type { SamplingConfig } from '../../lib/config/pipeline.ts';
-import type { Outline, TraceHeader } from '../../lib/domain/conversation.ts';
+import type { SignalFacts, TraceHeader } from '../../lib/domain/conversation.ts';
 import type { SampledTrace, StoredTrace } from '../../lib/domain/flow.ts';
 import { type Facts, holdsSpans, type RecordPart } from '../../lib/domain/flow.ts';
 import type { Identity } from '../../lib/domain/identity.ts';
 import { createIdentity } from '../../lib/domain/identity.ts';
 import { ABSORB, forward, type Outcome, type Rejection, reject } from '../../lib/domain/stage.ts';
-import { markCut, type TraceRecord } from '../../lib/domain/trace.ts';
+import { markCut, type Stratum, type TraceRecord } from '../../lib/domain/trace.ts';
 import type { Mapping } from '../../lib/formats/spans/mapping.ts';
 import { createMapping, type MappingConfig } from '../../lib/formats/spans/mapping.ts';
 import { withoutUndefined } from '../../lib/formats/spans/values.ts';
@@ -39,8 +39,10 @@ export interface Undecided extends Gathered {
   readonly earlier: StoredDecision | undefined;
   /** The whole of that row, where it has to stand in for parts that have left the archive. */
   readonly stored: StoredTrace | undefined;
-  /** Whether the rate may fall below the one that the row has. */
+  /** A replay under stated rates asks for it, which alone may lower the rate of a trace that has not changed. */
   readonly mayDemote: boolean;
+  /** People have worked on it, so it stays a candidate. Only looked up where its rate might fall. */
+  readonly isCurated: boolean;
 }
 
 export interface Decided {
@@ -73,7 +75,10 @@ function toRecord(stored: StoredTrace): Omit<TraceRecord, 'trace_id'> {
   });
 }
 
-export function factsOf({ header, conversation }: Outline, arrivedAtMicroseconds: number): Facts {
+export function factsOf(
+  { header, conversation, assessment }: Composed['outline'],
+  arrivedAtMicroseconds: number,
+): Facts {
   return {
     trace_id: header.trace_id,
     timestamp: header.timestamp ?? new Date(arrivedAtMicroseconds / 1000).toISOString(),
@@ -88,6 +93,8 @@ export function factsOf({ header, conversation }: Outline, arrivedAtMicroseconds
     input_length: conversation.input_length,
     tool_calls: conversation.tool_calls,
     tools: conversation.tools,
+    signals: assessment.signals,
+    risk: assessment.risk,
   };
 }
 
@@ -124,20 +131,36 @@ function wholeAsJson(composed: Composed, { partsCut }: Gathered): Buffer {
   return fitToLimit(partsCut > 0 ? markCut(whole, { parts_left_out: partsCut }) : whole);
 }
 
+/** Signals that were found in the raw text stand, once that text is gone. A row of 0.1.0 has none yet. */
+function assessmentOf({ outline }: Composed, fuller: StoredTrace | undefined): SignalFacts {
+  return fuller && fuller.risk > 0 ? fuller : outline.assessment;
+}
+
+/** A trace can look suspect until its last spans or its outcome come. It then takes the rate of the whole, as if all had come at once. */
+function mayLowerRate({ earlier, mayDemote, isCurated }: Undecided, stratum: Stratum, configuration: number): boolean {
+  const isCleared = earlier?.stratum === 'suspect' && stratum !== 'suspect' && earlier.configuration === configuration;
+  return !isCurated && (mayDemote || isCleared);
+}
+
 function decide(
   composed: Composed,
   trace: Undecided,
   { judge, identity, configuration }: Rules,
 ): Outcome<SampledTrace> {
-  const { trace_key, archived, earlier, stored, mayDemote } = trace;
+  const { trace_key, archived, earlier, stored } = trace;
   const { header, conversation } = composed.outline;
   const incomplete = hasLostParts(earlier, trace) ? earlier : undefined;
   // Without its raw conversation a trace cannot be drawn again, so it stays in or out at the rate that it was drawn at.
   const isSettled = incomplete && (composed.isStored || conversation.message_count === 0);
   if (isSettled && incomplete.expired) return ABSORB;
-  const verdict = judge(header, incomplete?.stratum);
+  const fuller =
+    stored && (composed.isStored || stored.message_count > conversation.message_count) ? stored : undefined;
+  const { signals, risk } = assessmentOf(composed, fuller);
+  const messages = () => composed.whole().messages;
+  const verdict = judge(header, { signals, risk, messages, earlier: incomplete?.stratum });
+  const mayLower = mayLowerRate(trace, verdict.stratum, configuration);
   const keepsRate =
-    earlier && (isSettled || (!mayDemote && earlier.inclusion_probability > verdict.inclusion_probability));
+    earlier && (isSettled || (!mayLower && earlier.inclusion_probability > verdict.inclusion_probability));
   const { sampling_rule, inclusion_probability, sampled } = keepsRate ? earlier : verdict;
 
   const firstArchived = archived[0]?.arrived_at ?? 0;
@@ -146,18 +169,19 @@ function decide(
   const arrived_at = incomplete && !isNewCandidate ? Math.min(incomplete.arrived_at, firstArchived) : firstArchived;
   const [content_hash = ''] = archived.map((part) => part.content_hash).sort();
   const revision = { configuration, parts: (incomplete?.parts ?? 0) + archived.length, content_hash };
-  const keepsCounts = stored && (composed.isStored || stored.message_count > conversation.message_count);
   return forward({
     decision: {
       trace_key,
       user_key: incomplete?.user_key || identity.userKey(header.user_id),
+      session_key: incomplete?.session_key || identity.sessionKey(header),
       revision,
+      session_parts: 0,
       arrived_at,
       stratum: verdict.stratum,
       sampling_rule,
       inclusion_probability,
     },
-    facts: factsOf({ header, conversation: keepsCounts ? stored : conversation }, arrived_at),
+    facts: factsOf({ header, conversation: fuller ?? conversation, assessment: { signals, risk } }, arrived_at),
     user_id: header.user_id ?? '',
     trace: sampled ? wholeAsJson(composed, trace) : null,
     earlier: stored

@@ -1,16 +1,28 @@
 import { hash } from 'node:crypto';
 import type { SamplingConfig, SamplingRule } from '../../lib/config/pipeline.ts';
 import type { Policy } from '../../lib/config/policy.ts';
-import type { TraceHeader } from '../../lib/domain/conversation.ts';
+import { type SignalFacts, type TraceHeader, textOf } from '../../lib/domain/conversation.ts';
 import type { Decision } from '../../lib/domain/flow.ts';
-import { STRATA, type Stratum } from '../../lib/domain/trace.ts';
+import { type Message, STRATA, type Stratum } from '../../lib/domain/trace.ts';
 
 type Verdict = Pick<Decision, 'stratum' | 'sampling_rule' | 'inclusion_probability'> & { sampled: boolean };
 
-/** `earlier` is a stratum that rests on parts which can no longer be read. It holds unless the trace now has a worse one. */
-export type SamplingRules = (trace: TraceHeader, earlier?: Stratum) => Verdict;
+/** What the rules know of a trace besides its header. */
+export interface Evidence extends SignalFacts {
+  /** Called only for a rule that looks for text, since it may have to read the trace again. */
+  messages(): readonly Message[];
+  /** A stratum that rests on parts which can no longer be read. It holds unless the trace now has a worse one. */
+  readonly earlier?: Stratum | undefined;
+}
+
+export type SamplingRules = (trace: TraceHeader, evidence: Evidence) => Verdict;
 
 const KEEP_SIGNALS: SamplingRule = { name: 'keep-signals', rate: 1 };
+
+const ROLE_SYNONYMS = new Map([
+  ['developer', 'system'],
+  ['function', 'tool'],
+]);
 
 function successRule(rate: number): SamplingRule {
   return { name: 'success-rate', stratum: ['success', 'unknown'], rate };
@@ -22,16 +34,45 @@ export function withSuccessRate(config: SamplingConfig, rate: number | undefined
   return { ...config, success_rate: rate, rules: config.rules.length > 0 ? [successRule(rate), ...config.rules] : [] };
 }
 
-function stratumOf(trace: TraceHeader, lowConfidenceBelow: number): Stratum {
+function ownStratum(trace: TraceHeader, risk: number, config: SamplingConfig): Stratum {
   if (trace.error || trace.outcome === 'error') return 'error';
   if (trace.feedback?.some(({ rating }) => rating === 'negative')) return 'negative_feedback';
   if (trace.outcome === 'escalated' || trace.outcome === 'failure') return trace.outcome;
-  if (trace.confidence !== undefined && trace.confidence < lowConfidenceBelow) return 'low_confidence';
-  return trace.outcome ?? 'unknown';
+  if (trace.confidence !== undefined && trace.confidence < config.low_confidence_below) return 'low_confidence';
+  if (trace.outcome === 'success') return 'success';
+  return risk >= config.suspect_risk ? 'suspect' : 'unknown';
+}
+
+function stratumOf(trace: TraceHeader, { risk, earlier }: Evidence, config: SamplingConfig): Stratum {
+  const own = ownStratum(trace, risk, config);
+  // `suspect` is a guess, which gives way to an outcome that comes later.
+  return earlier && earlier !== 'suspect' && STRATA.indexOf(earlier) < STRATA.indexOf(own) ? earlier : own;
 }
 
 function allows(names: readonly string[] | undefined, value = ''): boolean {
   return names?.some((name) => name.toLowerCase() === value.toLowerCase()) ?? true;
+}
+
+function hasText({ text: wanted, role: roles }: SamplingRule, evidence: Evidence): boolean {
+  if (!wanted) return true;
+  const phrases = wanted.map((phrase) => phrase.toLowerCase());
+  return evidence.messages().some((message) => {
+    const role = ROLE_SYNONYMS.get(message.role) ?? message.role;
+    if (roles ? !allows(roles, role) : role === 'system') return false;
+    const text = textOf(message).toLowerCase();
+    return phrases.some((phrase) => text.includes(phrase));
+  });
+}
+
+function matches(rule: SamplingRule, stratum: Stratum, trace: TraceHeader, evidence: Evidence): boolean {
+  return (
+    allows(rule.stratum, stratum) &&
+    allows(rule.topic, trace.topic) &&
+    allows(rule.agent, trace.agent) &&
+    (rule.signal?.some((name) => evidence.signals.includes(name)) ?? true) &&
+    evidence.risk >= (rule.min_risk ?? 0) &&
+    hasText(rule, evidence)
+  );
 }
 
 /**
@@ -44,13 +85,9 @@ function isDrawn(traceId: string, rate: number): boolean {
 
 export function createSamplingRules(config: SamplingConfig): SamplingRules {
   const rules = [...config.rules, successRule(config.success_rate)];
-  return (trace, earlier) => {
-    const own = stratumOf(trace, config.low_confidence_below);
-    const stratum = earlier && STRATA.indexOf(earlier) < STRATA.indexOf(own) ? earlier : own;
-    const { name, rate } =
-      rules.find(
-        (rule) => allows(rule.stratum, stratum) && allows(rule.topic, trace.topic) && allows(rule.agent, trace.agent),
-      ) ?? KEEP_SIGNALS;
+  return (trace, evidence) => {
+    const stratum = stratumOf(trace, evidence, config);
+    const { name, rate } = rules.find((rule) => matches(rule, stratum, trace, evidence)) ?? KEEP_SIGNALS;
     return { stratum, sampling_rule: name, inclusion_probability: rate, sampled: isDrawn(trace.trace_id, rate) };
   };
 }

@@ -15,7 +15,7 @@ import { findClashes } from './id-clash.ts';
 import { withSuccessRate } from './rules.ts';
 
 const NO_OUTCOME =
-  'No trace so far has an outcome, so failures are sampled like successes. Set the span attribute goldpan.outcome ' +
+  'No trace so far has an outcome, so Goldpan can only guess from signals which ones failed. Set the span attribute goldpan.outcome ' +
   "(or a record's outcome field), send feedback to /api/feedback, or name your own attributes and scores under " +
   '`mapping` in goldpan.yaml.';
 
@@ -52,11 +52,9 @@ export function createSampler(
   const settingsUnder = filterSettingsOf(store);
   const filterSettings = async () => settingsUnder((await policy()).privacy);
 
-  async function demotable(batch: readonly SamplerInput[]): Promise<Set<string>> {
+  function demotable(batch: readonly SamplerInput[]): Set<string> {
     const replayed = batch.flatMap((input) => (input.kind === 'revisit' && input.replay ? input.trace_key : []));
-    if (!statesRates({ stated, successRate }) || replayed.length === 0) return new Set();
-    const curated = await findCurated(database, replayed);
-    return new Set(replayed.filter((key) => !curated.has(key)));
+    return new Set(statesRates({ stated, successRate }) ? replayed : []);
   }
 
   async function withHistory(
@@ -71,9 +69,17 @@ export function createSampler(
     for await (const page of traceKeys.length > 0 ? storedTracePages(database, { traceKeys }) : []) {
       for (const row of page) stored.set(row.trace_key, row);
     }
+    const mayFall = (key: string): boolean => mayDemote.has(key) || decisions.get(key)?.stratum === 'suspect';
+    const curated = await findCurated(database, group.map((one) => one.trace_key).filter(mayFall));
     return group.map((gathered) => {
       const key = gathered.trace_key;
-      return { ...gathered, earlier: decisions.get(key), stored: stored.get(key), mayDemote: mayDemote.has(key) };
+      return {
+        ...gathered,
+        earlier: decisions.get(key),
+        stored: stored.get(key),
+        mayDemote: mayDemote.has(key),
+        isCurated: curated.has(key),
+      };
     });
   }
 
@@ -83,11 +89,8 @@ export function createSampler(
     inHand: ReadonlyMap<string, SealedPart>,
     decisions: ReadonlyMap<string, StoredDecision>,
   ): Promise<Map<string, Outcome<SampledTrace>>> {
-    const [{ sampling, mapping }, configuration, mayDemote] = await Promise.all([
-      policy(),
-      currentConfiguration(database),
-      demotable(batch),
-    ]);
+    const [{ sampling, mapping }, configuration] = await Promise.all([policy(), currentConfiguration(database)]);
+    const mayDemote = demotable(batch);
     const rules = { keys, sampling: withSuccessRate(sampling, successRate), mapping, configuration };
     const decided: Decided[] = [];
     for await (const group of gather({ archive, key: keys.archive }, traceKeys, inHand)) {

@@ -83,7 +83,13 @@ export function toRecord(value: unknown, payload: Uint8Array): RecordPart | Reje
   if (payload.length > MAX_RECORD_BYTES) return TOO_LARGE;
   const record = toWholeRecord(value);
   if (record.kind !== 'trace') return record.kind === 'feedback' ? { ...record, payload } : record;
-  return { kind: 'trace', trace_id: record.trace.trace_id, outline: outlineOf(record.trace), payload };
+  return {
+    kind: 'trace',
+    trace_id: record.trace.trace_id,
+    outline: outlineOf(record.trace),
+    payload,
+    parsed: record.trace,
+  };
 }
 
 /** The whole of a trace whose payload has been read once already. */

@@ -143,9 +143,13 @@ export function createMapping(config: MappingConfig): Mapping {
 
   return {
     attributes: new Set(attributesOf(config)),
-    apply({ header: given, conversation }) {
+    apply({ header: given, conversation, ...rest }) {
       const trace = given.feedback ? { ...given, feedback: given.feedback.map(rated) } : given;
-      return { header: sources.length + rules.length > 0 ? mapped(trace, conversation.tools) : trace, conversation };
+      return {
+        ...rest,
+        header: sources.length + rules.length > 0 ? mapped(trace, conversation.tools) : trace,
+        conversation,
+      };
     },
   };
 }

@@ -82,7 +82,8 @@ export async function findDecisions(
   );
   const rows = await rowsForKeys<StoredDecision>(
     database,
-    `SELECT trace_key, user_key, configuration, parts, toUnixTimestamp64Micro(arrived_at) AS arrived_at, stratum,
+    `SELECT trace_key, user_key, session_key, configuration, parts, session_parts,
+       toUnixTimestamp64Micro(arrived_at) AS arrived_at, stratum,
        sampling_rule, inclusion_probability, sampled, expired, filter_version, agent
      FROM goldpan.traces FINAL WHERE trace_key IN {keys:Array(String)}`,
     seen.map((row) => row.trace_key),

@@ -1,9 +1,11 @@
 // From the parts that a reader gives to the form in which they are passed on. This runs on the workers.
-import { outlineOf } from '../../domain/conversation.ts';
+import { type Outline, outlineOf } from '../../domain/conversation.ts';
 import type { Part, PartKind, PlainPart, SealedPart } from '../../domain/flow.ts';
 import { createIdentity } from '../../domain/identity.ts';
 import type { Span } from '../../domain/span.ts';
+import type { TraceRecord } from '../../domain/trace.ts';
 import { assemble } from '../../formats/assembly/assemble.ts';
+import { assess } from '../../signals/signals.ts';
 import type { Keys } from '../keys.ts';
 import { createSealer } from './seal.ts';
 
@@ -21,13 +23,16 @@ export interface ReadSettings {
 
 const kindOf = (part: Part): PartKind => (part.kind === 'spans' && part.onlyScores ? 'scores' : part.kind);
 
+const assessed = (outline: Outline, trace: TraceRecord | undefined): string =>
+  JSON.stringify({ ...outline, assessment: trace && assess(trace) });
+
 /** Empty unless the spans are a plain, whole trace. Whatever is wrong with them, the sampler meets it and reports it. */
 function outlineOfSpans(traceId: string, spans: readonly Span[], attributes: ReadonlySet<string>): string {
   const ids = new Set(spans.map((span) => span.id));
   if (!spans.some((span) => span.root) || !spans.every((span) => span.root || ids.has(span.parentId))) return '';
   try {
-    const { trace, ofModel, contentSetting, clash } = assemble(traceId, spans, attributes);
-    return ofModel && !contentSetting && !clash ? JSON.stringify(outlineOf(trace)) : '';
+    const { trace, ofModel, contentSetting, clash, details } = assemble(traceId, spans, attributes);
+    return ofModel && !contentSetting && !clash ? assessed(outlineOf(trace), { ...details(), ...trace }) : '';
   } catch {
     return '';
   }
@@ -42,9 +47,9 @@ export function createPartSealer({ keys, mappedAttributes }: Sealing): (part: Pa
       const outline = attributes ? outlineOfSpans(part.trace_id, part.spans, attributes) : '';
       return { user_key: identity.userKey(part.user_id), outline, ready: part.ready, chunks: part.chunks.join() };
     }
-    const outline = part.kind === 'trace' ? part.outline : undefined;
-    const user_key = identity.userKey(outline?.header.user_id);
-    return { user_key, outline: outline ? JSON.stringify(outline) : '', ready: true, chunks: '' };
+    if (part.kind !== 'trace') return { user_key: '', outline: '', ready: true, chunks: '' };
+    const user_key = identity.userKey(part.outline.header.user_id);
+    return { user_key, outline: assessed(part.outline, part.parsed), ready: true, chunks: '' };
   }
 
   return (part) => {

@@ -11,6 +11,8 @@ const writeTexts = (out: Writer, texts: readonly string[]): void => writeList(ou
 const insert = binaryInsert<FilteredTrace>('goldpan.traces', {
   trace_key: (out, { decision }) => out.string(decision.trace_key),
   user_key: (out, { decision }) => out.string(decision.user_key),
+  session_key: (out, { decision }) => out.string(decision.session_key),
+  session_parts: (out, { decision }) => out.fixed32(decision.session_parts),
   configuration: (out, { decision }) => out.fixed32(decision.revision.configuration),
   parts: (out, { decision }) => out.fixed32(decision.revision.parts),
   content_hash: (out, { decision }) => out.string(decision.revision.content_hash),
@@ -34,6 +36,8 @@ const insert = binaryInsert<FilteredTrace>('goldpan.traces', {
   input_length: (out, { facts }) => out.fixed32(facts.input_length),
   tool_calls: (out, { facts }) => out.fixed32(facts.tool_calls),
   tools: (out, { facts }) => writeTexts(out, facts.tools),
+  signals: (out, { facts }) => writeTexts(out, facts.signals),
+  risk: (out, { facts }) => out.double(facts.risk),
   cluster_id: (out, { cluster_id }) => out.string(cluster_id),
   input_keys: (out, { candidate }) => writeList(out, candidate?.input_keys ?? [], (key) => out.fixed64(key)),
   privacy_hits: (out, { candidate }) =>

@@ -54,7 +54,7 @@ SELECT
   t.trace_id AS trace_id, t.trace_key AS trace_key, t.user_key AS user_key, timestamp, arrived_at,
   agent, topic, model, prompt_version, outcome, confidence,
   t.stratum AS stratum, sampling_rule, inclusion_probability, filter_version,
-  message_count, user_turns, input_length, tool_calls, tools,
+  message_count, user_turns, input_length, tool_calls, tools, signals, t.risk AS risk, session_key,
   t.cluster_id AS cluster_id,
   if(clusters.first.1 = t.trace_key, '', clusters.first.2) AS duplicate_of,
   greatest(clusters.size, 1) AS cluster_size,

@@ -36,17 +36,18 @@ describe('Avro, zod and the tables agree', () => {
     expect(fieldsOf('raw-record', 'Feedback')).toEqual(Object.keys(feedbackShape));
   });
 
-  test.for(['sampled-trace', 'filtered-trace'])('%s has the closed lists of the model', (schema) => {
-    expect(named(schema, 'Stratum').symbols).toEqual(STRATA);
+  test.for(['sampled-trace.2', 'filtered-trace.2'])('%s has the closed lists of the model', (schema) => {
+    expect(named(schema, 'Stratum').symbols).toEqual(STRATA.filter((name) => name !== 'suspect'));
     expect(named(schema, 'Outcome').symbols).toEqual(OUTCOMES);
   });
 
   test('what the stages forward crosses a topic unchanged, and each field has a column', async () => {
     const store = await freshStore();
-    const send = await pipelineOn(store, { sampling: { success_rate: 0 } });
+    const send = await pipelineOn(store, { sampling: { success_rate: 0, suspect_risk: 0 } });
     const outcomes = await send([
       trace('kept', { outcome: 'failure', confidence: 0.7 }, 'mail me@example.com'),
       trace('not kept'),
+      trace('suspect', { outcome: undefined, session_id: 's-1' }),
     ]);
     for (const [topic, stage] of [
       [SAMPLED, 'sampler'],
@@ -60,8 +61,8 @@ describe('Avro, zod and the tables agree', () => {
     const COLUMN_OF = { hits: 'privacy_hits', scanned: 'privacy_scanned', candidate: 'sampled' };
     const SET_BY_THE_STORE = ['expired', 'input_keys'];
     const fields = ['FilteredTrace', 'Decision', 'Revision', 'Facts', 'Candidate', 'ContaminationCheck']
-      .flatMap((name) => fieldsOf('filtered-trace', name))
-      .filter((field) => !['decision', 'revision', 'facts', 'contamination'].includes(field))
+      .flatMap((name) => fieldsOf('filtered-trace.2', name))
+      .filter((field) => !['decision', 'revision', 'facts', 'contamination', 'suspect'].includes(field))
       .map((field) => COLUMN_OF[field] ?? field);
     const columns = await store.database.rows(
       `SELECT DISTINCT name FROM system.columns

@@ -14,7 +14,7 @@ const WORDS_BY_TONE: Record<Tone, readonly string[]> = {
   bad: ['error', 'failure', 'failed', 'regressed', 'critical', 'high', 'leak', 'failing'],
   warn: ['negative_feedback', 'escalated', 'errored', 'changed', 'draft', 'medium', 'warning'],
   good: ['success', 'passed', 'fixed', 'ready', 'added', 'clean', 'ok'],
-  info: ['low_confidence', 'running'],
+  info: ['low_confidence', 'suspect', 'running'],
   plain: [],
 };
 

@@ -93,7 +93,9 @@ test('the config, as far as all that is built from it', async () => {
     const config = await loadConfig(file);
     createDropList(config.gateway.drop).fromValue(FULL_RECORD);
     createMapping(config.mapping);
-    expect(createSamplingRules(config.sampling)(FULL_RECORD).stratum).toBe('error');
+    expect(
+      createSamplingRules(config.sampling)(FULL_RECORD, { signals: [], risk: 0, messages: () => [] }).stratum,
+    ).toBe('error');
     createPrivacyFilter(config.privacy, Buffer.alloc(32)).filterValue(FULL_RECORD);
   }
   await holds('goldpan.yaml', yamlLike(values), read, 200);
