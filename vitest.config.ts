@@ -7,6 +7,9 @@ const SUITES = ['real', 'cluster', 'browser', 'clients'];
 // A shell that is set up for a real cluster must not send the tests there.
 const NO_CLUSTER = { CLICKHOUSE_URL: '', KAFKA_BROKERS: '', GOLDPAN_KEYS: '' };
 
+// Whatever this machine has downloaded, these tests run without a model.
+const NO_MODELS = { HF_HUB_OFFLINE: '1', GOLDPAN_CACHE: '/nonexistent' };
+
 const shared = {
   // chdb binds one data folder to a process at a time, so workers are processes and not threads.
   pool: 'forks' as const,
@@ -31,6 +34,7 @@ export default defineConfig({
           name: 'unit',
           include: ['test/**/*.test.ts'],
           exclude: SUITES.map((name) => `test/${name}/**`),
+          env: { ...NO_CLUSTER, ...NO_MODELS },
           // A worker runs file after file, so that the source and the engine load once.
           isolate: false,
           // One more than there are cores, since some tests wait for a time-out.

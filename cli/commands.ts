@@ -28,6 +28,11 @@ export const COMMANDS: readonly CommandEntry[] = [
     load: () => import('./commands/clusters.ts'),
   },
   {
+    name: 'discover',
+    summary: 'group candidates into topics and patterns',
+    load: () => import('./commands/discover.ts'),
+  },
+  {
     name: 'contamination',
     summary: 'find cases that leaked into prompts or documents',
     load: () => import('./commands/contamination.ts'),

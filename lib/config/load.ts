@@ -42,8 +42,9 @@ async function parseConfig(path: string, text: string): Promise<Config> {
     target.module &&= besideFile(target.module);
     target.system_prompt &&= besideFile(target.system_prompt);
   }
-  const { model } = config.contamination;
-  if (model.startsWith('.')) config.contamination.model = resolve(dirname(path), model);
+  for (const section of [config.contamination, config.topics]) {
+    if (section.model?.startsWith('.')) section.model = resolve(dirname(path), section.model);
+  }
   return config;
 }
 

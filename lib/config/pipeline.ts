@@ -90,6 +90,8 @@ export const samplingConfig = z.strictObject({
 export type SamplingConfig = z.output<typeof samplingConfig>;
 export type SamplingRule = z.output<typeof rule>;
 
+export const DEFAULT_EMBEDDING_MODEL = 'Xenova/all-MiniLM-L6-v2';
+
 export const contaminationConfig = z.strictObject({
   corpus: listOf(z.string().min(1))
     .default([])
@@ -99,10 +101,19 @@ export const contaminationConfig = z.strictObject({
   model: z
     .string()
     .min(1)
-    .default('Xenova/all-MiniLM-L6-v2')
+    .default(DEFAULT_EMBEDDING_MODEL)
     .describe(
       'The ONNX sentence-embedding model that finds paraphrases. Give a folder, or a name on Hugging Face to download on first use. A path that starts with `.` is relative to the config file.',
     ),
+});
+
+// No default is filled in here: the store remembers the model, and only one that is named here is downloaded by a server.
+export const topicsConfig = z.strictObject({
+  model: z.string().min(1).optional().meta({
+    description:
+      'The ONNX sentence-embedding model that groups requests into topics: a folder, a name on Hugging Face, or `none` to group by words. A path that starts with `.` is relative to the config file. The store remembers the last value set.',
+    default: DEFAULT_EMBEDDING_MODEL,
+  }),
 });
 
 export const DEFAULT_RETENTION = { archive_days: 7, candidate_days: 90, result_days: 180 };

@@ -10,6 +10,7 @@ import {
   retentionConfig,
   samplingConfig,
   serverConfig,
+  topicsConfig,
 } from './pipeline.ts';
 import { POLICY_KEYS, POLICY_PARTS, type Policy, type PolicyPart } from './policy.ts';
 
@@ -22,6 +23,7 @@ export const configSchema = z.strictObject({
   sampling: samplingConfig.prefault({}),
   privacy: privacyConfig.prefault({}),
   contamination: contaminationConfig.prefault({}),
+  topics: topicsConfig.prefault({}),
   curation: curationConfig.prefault({}),
   review: reviewConfig.prefault({}),
   judge: judgeConfig.prefault({}),

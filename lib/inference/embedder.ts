@@ -25,8 +25,8 @@ export interface Embedder {
   embed(text: string): Promise<Float32Array>;
 }
 
-export async function loadEmbedder(name: string): Promise<Embedder> {
-  const model = await loadModel(name);
+export async function loadEmbedder(name: string, threads?: number): Promise<Embedder> {
+  const model = await loadModel(name, threads);
   return {
     fingerprint: model.fingerprint,
     reads: (text) => Number(model.config.vocab_size) >= MULTILINGUAL_TOKENS || isMostlyLatin(text),

@@ -27,16 +27,16 @@ export interface Model {
 }
 
 /** `model` is a folder, or a name on Hugging Face that is downloaded on first use. */
-export async function loadModel(model: string): Promise<Model> {
+export async function loadModel(model: string, threads = Math.ceil(availableParallelism() / 2)): Promise<Model> {
   try {
-    return await open(model);
+    return await open(model, threads);
   } catch (error) {
     const code = error instanceof Error ? codeOf(error.cause) : undefined;
     throw new ModelUnavailableError(`Cannot load the model ${model}: ${messageOf(error)}${code ? ` (${code})` : ''}.`);
   }
 }
 
-async function open(model: string): Promise<Model> {
+async function open(model: string, threads: number): Promise<Model> {
   const readJson = async (file: string) => JSON.parse(await readFile(await modelFile(model, [file]), 'utf8'));
   const config = await readJson('config.json');
   const weights = await readFile(await modelFile(model, WEIGHTS));
@@ -47,7 +47,7 @@ async function open(model: string): Promise<Model> {
     'onnxruntime-node',
   );
   const session = await InferenceSession.create(weights, {
-    intraOpNumThreads: Math.ceil(availableParallelism() / 2),
+    intraOpNumThreads: threads,
     logSeverityLevel: 3,
   });
   return {
@@ -75,13 +75,22 @@ const HUB_NAME = /^\w[\w.-]*\/\w[\w.-]*$/;
 const SILENCE_SECONDS = { atFirst: 5, onceHeard: 60 };
 let hubWasHeard = false;
 
+const isOnHub = (model: string): boolean => HUB_NAME.test(model) && !existsSync(model);
+
+const folderOf = (model: string): string => (isOnHub(model) ? join(cacheFolder(), 'models', model) : model);
+
+/** Whether loading it would download nothing. */
+export function isOnDisk(model: string): boolean {
+  const has = (file: string): boolean => existsSync(join(folderOf(model), file));
+  return WEIGHTS.some(has) && ['config.json', 'tokenizer.json', 'tokenizer_config.json'].every(has);
+}
+
 /** The path of the first of `choices` that a model has. `model` is a folder, or else a name on Hugging Face. */
 async function modelFile(model: string, choices: readonly string[]): Promise<string> {
-  const isRemote = HUB_NAME.test(model) && !existsSync(model);
-  const folder = isRemote ? join(cacheFolder(), 'models', model) : model;
+  const folder = folderOf(model);
   const present = choices.find((file) => existsSync(join(folder, file)));
   if (present) return join(folder, present);
-  for (const file of isRemote ? choices : []) {
+  for (const file of isOnHub(model) ? choices : []) {
     if (await download(model, file, join(folder, file))) return join(folder, file);
   }
   throw new Error(`found no ${choices.join(' or ')}`);

@@ -48,6 +48,8 @@ export const TABLES: readonly Table[] = [
   { name: 'goldpan.pattern_members', erasedBy: OF_A_TRACE, text: ['title'], enriched: true, backup: true },
   { name: 'goldpan.pattern_edits', erasedBy: [], backup: 'labels' },
   { name: 'goldpan.pattern_titles', erasedBy: ['trace_keys'], text: ['title'], backup: true },
+  { name: 'goldpan.requests', erasedBy: OF_A_TRACE, enriched: true, backup: false },
+  { name: 'goldpan.topic_members', erasedBy: OF_A_TRACE, enriched: true, backup: true },
   { name: 'goldpan.ingest_traces', erasedBy: ['trace_key'], backup: false },
   { name: 'goldpan.assembler_marks', erasedBy: [], backup: false },
   { name: 'goldpan.privacy_flags', erasedBy: ['trace_key'], backup: true },

@@ -36,6 +36,8 @@ function progressIn(metrics: Metrics): Progress {
 /** Background work that is due whenever something that it reads has changed. */
 export interface Job {
   readonly name: string;
+  /** How many times as long as a pass took it rests before the next. */
+  readonly restFactor?: number;
   /** Asked before each pass. Undefined while there is nothing to work with. */
   prepare(): Promise<Pass | undefined>;
 }
@@ -49,7 +51,7 @@ export interface Pass {
 
 /** Until shutdown. No acknowledgement waits for it, and its failures stop nothing else. */
 export function keepCurrent(live: LiveProcess, job: Job): void {
-  const { name } = job;
+  const { name, restFactor = REST_FACTOR } = job;
   const { logger, shutdown } = live;
   const status = { behindSince: undefined as number | undefined, failing: false };
   progressIn(live.metrics).set(name, status);
@@ -76,7 +78,7 @@ export function keepCurrent(live: LiveProcess, job: Job): void {
           return true;
         },
       );
-      const rest = POLL_MS + Math.min(LONGEST_REST_MS, (performance.now() - started) * REST_FACTOR);
+      const rest = POLL_MS + Math.min(LONGEST_REST_MS, (performance.now() - started) * restFactor);
       await sleep(status.failing ? AFTER_A_FAILURE_MS : rest, undefined, { signal: shutdown }).catch(() => {});
     }
   }

@@ -27,6 +27,8 @@ export interface Enrichment {
   readonly versionColumn: string;
   /** A result of another version is made again. */
   readonly version: string;
+  /** For a fallback: a result whose version starts with this one is better, and stays. */
+  readonly isFallback?: boolean;
   /** For each candidate, the table's other columns. It gets a few at a time, since it shares the main thread. */
   enrich(candidates: readonly StoredCandidate[]): Promise<object[]> | object[];
 }
@@ -66,8 +68,9 @@ export function enrichPending(database: Database, enrichment: Enrichment, signal
     if (mark.version !== version) await writeState(database, { [markName]: JSON.stringify({ version, since }) });
     const [clock] = await database.rows<{ now: number }>('SELECT toUnixTimestamp(now()) AS now');
     const recent = `trace_key IN (SELECT trace_key FROM goldpan.traces WHERE sampled AND stored_at >= toDateTime(${since}))`;
+    const isCurrent = `${enrichment.isFallback ? 'startsWith' : 'equals'}(${versionColumn}, ${literal(version)})`;
     const pending = `goldpan.traces FINAL WHERE ${recent} AND sampled AND NOT expired AND (${REVISION}) NOT IN
-      (SELECT ${REVISION} FROM ${table} FINAL WHERE ${recent} AND ${versionColumn} = ${literal(version)})`;
+      (SELECT ${REVISION} FROM ${table} FINAL WHERE ${recent} AND ${isCurrent})`;
     // Usually there are none, and finding that out reads no trace's text.
     const isAny = (await database.rows(`SELECT 1 FROM ${pending} LIMIT 1`)).length > 0;
 

@@ -62,6 +62,7 @@ SELECT
   toBool(t.trace_key IN (SELECT trace_key FROM goldpan.holdout_traces)) AS holdout,
   marks.sources AS contaminated_by,
   patterns.pattern_id AS pattern_id,
+  found.found_topic AS found_topic,
   privacy_hits, privacy_scanned, trace, response_key
 FROM goldpan.traces AS t FINAL
 LEFT ANY JOIN (
@@ -80,5 +81,6 @@ LEFT ANY JOIN (
   SELECT trace_key, sources FROM goldpan.contamination FINAL WHERE notEmpty(sources)
 ) AS marks ON t.trace_key = marks.trace_key
 LEFT ANY JOIN (SELECT trace_key, pattern_id FROM goldpan.trace_patterns) AS patterns ON t.trace_key = patterns.trace_key
+LEFT ANY JOIN goldpan.found_topics AS found ON t.trace_key = found.trace_key
 LEFT ANY JOIN goldpan.covered_traces AS covers ON t.trace_key = covers.trace_key
 WHERE sampled AND NOT expired;

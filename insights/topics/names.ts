@@ -1,0 +1,102 @@
+// Names a topic by the words that its requests use and others do not.
+import { sumOf } from '../../lib/domain/collections.ts';
+import { namingValue, termsOf } from './terms.ts';
+
+const WORDS_A_NAME = 3;
+const MOST_WORDS_A_NAME = 5;
+/** A word must be this common in a topic. That also keeps out what only one person said. */
+const LEAST_SHARE = 0.15;
+/** A weaker word than this share of the best one adds nothing to a name. */
+const LEAST_OF_THE_BEST = 0.3;
+const SAME_WORD_LENGTH = 4;
+
+export interface Wording {
+  readonly asked: string;
+  readonly copies: number;
+}
+
+interface Use {
+  requests: number;
+  candidates: number;
+  /** The sum of the places where it first stands. */
+  places: number;
+}
+
+function usesIn(requests: readonly Wording[]): Map<string, Use> {
+  const uses = new Map<string, Use>();
+  for (const { asked, copies } of requests) {
+    for (const [place, term] of [...new Set(termsOf(asked))].entries()) {
+      const use = uses.get(term) ?? { requests: 0, candidates: 0, places: 0 };
+      uses.set(term, { requests: use.requests + 1, candidates: use.candidates + copies, places: use.places + place });
+    }
+  }
+  return uses;
+}
+
+const isNumber = (word: string): boolean => /^\d+$/.test(word);
+
+/** The name as one request bears it out: each word that the request lacks is empty. */
+export function wordsSaidIn(asked: string, name: readonly string[]): string[] {
+  const terms = new Set(termsOf(asked));
+  return name.map((word) => (terms.has(word) || isNumber(word) ? word : ''));
+}
+
+/** Whether a topic that was grouped again still says each word of its name. */
+export function stillFits(name: readonly string[], members: readonly Wording[]): boolean {
+  const uses = usesIn(members);
+  return name.every((word) => isNumber(word) || (uses.get(word)?.requests ?? 0) >= members.length * LEAST_SHARE);
+}
+
+export interface Namer {
+  /** Reserves a name. False if it has no word left, or another topic has the same ones. */
+  claim(name: readonly string[]): boolean;
+  /** A name that no other topic has. Empty if the members share no word. */
+  nameOf(members: readonly Wording[]): string[];
+}
+
+export function createNamer(all: readonly Wording[]): Namer {
+  const overall = usesIn(all);
+  const taken = new Set(['']);
+
+  function claim(name: readonly string[]): boolean {
+    const key = name.filter(Boolean).sort().join(' ');
+    if (taken.has(key)) return false;
+    taken.add(key);
+    return true;
+  }
+
+  /** The most telling first, with one form of each. */
+  function telling(members: readonly Wording[]): { term: string; score: number; place: number }[] {
+    const candidates = sumOf(members, ({ copies }) => copies);
+    const common = [...usesIn(members)].filter(
+      ([, use]) => use.candidates > 1 && use.candidates / candidates + use.requests / members.length >= 2 * LEAST_SHARE,
+    );
+    const scored = common.map(([term, { requests, places }]) => {
+      const share = requests / members.length;
+      const lift = share / ((overall.get(term)?.requests ?? requests) / all.length);
+      return { term, score: namingValue(term) * share * Math.log(1 + lift), place: places / requests };
+    });
+    const ranked = scored.filter(({ score }) => score > 0).sort((a, b) => b.score - a.score);
+    const rootOf = ({ term }: { term: string }): string => term.replace(/s$/, '').slice(0, SAME_WORD_LENGTH);
+    return ranked.filter((word, rank) => ranked.findIndex((other) => rootOf(other) === rootOf(word)) === rank);
+  }
+
+  function nameOf(members: readonly Wording[]): string[] {
+    const words = telling(members);
+    if (!words[0]) return [];
+    const least = words[0].score * LEAST_OF_THE_BEST;
+    // In the order in which people say them.
+    const first = (count: number): string[] =>
+      words
+        .slice(0, count)
+        .sort((a, b) => a.place - b.place)
+        .map(({ term }) => term);
+    const usual = Math.min(WORDS_A_NAME, words.filter(({ score }) => score >= least).length);
+    for (let count = usual; count <= MOST_WORDS_A_NAME; count++) if (claim(first(count))) return first(count);
+    let number = 2;
+    while (!claim([...first(usual), `${number}`])) number++;
+    return [...first(usual), `${number}`];
+  }
+
+  return { claim, nameOf };
+}
