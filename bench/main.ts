@@ -24,6 +24,7 @@ const OTHERS = {
   breadth: 'every command and route, up to 10,000 cases and 100 MB of corpus',
   volume: 'from 100,000 to 1,000,000 small traces',
   pages: "the workbench's pages, on a large store",
+  patterns: 'planted patterns found, false alarms in simulated months, and 100,000 failures',
   'privacy-quality': 'what the filter finds and damages, beside Presidio',
   'similarity-quality': 'duplicates and leaks found, beside datasketch and word overlap',
 };

@@ -2,6 +2,7 @@
 import { textOf, userTurns } from '../../lib/domain/conversation.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
 import type { TraceRecord } from '../../lib/domain/trace.ts';
+import type { Database } from '../../lib/store/connection/database.ts';
 import type { Store } from '../../lib/store/open.ts';
 import { type Member, textsOf, variedMembers } from '../../lib/store/patterns/describe.ts';
 import { listPatterns } from './list.ts';
@@ -53,6 +54,18 @@ function exampleOf(
   };
 }
 
+export async function examplesOf(database: Database, id: string, asked: number): Promise<PatternExample[]> {
+  const wanted = Math.min(asked, MOST_EXAMPLES);
+  const keysOf = (members: readonly Member[]): string[] => members.map(({ trace_key }) => trace_key);
+  const members = await variedMembers(database, id, wanted + CONSIDERED);
+  const chosen = mostDifferent(members, await textsOf(database, 'opening', keysOf(members)), wanted);
+  const traces = await textsOf(database, 'whole', keysOf(chosen));
+  return chosen.flatMap((member) => {
+    const trace = traces.get(member.trace_key);
+    return trace ? exampleOf(member, JSON.parse(trace)) : [];
+  });
+}
+
 interface DetailOptions {
   readonly examples?: number | undefined;
   /** As in `listPatterns`. */
@@ -63,20 +76,10 @@ interface DetailOptions {
 export async function patternDetail(
   store: Pick<Store, 'database'>,
   id: string,
-  { examples: asked = 6, recent }: DetailOptions = {},
+  { examples = 6, recent }: DetailOptions = {},
 ): Promise<PatternDetail> {
-  const { database } = store;
   const { patterns, period_seconds } = await listPatterns(store, { id, recent });
   const [pattern] = patterns;
   if (!pattern) throw new NoSuchPatternError();
-  const wanted = Math.min(asked, MOST_EXAMPLES);
-  const keysOf = (members: readonly Member[]): string[] => members.map(({ trace_key }) => trace_key);
-  const members = await variedMembers(database, pattern.id, wanted + CONSIDERED);
-  const chosen = mostDifferent(members, await textsOf(database, 'opening', keysOf(members)), wanted);
-  const traces = await textsOf(database, 'whole', keysOf(chosen));
-  const examples = chosen.flatMap((member) => {
-    const trace = traces.get(member.trace_key);
-    return trace ? exampleOf(member, JSON.parse(trace)) : [];
-  });
-  return { ...pattern, period_seconds, examples };
+  return { ...pattern, period_seconds, examples: await examplesOf(store.database, pattern.id, examples) };
 }

@@ -48,6 +48,8 @@ export interface PatternsUpdate {
   /** Those of them that are in a pattern. */
   readonly grouped: number;
   readonly patterns: number;
+  /** Candidates whose pattern or title this call changed. */
+  readonly moved: number;
 }
 
 /** Reads the failures three times in pages, so that memory grows with the kinds of failure and not with their number. */
@@ -85,17 +87,20 @@ async function regroup(database: Database, suspectRisk: number, signal?: AbortSi
   const idsHold = [...overlaps].every(([key, counts]) => counts.size === 1 && counts.has(ids.get(key) ?? ''));
 
   const rows: Parameters<typeof writeMembers>[1][number][] = [];
+  let moved = 0;
   function keepIfChanged(failure: StoredFailure): void {
     const { trace_key, user_key, configuration, parts, content_hash, membership } = failure;
     const { key = '', ...described } = grouping.groupOf(failure) ?? {};
     const next = { ...NO_PATTERN, ...(ids.has(key) && { ...described, pattern_id: ids.get(key) as string }) };
     const isSame =
       next.pattern_id === '' ? membership.pattern_id === '' : canonicalJson(next) === canonicalJson(membership);
-    if (!isSame) rows.push({ trace_key, user_key, configuration, parts, content_hash, ...next });
+    if (isSame) return;
+    rows.push({ trace_key, user_key, configuration, parts, content_hash, ...next });
+    moved++;
   }
   if (changes > 0 || !idsHold) await eachFailure(keepIfChanged, () => writeMembers(database, rows.splice(0)));
   await removeFormerMembers(database, suspectRisk);
-  return { failures, grouped, patterns: ids.size };
+  return { failures, grouped, patterns: ids.size, moved };
 }
 
 /** When it returns, every stored failure that fits a pattern is in it. */
@@ -105,5 +110,6 @@ export async function updatePatterns(
   signal?: AbortSignal,
 ): Promise<PatternsUpdate> {
   await enrichPending(database, CAUSES, signal);
+  signal?.throwIfAborted();
   return database.exclusive('patterns', () => regroup(database, SUSPECT_RISK, signal));
 }
