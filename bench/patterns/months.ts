@@ -57,7 +57,9 @@ function* monthRows({ seed, traces = 4000, days = 30, rise = 1 }: Month) {
 export async function raisedIn(database: Database, month: Month): Promise<Pattern[]> {
   const rows = [...monthRows(month)].map((row, i) => ({ ...row, trace_key: `${month.seed} ${i}` }));
   const traces = rows.map(({ pattern, ...row }) => ({ ...row, sampled: pattern >= 0, arrived_at: row.timestamp }));
-  const members = rows.flatMap(({ trace_key, pattern }) => (pattern < 0 ? [] : { trace_key, pattern_id: `p-${pattern}` }));
+  const members = rows.flatMap(({ trace_key, pattern }) =>
+    pattern < 0 ? [] : { trace_key, pattern_id: `p-${pattern}` },
+  );
   for (const [table, content] of Object.entries({ 'goldpan.traces': traces, 'goldpan.pattern_members': members })) {
     await database.command(`TRUNCATE TABLE ${table}`);
     await insertRows(database, table, content);

@@ -1,8 +1,9 @@
 // A month of a made-up clinic's traffic, with failures of known kinds planted in it. One comes with a prompt version.
+
+import { agent, tool, user } from '../../evals/demo/templates.ts';
 import { groupBy } from '../../lib/domain/collections.ts';
 import type { JsonObject } from '../../lib/domain/json.ts';
 import { DAY_MS } from '../../lib/domain/time.ts';
-import { agent, tool, user } from '../../evals/demo/templates.ts';
 import { pick, type Random, seeded } from '../support/random.ts';
 
 export const START = Date.UTC(2025, 2, 3);
@@ -27,17 +28,24 @@ interface Scene {
 }
 
 const fails = (name: string, result: unknown, random: Random): Scene => ({
-  messages: [...tool(name, {}, result), agent('I am sorry, that did not work.'), user(pick(REACTIONS, random)), agent('I understand.')],
+  messages: [
+    ...tool(name, {}, result),
+    agent('I am sorry, that did not work.'),
+    user(pick(REACTIONS, random)),
+    agent('I understand.'),
+  ],
 });
 
 /** Most strike in any topic, and a complaint follows two in three of the tools' errors. */
 const PLANTED: Record<string, (random: Random) => Scene> = {
   missing: (random) => fails('get_record', { error: `HTTP 404 from /records/${random(1e6)}` }, random),
   overloaded: (random) => fails('get_record', { error: `HTTP 503 from /records/${random(1e6)}` }, random),
-  unknown: (random) => fails('find_patient', { error: `Patient 'pt-${random(1e5)}' not found in ${pick(TOWNS, random)}` }, random),
+  unknown: (random) =>
+    fails('find_patient', { error: `Patient 'pt-${random(1e5)}' not found in ${pick(TOWNS, random)}` }, random),
   slow: (random) => fails('find_patient', { error: `Search timed out after ${random(9000)} ms` }, random),
   stock: (random) => fails('order_medicine', { error: `no stock of ${pick(DRUGS, random)} at this branch` }, random),
-  slot: (random) => fails('book_visit', { error: { code: 'bad_time', message: `"${random(12)}pm" is not a time` } }, random),
+  slot: (random) =>
+    fails('book_visit', { error: { code: 'bad_time', message: `"${random(12)}pm" is not a time` } }, random),
   crash: (random) => ({ messages: [], error: { message: `Context of ${130_000 + random(9000)} tokens is too long` } }),
   silent: () => ({
     topic: 'billing',
@@ -83,7 +91,10 @@ export interface Recovery {
 const kindOf = ({ trace_id }: { trace_id: string }): string => trace_id.split('-')[0] ?? '';
 
 /** A planted trace that was not kept counts against its kind. */
-export function recovery(sent: Iterable<JsonObject>, candidates: { trace_id: string; pattern_id: string }[]): Recovery[] {
+export function recovery(
+  sent: Iterable<JsonObject>,
+  candidates: { trace_id: string; pattern_id: string }[],
+): Recovery[] {
   const planted = new Map<string, number>();
   for (const { trace_id } of sent) {
     const kind = kindOf({ trace_id: String(trace_id) });
@@ -95,6 +106,11 @@ export function recovery(sent: Iterable<JsonObject>, candidates: { trace_id: str
       const found = members.filter((one) => kindOf(one) === kind).length;
       return { kind, pattern_id, whole: found / (planted.get(kind) ?? 1), pure: found / members.length };
     });
-    return scored.reduce((best, one) => (one.whole > best.whole ? one : best), { kind, pattern_id: '', whole: 0, pure: 0 });
+    return scored.reduce((best, one) => (one.whole > best.whole ? one : best), {
+      kind,
+      pattern_id: '',
+      whole: 0,
+      pure: 0,
+    });
   });
 }

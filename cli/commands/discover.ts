@@ -2,6 +2,9 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { discover } from '../../insights/discover.ts';
+import { listPatterns } from '../../insights/patterns/index.ts';
+import { writeModelTitles } from '../../insights/patterns/titles.ts';
+import { announcePatterns } from '../../insights/patterns/webhook.ts';
 import { modelNameFor, NO_MODEL, openTopicModel, type TopicModel } from '../../insights/topics/model.ts';
 import { sumOf } from '../../lib/domain/collections.ts';
 import { isOnDisk } from '../../lib/inference/model.ts';
@@ -25,9 +28,10 @@ interface Found {
   readonly candidates: number;
   readonly without_topic: number;
   readonly topics: readonly TopicSummary[];
+  readonly patterns: number;
 }
 
-function describeTopics({ candidates, without_topic, topics }: Found, limit: number): string {
+function describeTopics({ candidates, without_topic, topics, patterns }: Found, limit: number): string {
   if (candidates === 0) return 'There are no candidates to group. Add some with `goldpan ingest`.';
   const rows = topics.slice(0, limit).map((topic) => [topic.name, topic.candidates, topic.estimated_traces]);
   return paragraphs(
@@ -36,6 +40,7 @@ function describeTopics({ candidates, without_topic, topics }: Found, limit: num
       `Found ${count(topics.length, 'topic')} in ${count(candidates, 'candidate')}.`,
       without_topic > 0 && `No topic fits ${count(without_topic, 'candidate')}.`,
       topics.length > limit && `--limit ${topics.length} lists them all.`,
+      patterns > 0 && `Found ${count(patterns, 'pattern')} of failure. \`goldpan patterns\` lists them.`,
     ),
   );
 }
@@ -71,9 +76,16 @@ export function define(command: Command): void {
       progress.stop();
     }
 
+    await writeModelTitles(store, config);
+    const { total: patterns } = await listPatterns(store, { limit: 0 });
     const topics = await listTopics(database);
     const { without_topic, without_embedding } = await countLeftOut(database);
-    const found = { candidates: without_topic + sumOf(topics, (topic) => topic.candidates), without_topic, topics };
+    const found = {
+      candidates: without_topic + sumOf(topics, (topic) => topic.candidates),
+      without_topic,
+      topics,
+      patterns,
+    };
     const method = model.embedder ? { grouped_by: 'meaning', model: name } : { grouped_by: 'words', model: null };
     context.print({ ...method, ...found }, () => describeTopics(found, options.limit));
     if (model.problem) context.note(`goldpan: Requests were grouped by their words alone. ${model.problem}`);
@@ -82,5 +94,6 @@ export function define(command: Command): void {
         `goldpan: The model cannot read ${count(without_embedding, 'candidate')}, so their words were used instead. Name a multilingual one with --model.`,
       );
     }
+    await announcePatterns(store, config);
   });
 }

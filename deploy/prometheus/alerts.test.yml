@@ -169,3 +169,17 @@ tests:
         exp_alerts:
           - exp_labels: { enricher: contamination, severity: warning }
             exp_annotations: { summary: "The enricher contamination is behind, so its results are out of date." }
+
+  - name: a new pattern appears, while an old one rises and another returns for a moment
+    interval: 1m
+    input_series:
+      - { series: 'goldpan_patterns{status="new"}', values: 0x10 1x10 }
+      - { series: 'goldpan_patterns{status="rising"}', values: 1x20 }
+      - { series: 'goldpan_patterns{status="returned"}', values: 0x16 1x3 }
+    alert_rule_test:
+      - { alertname: GoldpanNewFailure, eval_time: 9m, exp_alerts: [] }
+      - alertname: GoldpanNewFailure
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { severity: warning, status: new }
+            exp_annotations: { summary: A pattern of failure is new. Run goldpan patterns. }

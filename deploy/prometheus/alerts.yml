@@ -132,3 +132,11 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: The gateway answers over 1% of its requests with {{ $labels.status }}.
+
+      # It is about the agent, not about Goldpan, so route it to the agent's team.
+      - alert: GoldpanNewFailure
+        expr: max by (status) (goldpan_patterns{status=~"new|returned"}) > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: A pattern of failure is {{ $labels.status }}. Run goldpan patterns.

@@ -11,4 +11,4 @@ export {
 } from './edit.ts';
 export { type ListOptions, listPatterns } from './list.ts';
 export type * from './types.ts';
-export { type PatternsUpdate, updatePatterns } from './update.ts';
+export { updatePatterns } from './update.ts';

@@ -15,8 +15,9 @@ export type VariantTally = Variant & Tally;
 
 /** The pattern must be this many times as common with the value as without it. */
 const SMALLEST_RATIO = 2;
-/** For telling two links apart, each of which has passed the strict test already. */
+/** Of two links, each is tested with the other held fixed. One goes if it then fails, and is this many times less sure. */
 const APART_LEVEL = 0.001;
+const APART_RATIO = 10;
 /** Of each field, only the values that the pattern has most are tested. */
 const MOST_VALUES = 10;
 
@@ -71,7 +72,7 @@ export function linksOf(variants: readonly VariantTally[], level: number, disper
     .filter(({ pValue }) => pValue < level)
     .sort((a, b) => a.pValue - b.pValue);
   const explains = (other: Link, link: Link): boolean =>
-    other.field !== link.field && chance(link, other) >= APART_LEVEL && chance(other, link) < APART_LEVEL;
+    other.field !== link.field && chance(link, other) > Math.max(APART_LEVEL, APART_RATIO * chance(other, link));
   return links
     .filter((link) => !links.some((other) => explains(other, link)))
     .map(({ field, value }) => `${field}=${value}`);

@@ -21,7 +21,10 @@ export async function writeModelTitles(store: Store, config: Config, stop?: Abor
   let written = 0;
   for (const { id, title: facts } of patterns.filter(({ id, traces }) => traces >= FEWEST_TRACES && !titled.has(id))) {
     const examples = await examplesOf(database, id, EXAMPLES);
-    const excerpts = examples.map(({ opening, failing_message }) => ({ user: opening, failure: failing_message?.text }));
+    const excerpts = examples.map(({ opening, failing_message }) => ({
+      user: opening,
+      failure: failing_message?.text,
+    }));
     const title = await write({ facts, excerpts });
     if (!title) break;
     const sources = examples.map(({ trace_key }) => trace_key);

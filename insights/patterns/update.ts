@@ -2,12 +2,14 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Config } from '../../lib/config/schema.ts';
 import { canonicalJson } from '../../lib/domain/json.ts';
-import { SUSPECT_RISK } from '../../lib/signals/signals.ts';
+import { VERSION } from '../../lib/domain/package.ts';
 import type { Database } from '../../lib/store/connection/database.ts';
+import { changesOf } from '../../lib/store/derived.ts';
 import type { Store } from '../../lib/store/open.ts';
 import { readEdits, readTitles } from '../../lib/store/patterns/edits.ts';
 import {
   CAUSES_TABLE,
+  FAILURE_TABLES,
   failurePages,
   type Membership,
   removeFormerMembers,
@@ -15,6 +17,8 @@ import {
   topicSizes,
   writeMembers,
 } from '../../lib/store/patterns/members.ts';
+import { configForStore } from '../../lib/store/policy.ts';
+import { readState, writeState } from '../../lib/store/state.ts';
 import { type Enrichment, enrichPending } from '../../lib/store/traces/enrichment.ts';
 import { causeOf } from './cause.ts';
 import { createGrouping } from './grouping.ts';
@@ -23,8 +27,8 @@ import { assignIds } from './ids.ts';
 const CAUSES: Enrichment = {
   table: CAUSES_TABLE,
   versionColumn: 'cause_version',
-  // Raise it when `causeOf` or the signals change.
-  version: '1',
+  // Any release may read traces differently.
+  version: VERSION,
   enrich: (candidates) => candidates.map(({ trace }) => causeOf(JSON.parse(trace))),
 };
 
@@ -42,18 +46,8 @@ const NO_PATTERN: Membership = {
 /** It shares the main thread with the gateway. */
 const AT_A_STRETCH = 500;
 
-export interface PatternsUpdate {
-  /** Failing and suspect candidates. */
-  readonly failures: number;
-  /** Those of them that are in a pattern. */
-  readonly grouped: number;
-  readonly patterns: number;
-  /** Candidates whose pattern or title this call changed. */
-  readonly moved: number;
-}
-
 /** Reads the failures three times in pages, so that memory grows with the kinds of failure and not with their number. */
-async function regroup(database: Database, suspectRisk: number, signal?: AbortSignal): Promise<PatternsUpdate> {
+async function regroup(database: Database, suspectRisk: number, signal?: AbortSignal): Promise<number> {
   async function eachFailure(visit: (failure: StoredFailure) => void, afterPage?: () => Promise<void>): Promise<void> {
     for await (const page of failurePages(database, suspectRisk)) {
       for (const [i, failure] of page.entries()) {
@@ -69,14 +63,12 @@ async function regroup(database: Database, suspectRisk: number, signal?: AbortSi
   await eachFailure(grouping.observe);
 
   const overlaps = new Map<string, Map<string, number>>();
-  let [failures, grouped, changes] = [0, 0, 0];
+  let changes = 0;
   await eachFailure((failure) => {
     const { key, ...described } = grouping.groupOf(failure) ?? {};
     const { pattern_id, ...stored } = failure.membership;
-    failures++;
     if (key === undefined ? pattern_id !== '' : canonicalJson(described) !== canonicalJson(stored)) changes++;
     if (key === undefined) return;
-    grouped++;
     const counts = overlaps.get(key) ?? new Map<string, number>();
     overlaps.set(key, counts.set(pattern_id, (counts.get(pattern_id) ?? 0) + 1));
   });
@@ -100,16 +92,24 @@ async function regroup(database: Database, suspectRisk: number, signal?: AbortSi
   }
   if (changes > 0 || !idsHold) await eachFailure(keepIfChanged, () => writeMembers(database, rows.splice(0)));
   await removeFormerMembers(database, suspectRisk);
-  return { failures, grouped, patterns: ids.size, moved };
+  return moved;
 }
 
-/** When it returns, every stored failure that fits a pattern is in it. */
-export async function updatePatterns(
-  { database }: Store,
-  _config: Config,
-  signal?: AbortSignal,
-): Promise<PatternsUpdate> {
+const GROUPED_AT = 'patterns.grouped_at';
+
+/** When it returns, every stored failure that fits a pattern is in it. Gives the number of candidates that changed. */
+export async function updatePatterns(store: Store, config: Config, signal?: AbortSignal): Promise<number> {
+  const { database } = store;
+  const { suspect_risk } = (await configForStore(store, config)).sampling;
   await enrichPending(database, CAUSES, signal);
   signal?.throwIfAborted();
-  return database.exclusive('patterns', () => regroup(database, SUSPECT_RISK, signal));
+  return database.exclusive('patterns', async () => {
+    const inputs = (await changesOf(database, [...FAILURE_TABLES, 'failure_causes'])).stamp;
+    const stamp = async (): Promise<string> =>
+      `${suspect_risk} ${inputs} ${(await changesOf(database, ['pattern_members'])).stamp}`;
+    if ((await readState(database)).get(GROUPED_AT) === (await stamp())) return 0;
+    const moved = await regroup(database, suspect_risk, signal);
+    await writeState(database, { [GROUPED_AT]: await stamp() });
+    return moved;
+  });
 }

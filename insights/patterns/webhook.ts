@@ -39,6 +39,7 @@ export async function announcePatterns(store: Store, config: Config, stop?: Abor
   const url = webhookOf(config);
   if (!url) return 0;
   const { database } = store;
+  const [address, { origin }] = [shownUrl(url), url];
   const post = jsonPoster(url, { apiKey: process.env.GOLDPAN_WEBHOOK_TOKEN, timeoutMs: TIMEOUT_MS });
 
   async function send(message: object): Promise<void> {
@@ -47,12 +48,16 @@ export async function announcePatterns(store: Store, config: Config, stop?: Abor
     } catch (error) {
       if (!(error instanceof CallError)) throw error;
       // The path of a webhook is often its secret.
-      throw new OutageError(`The webhook was not told of a pattern: ${error.message.replace(shownUrl(url), url.origin)}.`);
+      throw new OutageError(`The webhook was not told of a pattern: ${error.message.replace(address, origin)}.`);
     }
   }
 
   return database.exclusive('pattern webhook', async () => {
-    const [{ patterns }, edits, state] = await Promise.all([listPatterns(store), readEdits(database), readState(database)]);
+    const [{ patterns }, edits, state] = await Promise.all([
+      listPatterns(store),
+      readEdits(database),
+      readState(database),
+    ]);
     let sent = 0;
     for (const pattern of patterns.filter(({ returned, trend }) => returned || trend === 'new')) {
       const { id, returned } = pattern;

@@ -15,7 +15,7 @@ const rubric = z.preprocess(
   }),
 );
 
-const hasNoCredentials = (address: string): boolean => {
+export const hasNoCredentials = (address: string): boolean => {
   const url = URL.parse(address);
   return !url?.username && !url?.password;
 };

@@ -3,6 +3,7 @@ import { mappingConfig } from '../formats/spans/mapping.ts';
 import { privacyConfig } from '../privacy/config.ts';
 import { curationConfig, healthConfig, reviewConfig, runConfig, workbenchConfig } from './evals.ts';
 import { judgeConfig } from './judge.ts';
+import { patternsConfig } from './patterns.ts';
 import {
   assemblerConfig,
   contaminationConfig,
@@ -24,6 +25,7 @@ export const configSchema = z.strictObject({
   privacy: privacyConfig.prefault({}),
   contamination: contaminationConfig.prefault({}),
   topics: topicsConfig.prefault({}),
+  patterns: patternsConfig.prefault({}),
   curation: curationConfig.prefault({}),
   review: reviewConfig.prefault({}),
   judge: judgeConfig.prefault({}),

@@ -9,6 +9,9 @@ import type { Store } from '../../lib/store/open.ts';
 import { FAILURE_TABLES } from '../../lib/store/patterns/members.ts';
 import { type Job, keepCurrent } from './runner.ts';
 
+/** A pass reads all failures, however few are new. */
+const REST_FACTOR = 9;
+
 const STATUSES = ['new', 'rising', 'steady', 'falling', 'returned'] as const;
 
 const statusOf = ({ returned, trend }: Pattern): string => (returned ? 'returned' : trend);
@@ -21,11 +24,12 @@ export function keepPatterns(live: LiveProcess, store: Store, config: Config): v
 
   const whenChanged = (name: string, tables: readonly string[], run: (stop: AbortSignal) => Promise<number>): Job => ({
     name,
+    restFactor: REST_FACTOR,
     prepare: async () => ({ stamp: (await changesOf(store.database, tables)).stamp, run }),
   });
 
   async function group(stop: AbortSignal): Promise<number> {
-    const { moved } = await updatePatterns(store, config, stop);
+    const moved = await updatePatterns(store, config, stop);
     const { patterns } = await listPatterns(store);
     for (const status of STATUSES) byStatus.set({ status }, patterns.filter((one) => statusOf(one) === status).length);
     unguarded.set(patterns.filter(({ cases }) => cases.length === 0).length);

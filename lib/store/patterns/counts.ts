@@ -75,14 +75,14 @@ const ORDINARY_TRACES = 30;
 export async function readCounts(database: Database): Promise<Counts> {
   const { ms, periods, traces } = await choosePeriod(database);
   const accounts = await database.rows<{ id: string }>(
-    `SELECT arrayJoin([user_key, trace_key]) AS id FROM ${RETAINED} GROUP BY id
+    `SELECT arrayJoin([user_key, session_key]) AS id FROM ${RETAINED} GROUP BY id
      HAVING id != '' AND count() >= ${traces * SHARED_ACCOUNT} AND uniqExact(${periodOf(ms)}) > ${periods / 2}`,
   );
   const params = { shared: ['', ...accounts.map(({ id }) => id)] };
   const facts = `(
     SELECT trace_key, ${periodOf(ms)} AS period, agent, model, prompt_version, 1 / inclusion_probability AS weight,
       cityHash64(multiIf(user_key NOT IN {shared:Array(String)}, user_key,
-        trace_key NOT IN {shared:Array(String)}, trace_key, trace_key)) AS sender
+        session_key NOT IN {shared:Array(String)}, session_key, trace_key)) AS sender
     FROM ${RETAINED})`;
   const senders = `(SELECT sender, count() AS sent FROM ${facts} GROUP BY sender)`;
   const [traffic, cells] = await Promise.all([

@@ -1,7 +1,7 @@
 // What a pattern's members have in common, and the members themselves.
 import type { Stratum } from '../../domain/trace.ts';
 import type { Database } from '../connection/database.ts';
-import { type Basis, FOUND_TOPICS } from './members.ts';
+import type { Basis } from './members.ts';
 
 export interface Description {
   readonly id: string;
@@ -39,7 +39,7 @@ const MEMBERS = `(
     FROM goldpan.traces FINAL WHERE sampled AND NOT expired AND trace_key NOT IN (SELECT key FROM goldpan.tombstones)
   ) AS t
   JOIN goldpan.trace_patterns AS m ON m.trace_key = t.trace_key
-  LEFT ANY JOIN ${FOUND_TOPICS} AS found ON found.trace_key = t.trace_key)`;
+  LEFT ANY JOIN goldpan.found_topics AS found ON found.trace_key = t.trace_key)`;
 
 /** The values of a column that are not empty, each with its count, the commonest first. */
 function ranked(column: string): string {

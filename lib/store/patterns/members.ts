@@ -49,14 +49,11 @@ export interface StoredFailure extends Failure, Source {
 }
 
 /** The tables whose changes can change a pattern's members. */
-export const FAILURE_TABLES = ['traces', 'failure_causes', 'label_revisions', 'judge_verdicts'] as const;
+export const FAILURE_TABLES = ['traces', 'topic_members', 'label_revisions', 'judge_verdicts'] as const;
 
-const FAILING_STRATA: readonly string[] = ['error', 'negative_feedback', 'escalated', 'failure', 'suspect'];
+const FAILING_STRATA: readonly Stratum[] = ['error', 'negative_feedback', 'escalated', 'failure', 'suspect'];
 
-const listed = (strata: readonly (Stratum | string)[]): string => `[${strata.map((name) => `'${name}'`)}]`;
-
-/** The topic that `discover` found for each candidate. */
-export const FOUND_TOPICS = "(SELECT '' AS trace_key, '' AS found_topic)";
+const listed = (strata: readonly Stratum[]): string => `[${strata.map((name) => `'${name}'`)}]`;
 
 /**
  * `low_confidence` comes before `suspect`, so it holds suspects too. A label that clears a candidate does not hold for
@@ -71,13 +68,13 @@ function failures(suspectRisk: number): string {
         OR (stratum = 'low_confidence' AND outcome != 'success' AND risk >= ${suspectRisk}))) AS by_verdict,
       if(label.verdict = 'failure', label.failure_mode, '') AS reviewer_mode, judge_mode, judge_reason
     FROM (
-      SELECT trace_key, user_key, configuration, parts, content_hash, timestamp, topic, cluster_id, stratum, outcome, 0 AS risk,
+      SELECT trace_key, user_key, configuration, parts, content_hash, timestamp, topic, cluster_id, stratum, outcome, risk,
         message_count
       FROM goldpan.traces FINAL WHERE sampled AND NOT expired
     ) AS t
     INNER JOIN (SELECT * EXCEPT (user_key, configuration, parts, content_hash) FROM ${CAUSES_TABLE} FINAL) AS cause
       ON cause.trace_key = t.trace_key
-    LEFT ANY JOIN ${FOUND_TOPICS} AS found ON found.trace_key = t.trace_key
+    LEFT ANY JOIN goldpan.found_topics AS found ON found.trace_key = t.trace_key
     LEFT ANY JOIN goldpan.labels AS label ON label.trace_key = t.trace_key
     LEFT ANY JOIN (
       SELECT trace_key, true AS judge_fails, failure_mode AS judge_mode, reason AS judge_reason
