@@ -25,6 +25,7 @@ const OTHERS = {
   volume: 'from 100,000 to 1,000,000 small traces',
   pages: "the workbench's pages, on a large store",
   patterns: 'planted patterns found, false alarms in simulated months, and 100,000 failures',
+  'failure-rate': 'how often its interval holds the true rate, and how much a judge narrows it',
   'privacy-quality': 'what the filter finds and damages, beside Presidio',
   'similarity-quality': 'duplicates and leaks found, beside datasketch and word overlap',
 };

@@ -13,6 +13,7 @@ import { type LabelInput, labelCandidate, labelInput, undoLabel } from '../../ev
 import { claimNext, type Queue, type QueueQuery, release, reviewQueue } from '../../evals/review/queue.ts';
 import { accountName } from '../../lib/domain/account.ts';
 import { fraction } from '../../lib/domain/fields.ts';
+import { describeModelLabel } from '../../lib/domain/model-label.ts';
 import { type QueueEntry, VERDICTS, type Verdict } from '../../lib/domain/review.ts';
 import { waitingInDraw } from '../../lib/store/review/draws.ts';
 import { type Context, handle } from '../context.ts';
@@ -64,6 +65,7 @@ function itemText(item: ReviewItem): string {
     `${traceText(item.trace)}\n`,
     `${item.trace_id}: ${about.join(', ')}`,
     item.label ? labelText(item) : 'Label it: goldpan review label TRACE failure|fine|dismissed [--reason TEXT]',
+    item.model_label && describeModelLabel(item.model_label),
     item.case_ids.length > 0 && `Cases: ${item.case_ids.join(', ')}`,
     !item.holdout && 'Cut a case: goldpan case new TRACE',
   );
@@ -82,6 +84,8 @@ function drawText(draw: DrawState): string {
     !!rate &&
       `Production failure rate${reviewing ? ' so far' : ''}: ${describeRate(rate)}, ` +
         `from ${count(rate.reviewed, 'label')} for ${count(rate.traces, 'trace')}.`,
+    !!rate?.judged &&
+      `A model's verdicts on ${count(rate.judged, 'candidate')} divided the draw, and count as no label.`,
     !!rate?.unobserved && `No label speaks for ${percent(rate.unobserved)} of the traces, which widens the interval.`,
     reviewing
       ? 'Label each with `goldpan review next --draw`, then run `goldpan review draw` again.'

@@ -93,6 +93,8 @@ export interface FailureRate {
   readonly confidence: number;
   /** Labels that it rests on. */
   readonly reviewed: number;
+  /** A model's verdicts that were used to narrow the interval. None of them counts as a label. */
+  readonly judged: number;
   /** The production that it describes. */
   readonly traces: number;
   readonly from: string;

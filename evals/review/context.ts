@@ -2,13 +2,16 @@ import type { z } from 'zod';
 import type { Config } from '../../lib/config/schema.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
 import { label } from '../../lib/domain/fields.ts';
+import type { ModelLabel } from '../../lib/domain/model-label.ts';
 import type { Draft, Label, LabelRevision, QueueEntry } from '../../lib/domain/review.ts';
 import type { TraceRecord } from '../../lib/domain/trace.ts';
 import type { PrivacyFilter } from '../../lib/privacy/types.ts';
 import type { Database } from '../../lib/store/connection/database.ts';
 import { type Derived, derived } from '../../lib/store/derived.ts';
+import { modelLabelOf } from '../../lib/store/insights/judge-verdicts.ts';
 import type { Store } from '../../lib/store/open.ts';
 import { filterOf } from '../../lib/store/privacy/filter.ts';
+import { isInOpenStage } from '../../lib/store/review/draws.ts';
 import { labelHistory, readDraft } from '../../lib/store/review/labels.ts';
 import {
   buildIndex,
@@ -91,6 +94,8 @@ export interface ReviewItem extends QueueEntry, Omit<StoredCandidate, 'trace'>, 
   readonly trace: TraceRecord;
   /** The asking reviewer's own. */
   readonly draft: Draft | null;
+  /** Withheld while the random draw waits for a label on this candidate, since it would sway the reviewer. */
+  readonly model_label: ModelLabel | null;
 }
 
 export function labelStateOf(history: readonly LabelRevision[]): LabelState {
@@ -118,12 +123,16 @@ export async function requireStored({ database }: ReviewContext, key: string): P
 }
 
 export async function itemOf(review: ReviewContext, entry: QueueEntry, reviewer: string): Promise<ReviewItem> {
-  const [stored, history, draft] = await Promise.all([
+  const [stored, history, draft, judged] = await Promise.all([
     requireStored(review, entry.trace_key),
     labelHistory(review.database, entry.trace_key),
     readDraft(review.database, entry.trace_key, reviewer.trim()),
+    modelLabelOf(review.database, entry.trace_key),
   ]);
-  return { ...entry, ...stored, ...labelStateOf(history), trace: JSON.parse(stored.trace), draft: draft ?? null };
+  const state = labelStateOf(history);
+  const isShown = judged && (state.label || !(await isInOpenStage(review.database, entry.trace_key)));
+  const model_label = isShown ? judged : null;
+  return { ...entry, ...stored, ...state, trace: JSON.parse(stored.trace), draft: draft ?? null, model_label };
 }
 
 /** Reads only: it claims nothing. */

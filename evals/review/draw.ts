@@ -21,6 +21,7 @@ import {
 import { type Period, type RuleCounts, recentPeriod, ruleCounts } from '../../lib/store/traces/health.ts';
 import type { DrawState, FailureRate } from '../health/report.ts';
 import { type ReviewContext, reviewerName, withReviewLock } from './context.ts';
+import { divideByVerdict } from './judged-pools.ts';
 
 const CONFIDENCE = 0.95;
 /** Pocock's level for two looks of equal size: that either interval misses has a chance of 5%. */
@@ -39,6 +40,8 @@ export interface Plan {
   /** The traces of each stratum and rate. */
   readonly groups: readonly number[];
   readonly cells: readonly { readonly group: number; readonly kept: number }[];
+  /** Candidates whose verdict from the production judge divided their pool. The draws of 0.1.0 lack it. */
+  readonly judged?: number;
 }
 
 type Layout = Pick<Plan, 'groups' | 'cells'>;
@@ -54,7 +57,7 @@ export function rateFrom({ groups, cells }: Layout, answers: readonly Answers[])
   return stratifiedRate(filled, CONFIDENCE_OF_A_LOOK);
 }
 
-const marginOf = ({ low, high }: RateEstimate): number => (high - low) / 2;
+export const marginOf = ({ low, high }: RateEstimate): number => (high - low) / 2;
 
 /** The margin is reached, or the whole interval lies on one side of the threshold. */
 export function decides({ margin, threshold }: Plan, rate: RateEstimate): boolean {
@@ -102,12 +105,16 @@ export function planDraw(
   const aim = best <= margin ? margin : best * NEAR_ENOUGH;
   const size = sizes.find((one) => worstMargin(one) <= aim) ?? textbook;
 
-  const items = allot(layout, pools, size).flatMap((count, cell) => {
-    const { kind, trace_keys } = pools[cell] as Pool;
+  // The size does not count on the judge. If it is good, the first stage decides more often.
+  const parts = allot(layout, pools, size).flatMap((drawn, i) => divideByVerdict(pools[i] as Pool, drawn));
+  const divided = layoutOf(rules, parts);
+  const items = allot(divided, parts, size).flatMap((count, cell) => {
+    const { kind, trace_keys } = parts[cell] as Pool;
     const stageOf = (place: number): number => (kind === 'labelled' ? 0 : place < count / 2 ? 1 : 2);
     return trace_keys.slice(0, count).map((trace_key, place) => ({ trace_key, cell, stage: stageOf(place) }));
   });
-  return { plan: { ...layout, margin, threshold, reachable_margin: worstMargin(size) }, items };
+  const judged = sumOf(parts, (part) => part.judged);
+  return { plan: { ...divided, judged, margin, threshold, reachable_margin: worstMargin(size) }, items };
 }
 
 export const DEFAULT_MARGIN = 0.05;
@@ -126,7 +133,7 @@ interface DrawOptions {
 
 async function drawStateOf(database: Database, { plan: text, ...draw }: StoredDraw): Promise<DrawState> {
   const plan: Plan & Period = JSON.parse(text);
-  const { margin, reachable_margin, from, to, agents } = plan;
+  const { margin, reachable_margin, from, to, agents, judged = 0 } = plan;
   const tallies = await drawTallies(database, draw.draw_id);
   const upTo = (last: number): Tally[] => tallies.filter(({ stage }) => stage <= last);
   const waiting = (stage: number): number => sumOf(upTo(stage), (tally) => tally.waiting);
@@ -148,7 +155,8 @@ async function drawStateOf(database: Database, { plan: text, ...draw }: StoredDr
     remaining,
     reserve,
     state: remaining > 0 ? 'reviewing' : undecided ? 'needs_second_stage' : 'finished',
-    failure_rate: rate && reviewed > 0 ? { ...rate, confidence: CONFIDENCE, reviewed, traces, from, to, agents } : null,
+    failure_rate:
+      rate && reviewed > 0 ? { ...rate, confidence: CONFIDENCE, reviewed, judged, traces, from, to, agents } : null,
   };
 }
 

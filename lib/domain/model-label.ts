@@ -1,3 +1,5 @@
+import { spaced } from './text.ts';
+
 export const MODEL_VERDICTS = ['pass', 'fail', 'unsure'] as const;
 export type ModelVerdict = (typeof MODEL_VERDICTS)[number];
 
@@ -20,4 +22,11 @@ export interface ModelLabel extends Judgement {
   /** The model's name, `@`, and a hash of what it was told. */
   readonly judge_version: string;
   readonly judged_at: string;
+}
+
+/** The one wording for every place that shows it, so that none leaves out who said it. */
+export function describeModelLabel({ judge_version, verdict, failure_mode, reason, problem }: ModelLabel): string {
+  if (problem) return `A model (${judge_version}) gave no verdict: ${spaced(problem)}.`;
+  const mode = failure_mode && ` (${spaced(failure_mode)})`;
+  return `A model (${judge_version}) says "${verdict}"${mode}. ${reason}`.trimEnd();
 }

@@ -41,7 +41,12 @@ export interface Pool {
   readonly candidates: number;
   /** Those that may be drawn, in random order. */
   readonly trace_keys: readonly string[];
+  /** For each of those, `pass` or `fail` if the production judge said so, and otherwise empty. */
+  readonly verdicts?: readonly string[];
 }
+
+const judgedAs = (verdict: string): string =>
+  `key IN (SELECT trace_key FROM goldpan.model_labels WHERE verdict = '${verdict}'), '${verdict}'`;
 
 export function drawPools(database: Database, period: Period, seed: string): Promise<Pool[]> {
   return database.rows(
@@ -51,7 +56,8 @@ export function drawPools(database: Database, period: Period, seed: string): Pro
        multiIf(matches_case AND NOT source, 'covered', labelled, 'labelled', matches_case, 'source', 'open') AS kind,
        count() AS candidates,
        arraySort(key -> sipHash64({seed:String}, key),
-         groupArrayIf(trace_key, kind IN ('labelled', 'open') OR (kind = 'covered' AND holdout))) AS trace_keys
+         groupArrayIf(trace_key, kind IN ('labelled', 'open') OR (kind = 'covered' AND holdout))) AS trace_keys,
+       arrayMap(key -> multiIf(${judgedAs('pass')}, ${judgedAs('fail')}, ''), trace_keys) AS verdicts
      FROM goldpan.review_index WHERE ${IN_PERIOD} GROUP BY stratum, probability, kind ORDER BY stratum, probability, kind`,
     { ...period, seed },
   );
@@ -84,6 +90,14 @@ export function drawTallies(database: Database, id: string): Promise<Tally[]> {
      FROM items LEFT JOIN goldpan.labels USING trace_key GROUP BY stage, cell`,
     { id },
   );
+}
+
+/** Whether the newest draw has this candidate in a stage that has been opened. */
+export async function isInOpenStage(database: Database, key: string): Promise<boolean> {
+  const [draw] = await recentDraws(database, 1);
+  if (!draw) return false;
+  const params = { draw: draw.draw_id, stage: draw.stage, key };
+  return (await database.rows(`SELECT 1 FROM ${OPEN_ITEMS} AND trace_key = {key:String}`, params)).length > 0;
 }
 
 /** The trace ids that still need a label. */

@@ -11,7 +11,7 @@ import { ErrorNotice } from '../ui/status.tsx';
 const DRAWN = '/review?draw=true';
 
 function Estimate({ rate }: { rate: FailureRate }): ReactNode {
-  const { estimate, low, high, confidence, reviewed, traces, from, to, unobserved } = rate;
+  const { estimate, low, high, confidence, reviewed, judged, traces, from, to, unobserved } = rate;
   return (
     <>
       <p>
@@ -24,6 +24,7 @@ function Estimate({ rate }: { rate: FailureRate }): ReactNode {
       <p className="muted">
         From {count(reviewed, 'label')}, weighted by their chance of being sampled, for {count(traces, 'trace')} from{' '}
         {day(from)} to {day(to)}.
+        {judged > 0 && ` A model's verdicts on ${count(judged, 'candidate')} divided the draw, and count as no label.`}
         {unobserved > 0 && ` No label speaks for ${percent(unobserved)} of them, and the interval allows for that.`}
       </p>
     </>

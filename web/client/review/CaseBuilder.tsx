@@ -1,5 +1,6 @@
 import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, use } from 'react';
+import { describeModelLabel } from '../../../lib/domain/model-label.ts';
 import type { Verdict } from '../../../lib/domain/review.ts';
 import { type Input, type Output, queryClient, send } from '../api.ts';
 import { CaseFields } from '../builder/CaseFields.tsx';
@@ -27,6 +28,7 @@ export function CandidateNotices({ item }: { item: Output<'candidate'> }): React
           {hasChanged && ' The trace has changed since.'}
         </Notice>
       )}
+      {item.model_label && <Notice>{describeModelLabel(item.model_label)}</Notice>}
       {case_ids.map((id) => (
         <Notice key={id} tone="good">
           <CaseLink id={id} /> was cut from this trace.
