@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import type { Config } from '../lib/config/schema.ts';
 import { UsageError } from '../lib/domain/errors.ts';
@@ -23,6 +24,8 @@ export interface Context {
   existingStore(): Promise<Store>;
   /** For a command that is of use before the first trace. It says so when it makes the store. */
   storeEvenIfNew(): Promise<Store>;
+  /** For a command that stays up, and must not hold the data folder meanwhile. The caller closes it. It makes none. */
+  openStore(): Promise<Store>;
   /** Tells the user something on standard error, once. */
   note(text: string): void;
   /** Prints the result: `value` under `--json`, or else the text for a person. */
@@ -90,6 +93,11 @@ export function handle<Options = object, Arguments extends unknown[] = []>(
       store: () => (store ??= open()),
       existingStore: () => (store ??= requireStore(false).then(open)),
       storeEvenIfNew: () => (store ??= requireStore(true).then(open)),
+      async openStore() {
+        const { hasStore } = await import('../lib/store/connection/data-folder.ts');
+        if (!hasStore(data)) throw new UsageError(`There is no store in ${resolve(data)}. Check --data.`);
+        return open();
+      },
       note(text) {
         if (!noted.has(text)) console.error(text);
         noted.add(text);

@@ -137,6 +137,7 @@ export function defineList(command: Command): void {
       severity,
       tier,
       source: origin.source ?? '',
+      generated_by: origin.generated_by ?? '',
     }));
     context.print({ cases }, () =>
       cases[0]

@@ -23,7 +23,7 @@ const PLACEHOLDER = /^\W*(?:todo|tbd|fixme|n\/?a|none)?\W*$/i;
 const isBlank = (text = ''): boolean => !/\P{ASCII}/u.test(text) && PLACEHOLDER.test(text);
 
 function labelFindings(content: Case): Finding[] {
-  const { reason, reviewed_by } = content.origin;
+  const { reason, reviewed_by, generated_by } = content.origin;
   const assertions = parseAssertions(content);
   const faults: Omit<Finding, 'level'>[] = Array.isArray(assertions)
     ? []
@@ -40,7 +40,10 @@ function labelFindings(content: Case): Finding[] {
   }
   if (isBlank(reason))
     faults.push({ path: ['origin', 'reason'], cause: 'is missing; say what went wrong and why it matters' });
-  if (isBlank(reviewed_by)) faults.push({ path: ['origin', 'reviewed_by'], cause: 'is missing; name the reviewer' });
+  if (isBlank(reviewed_by)) {
+    const remedy = generated_by ? 'a model drafted this case, and a person must review it' : 'name the reviewer';
+    faults.push({ path: ['origin', 'reviewed_by'], cause: `is missing; ${remedy}` });
+  }
   return faults.map((fault) => ({ level: 'incomplete', ...fault }));
 }
 

@@ -1,5 +1,6 @@
 import { hash, randomBytes } from 'node:crypto';
 import type { RunConfig } from '../../lib/config/evals.ts';
+import type { Config } from '../../lib/config/schema.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
 import { canonicalJson } from '../../lib/domain/json.ts';
 import type { RunSummary } from '../../lib/domain/run.ts';
@@ -107,6 +108,21 @@ export interface RunOptions
   readonly startedBy?: string;
   readonly liveRetrieval?: boolean;
   readonly resume?: string | boolean;
+}
+
+/** For a caller that may only name a target. Its address or command comes from the config. */
+export function configuredTarget({ workbench }: Config, name: string): Omit<RunOptions, 'systemVersion'> {
+  const named = new Map(Object.entries(workbench.targets)).get(name);
+  if (!named) throw new UsageError('That target is not among workbench.targets in the config.');
+  const { base_url, agent_url, judge_url, judge_model, system_prompt, ...others } = named;
+  return {
+    ...others,
+    baseUrl: base_url,
+    agentUrl: agent_url,
+    judgeUrl: judge_url,
+    judgeModel: judge_model,
+    systemPrompt: system_prompt,
+  };
 }
 
 export function targetOf({ baseUrl, model, agentUrl, command, module }: RunOptions): TargetSpec {

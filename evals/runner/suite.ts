@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { posix, resolve } from 'node:path';
-import type { Case, ToolMock } from '../../lib/domain/case.ts';
+import { type Case, contentHash, type ToolMock } from '../../lib/domain/case.ts';
 import { gates } from '../../lib/domain/dataset.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
 import { canonicalJson } from '../../lib/domain/json.ts';
@@ -8,7 +8,7 @@ import { exactJson } from '../../lib/domain/long-integers.ts';
 import type { RunSummary } from '../../lib/domain/run.ts';
 import { problemsOf } from '../../lib/formats/files/yaml.ts';
 import type { Database } from '../../lib/store/connection/database.ts';
-import { casesOfVersion } from '../../lib/store/curation/cases.ts';
+import { type CaseRevision, casesOfVersion, findCases } from '../../lib/store/curation/cases.ts';
 import { type Assertion, parseAssertions } from '../assertions/kinds.ts';
 import { type CaseFile, type CaseProblem, describeProblems, loadCases } from '../cases/files.ts';
 import { locate, misspellingFindings } from '../cases/findings.ts';
@@ -82,16 +82,26 @@ export async function suiteOfFolder(path: string, policies: Policies): Promise<S
   };
 }
 
+function asCaseFile({ case: content, hash, file_text }: CaseRevision): CaseFile {
+  return { file: content.id, case: content, hash, text: file_text, lineOf: () => 1 };
+}
+
+/** The latest revisions of these cases, drafts included. Like a folder, the set goes by its hash. */
+export async function suiteOfStoredCases(database: Database, ids: readonly string[]): Promise<Suite> {
+  const active = [...(await findCases(database, ids)).values()].filter(({ status }) => status !== 'retired');
+  const missing = ids.filter((id) => !active.some((one) => one.case.id === id));
+  if (missing.length > 0) throw new UsageError(`The store has no active case ${missing.join(', ')}.`);
+  const hash = contentHash(active.map((one) => ({ id: one.case.id, hash: one.hash })));
+  return {
+    cases: prepare(active.map(asCaseFile), 'The selection'),
+    version: { dataset: '', dataset_version: hash, dataset_hash: hash, amended: false, gating: true },
+  };
+}
+
 export async function suiteOfVersion(database: Database, reference: string): Promise<Suite> {
   const frozen = await resolveVersion(database, reference);
   const { dataset, version, hash, job, erased } = frozen;
-  const files = (await casesOfVersion(database, dataset, version)).map(({ case: content, hash, file_text }) => ({
-    file: content.id,
-    case: content,
-    hash,
-    text: file_text,
-    lineOf: () => 1,
-  }));
+  const files = (await casesOfVersion(database, dataset, version)).map(asCaseFile);
   return {
     cases: prepare(files, nameOf(frozen)),
     version: {

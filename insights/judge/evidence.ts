@@ -2,6 +2,7 @@
 // repeat them.
 import { textOf } from '../../lib/domain/conversation.ts';
 import { isObject } from '../../lib/domain/json.ts';
+import { clip } from '../../lib/domain/text.ts';
 import type { Message, TraceRecord } from '../../lib/domain/trace.ts';
 
 /** The most characters of one text, and the most items of one list. */
@@ -15,12 +16,6 @@ const FEWEST_ITEMS = 2;
 const SHRINK = 0.7;
 /** The system prompt holds the rules to judge by, so it may be this many times as long as any other text. */
 const PROMPT_FACTOR = 8;
-
-function clip(text: string, most: number): string {
-  if (text.length <= most) return text;
-  const half = Math.floor(most / 2);
-  return `${text.slice(0, half)} [${text.length - 2 * half} characters left out] ${text.slice(-half)}`.toWellFormed();
-}
 
 /** Keeps more of the end, where a conversation shows how it went. */
 function thin<Item>(items: readonly Item[] | undefined, most: number, show: (item: Item) => unknown): unknown {

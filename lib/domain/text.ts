@@ -10,3 +10,10 @@ export function percent(share: number): string {
 export function spaced(name: string): string {
   return name.replaceAll('_', ' ');
 }
+
+/** The two ends of a text that is longer than `most`, with a mark between them. */
+export function clip(text: string, most: number): string {
+  if (text.length <= most) return text;
+  const half = Math.floor(most / 2);
+  return `${text.slice(0, half)} [${text.length - 2 * half} characters left out] ${text.slice(-half)}`.toWellFormed();
+}

@@ -144,6 +144,7 @@ function Provenance({ stored: { case: content, trace_key } }: { stored: Stored }
     Turn: origin.turn,
     Stratum: origin.stratum && <Status of={origin.stratum} />,
     'Kept at': origin.inclusion_probability && percent(origin.inclusion_probability),
+    'Drafted by': origin.generated_by && `A model, ${origin.generated_by}`,
     Reviewed: [origin.reviewed_by, origin.reviewed_at].filter(Boolean).join(', '),
     Policy: [origin.policy, origin.policy_version].filter(Boolean).join(', version '),
     'Signed off': [origin.signed_off_by, origin.signed_off_at].filter(Boolean).join(', '),

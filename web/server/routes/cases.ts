@@ -47,6 +47,8 @@ export interface CaseRow {
   readonly failure_mode: string;
   readonly severity: string;
   readonly reviewed_by: string;
+  /** The model that drafted it, or empty. */
+  readonly generated_by: string;
 }
 
 /** What a table shows of a case. */
@@ -58,6 +60,7 @@ export function caseRow({ id, input, failure_mode = '', severity, origin }: Case
     failure_mode,
     severity: severity ?? '',
     reviewed_by: origin.reviewed_by ?? '',
+    generated_by: origin.generated_by ?? '',
   };
 }
 

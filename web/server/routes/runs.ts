@@ -1,10 +1,9 @@
 import { z } from 'zod';
 import { compareRuns } from '../../../evals/comparison.ts';
-import { planRun, type RunPlan } from '../../../evals/runner/plan.ts';
+import { configuredTarget, planRun, type RunPlan } from '../../../evals/runner/plan.ts';
 import { findStoredRun } from '../../../evals/runner/results.ts';
 import { suiteOfVersion } from '../../../evals/runner/suite.ts';
 import type { Config } from '../../../lib/config/schema.ts';
-import { UsageError } from '../../../lib/domain/errors.ts';
 import { flag } from '../../../lib/domain/fields.ts';
 import type { Run } from '../../../lib/domain/run.ts';
 import { HttpError } from '../../../lib/http/guard.ts';
@@ -113,22 +112,9 @@ export const RUN_ROUTES = {
 
   /** The request only names a target. Its address or command comes from the config. */
   'run/start': change('curate', newRun, async (context, { version, target, system_version, trials }) => {
-    const { run: settings, workbench } = context.config;
-    const named = new Map(Object.entries(workbench.targets)).get(target);
-    if (!named) throw new UsageError('That target is not among workbench.targets in the config.');
-    const { base_url, agent_url, judge_url, judge_model, system_prompt } = named;
-    const options = {
-      ...named,
-      baseUrl: base_url,
-      agentUrl: agent_url,
-      judgeUrl: judge_url,
-      judgeModel: judge_model,
-      systemPrompt: system_prompt,
-      systemVersion: system_version,
-      startedBy: context.by,
-      trials,
-    };
-    const plan = await planRun(options, settings, () => suiteOfVersion(context.database, version));
+    const { config, by } = context;
+    const options = { ...configuredTarget(config, target), systemVersion: system_version, startedBy: by, trials };
+    const plan = await planRun(options, config.run, () => suiteOfVersion(context.database, version));
     return { run_id: await context.launcher.start(plan, context) };
   }),
 };
