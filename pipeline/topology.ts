@@ -16,6 +16,7 @@ import { watchCorpus } from '../services/contamination/watch.ts';
 import { createDedup } from '../services/dedup/stage.ts';
 import { keepDiscovered } from '../services/enrichers/discovery.ts';
 import { keepPatterns } from '../services/enrichers/patterns.ts';
+import { keepJudged } from '../services/enrichers/judge.ts';
 import { keepEnriched } from '../services/enrichers/runner.ts';
 import { createPrivacyStage } from '../services/privacy/stage.ts';
 import { createResultsStage } from '../services/results/stage.ts';
@@ -112,6 +113,7 @@ export const TRACE_STAGES: readonly StageDefinition[] = [
       if (!live) return createContaminationChecker(() => corpus);
       keepDiscovered(live, store, config);
       keepPatterns(live, store, config);
+      keepJudged(live, store, config);
       const current = await watchCorpus(config.contamination.corpus, live);
       if (current()) keepEnriched(live, store.database, contaminationEnricher(current));
       else live.logger.info('No corpus is set, so no candidate will be checked for contamination.');

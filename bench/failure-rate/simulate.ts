@@ -1,6 +1,7 @@
 // Simulates the whole path of a draw with a production judge: the sampler, the judge's budget, and both stages.
 import { decides, marginOf, planDraw, rateFrom } from '../../evals/review/draw.ts';
 import { groupBy, sumOf } from '../../lib/domain/collections.ts';
+import { STRATA, type Stratum } from '../../lib/domain/trace.ts';
 import { seeded } from '../../lib/statistics/permutation.ts';
 import type { Pool } from '../../lib/store/review/draws.ts';
 
@@ -51,7 +52,7 @@ function production(random: () => number, { strata, judge, reach = 1, picked = 0
       const kind = failed && random() < picked ? ('labelled' as const) : ('open' as const);
       const verdict = random() < judge[failed ? 0 : 1] ? 'fail' : 'pass';
       const risk = random() + (failed ? RISK_GAP : 0);
-      candidates.push({ stratum: `${index}`, probability, kind, failed, verdict, risk });
+      candidates.push({ stratum: STRATA[index] as Stratum, probability, kind, failed, verdict, risk });
     }
   }
   const risks = Float64Array.from(candidates, ({ risk }) => risk).sort();
@@ -62,7 +63,7 @@ function production(random: () => number, { strata, judge, reach = 1, picked = 0
     const verdicts = members.map(({ risk, verdict }) => (risk >= lowestRead ? verdict : ''));
     return { stratum, probability, kind, candidates: members.length, trace_keys, verdicts };
   });
-  const rules = strata.map(([seen, intended], index) => ({ stratum: `${index}`, intended, seen }));
+  const rules = strata.map(([seen, intended], index) => ({ stratum: STRATA[index] as Stratum, intended, seen }));
   return { rules, pools, truth: failures / sumOf(rules, ({ seen }) => seen) };
 }
 

@@ -19,14 +19,20 @@ export const A_MODEL = 'a model (mcp)';
 
 const KINDS = ASSERTION_KINDS.filter((kind) => kind !== userFunction);
 
-const assertion = z.looseObject({ kind: name }).describe(
-  `The kinds are ${KINDS.map(({ names }) => names[0]).join(', ')}. \`describe_assertions\` gives their fields. ` +
-    'Example: {"kind": "no_tool_called", "tool": "refund"}',
-);
+const assertion = z
+  .looseObject({ kind: name })
+  .describe(
+    `The kinds are ${KINDS.map(({ names }) => names[0]).join(', ')}. \`describe_assertions\` gives their fields. ` +
+      'Example: {"kind": "no_tool_called", "tool": "refund"}',
+  );
 
 const draftInput = z.strictObject({
   trace_id: name.describe('The candidate that shows the failure.'),
-  turn: z.int().min(1).optional().describe('The user turn at which the agent went wrong, as `read_candidate` numbers it.'),
+  turn: z
+    .int()
+    .min(1)
+    .optional()
+    .describe('The user turn at which the agent went wrong, as `read_candidate` numbers it.'),
   reason: longText.min(1).describe('What went wrong, whom it harmed, and the rule to follow.'),
   behavior: longText.optional().describe('What the agent must do instead.'),
   failure_mode: name.describe(`One of ${Object.keys(FAILURE_MODES).join(', ')}, or one of the team's own.`),

@@ -25,7 +25,14 @@ function reportOf(run: Run): object {
     detail: place < EXPLAINED ? clip(explainCase(result), PAGE_CHARACTERS / EXPLAINED) : undefined,
   }));
   const versions = Object.fromEntries(versionsOf(run));
-  return { run_id: run.run_id, outcome: outcomeOf(run), cases: caseTally(run), versions, problems, notes: caveatsOf(run) };
+  return {
+    run_id: run.run_id,
+    outcome: outcomeOf(run),
+    cases: caseTally(run),
+    versions,
+    problems,
+    notes: caveatsOf(run),
+  };
 }
 
 const listDatasets = tool({
@@ -56,7 +63,8 @@ export function gateTools({ workbench }: Config): Record<string, Tool> {
     }),
     effect: 'runs',
     async answer({ store, config, signal, progress }, { target, version, case_ids, system_version, trials }) {
-      if (targets.length === 0) throw new UsageError('No target is configured. A person must add one under workbench.targets.');
+      if (targets.length === 0)
+        throw new UsageError('No target is configured. A person must add one under workbench.targets.');
       const chosen = target ?? (targets.length === 1 ? targets[0] : undefined);
       if (!chosen) throw new UsageError(`Give a target: ${targets.join(', ')}.`);
       function loadSuite(): Promise<Suite> {

@@ -21,7 +21,11 @@ const text = (words: string): CallToolResult['content'] => [{ type: 'text', text
 export function createMcpServer(config: Config, withStore: StoreLender, logger: Logger): McpServer {
   const server = new McpServer({ name: 'goldpan', version: VERSION }, { instructions: INSTRUCTIONS });
 
-  async function answer(tool: Tool, input: Record<string, unknown>, { mcpReq }: ServerContext): Promise<CallToolResult> {
+  async function answer(
+    tool: Tool,
+    input: Record<string, unknown>,
+    { mcpReq }: ServerContext,
+  ): Promise<CallToolResult> {
     const { signal, _meta: { progressToken } = {} } = mcpReq;
     function progress(done: number, total: number): void {
       if (progressToken === undefined) return;
@@ -40,10 +44,17 @@ export function createMcpServer(config: Config, withStore: StoreLender, logger: 
     }
   }
 
-  for (const [name, tool] of Object.entries({ ...PATTERN_TOOLS, ...CANDIDATE_TOOLS, ...CASE_TOOLS, ...gateTools(config) })) {
+  for (const [name, tool] of Object.entries({
+    ...PATTERN_TOOLS,
+    ...CANDIDATE_TOOLS,
+    ...CASE_TOOLS,
+    ...gateTools(config),
+  })) {
     const { description, input: inputSchema, effect } = tool;
     const annotations = { readOnlyHint: effect === 'reads', destructiveHint: false, openWorldHint: effect === 'runs' };
-    server.registerTool(name, { description, inputSchema, annotations }, (input, context) => answer(tool, input, context));
+    server.registerTool(name, { description, inputSchema, annotations }, (input, context) =>
+      answer(tool, input, context),
+    );
   }
   return server;
 }

@@ -51,6 +51,9 @@ export async function riskiestCandidates(
     rows.map((row) => row.trace_key),
   );
   const openings = new Map(texts.map(({ trace_key, opening }) => [trace_key, opening]));
-  const candidates = rows.map(({ trace_key, total: _total, ...row }) => ({ ...row, opening: openings.get(trace_key) ?? '' }));
+  const candidates = rows.map(({ trace_key, total: _total, ...row }) => ({
+    ...row,
+    opening: openings.get(trace_key) ?? '',
+  }));
   return { candidates, total: rows[0]?.total ?? 0 };
 }
