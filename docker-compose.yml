@@ -15,6 +15,7 @@ x-goldpan: &goldpan
     CLICKHOUSE_URL: http://clickhouse:8123
     CLICKHOUSE_USER: goldpan
     CLICKHOUSE_PASSWORD: ${CLICKHOUSE_PASSWORD:?run deploy/make-secrets}
+    GOLDPAN_PRODUCTION_JUDGE_API_KEY: ${GOLDPAN_PRODUCTION_JUDGE_API_KEY:-}
     GOLDPAN_TOKENS: >-
       agents:ingest:${INGEST_TOKEN:?run deploy/make-secrets}
       prometheus:read:${METRICS_TOKEN:?run deploy/make-secrets}
