@@ -15,8 +15,8 @@ import { contaminationEnricher, createContaminationChecker } from '../services/c
 import { watchCorpus } from '../services/contamination/watch.ts';
 import { createDedup } from '../services/dedup/stage.ts';
 import { keepDiscovered } from '../services/enrichers/discovery.ts';
-import { keepPatterns } from '../services/enrichers/patterns.ts';
 import { keepJudged } from '../services/enrichers/judge.ts';
+import { keepPatterns } from '../services/enrichers/patterns.ts';
 import { keepEnriched } from '../services/enrichers/runner.ts';
 import { createPrivacyStage } from '../services/privacy/stage.ts';
 import { createResultsStage } from '../services/results/stage.ts';

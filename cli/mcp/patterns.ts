@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import { patternDetail } from '../../insights/patterns/detail.ts';
-import { listPatterns } from '../../insights/patterns/list.ts';
+import { listPatterns, patternDetail } from '../../insights/patterns/index.ts';
 import { name } from '../../web/server/route.ts';
 import { limit, tool } from './tool.ts';
 

@@ -128,5 +128,7 @@ export const workbenchConfig = z.strictObject({
   targets: z
     .record(z.string(), target)
     .default({})
-    .describe('The targets that the workbench and `goldpan mcp` may run cases against, by name. They can reach no others.'),
+    .describe(
+      'The targets that the workbench and `goldpan mcp` may run cases against, by name. They can reach no others.',
+    ),
 });

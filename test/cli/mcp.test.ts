@@ -2,8 +2,11 @@
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, onTestFinished, test } from 'vitest';
+import { updatePatterns } from '../../insights/patterns/index.ts';
+import { toConfig } from '../../lib/config/schema.ts';
 import { MAIN, project } from '../support/cli.ts';
 import { serve } from '../support/serve.ts';
+import { closeStore, freshStore } from '../support/store.ts';
 import { trace, words } from '../support/traces.ts';
 
 const CONFIG = `
@@ -61,8 +64,9 @@ test('beside `serve`, a coding agent goes from a pattern to a passing gate, and 
   tags: ['large'],
 }, async () => {
   const { cli, holdout } = await filled();
+  await updatePatterns(await freshStore(cli.path('.goldpan')), toConfig());
+  await closeStore();
   await serve(cli);
-  await cli.run(['discover']);
   const { call } = await connect(cli);
 
   const { patterns } = await call('list_patterns');
@@ -99,10 +103,10 @@ test('beside `serve`, a coding agent goes from a pattern to a passing gate, and 
 
   expect((await cli.run(['dataset', 'freeze', 'core', '--from-store'])).status).not.toBe(0);
   await cli.run(['case', 'pull']);
-  expect((await cli.run(['dataset', 'freeze', 'core'])).status).not.toBe(0);
+  expect((await cli.run(['dataset', 'freeze', 'core'])).stdout).toContain('a person must review it');
   const { yaml } = await call('read_case', { id });
-  cli.write(`cases/${id}.yaml`, yaml.replace(/^origin:\n/m, 'origin:\n  reviewed_by: lead\n'));
-  expect(await cli.run(['dataset', 'freeze', 'core'])).toMatchObject({ status: 0 });
+  cli.write(`cases/${id}.yaml`, yaml.replace(/reviewed_by:.*/, 'reviewed_by: lead'));
+  expect((await cli.run(['dataset', 'freeze', 'core'])).stdout).toContain('core@1');
   await expect(call('draft_case', { ...DRAFT, trace_id, replaces: id })).rejects.toThrow('only a person');
   const { versions } = await call('list_datasets');
   expect(await call('run_gate', { version: versions[0].version, system_version: 'v2' })).toMatchObject({
