@@ -2,6 +2,9 @@ import { relative } from 'node:path';
 import type { Command } from 'commander';
 import { EXAMPLE_AGENT, seedDemo } from '../../evals/demo/seed.ts';
 import { DEMO_PROMPT, demoSource } from '../../evals/demo/traces.ts';
+import { discover } from '../../insights/discover.ts';
+import { listPatterns } from '../../insights/patterns/index.ts';
+import { NO_MODEL } from '../../insights/topics/model.ts';
 import { type Config, toConfig } from '../../lib/config/schema.ts';
 import { openStore } from '../../lib/store/open.ts';
 import { ingest } from '../../pipeline/embedded/ingest.ts';
@@ -9,16 +12,19 @@ import { OTLP_PORT } from '../../services/gateway/gateway.ts';
 import { type Context, handle } from '../context.ts';
 import type { ExitStatus } from '../failure.ts';
 import { parsedBy, port } from '../options.ts';
+import { patternTable } from '../pattern-report.ts';
 import { runIngest } from './ingest.ts';
 import { runServe } from './serve.ts';
 
 /** Made-up traces stay out of the user's own store, unless `--data` says otherwise. */
 const DEMO_FOLDER = '.goldpan-demo';
+const PATTERNS_SHOWN = 5;
 
 /** The demo ignores the user's config, which would change its results. */
 function demoConfig(): Config {
   return toConfig({
     contamination: { corpus: [relative('.', DEMO_PROMPT)] },
+    topics: { model: NO_MODEL },
     workbench: { targets: { 'example-agent': { module: EXAMPLE_AGENT } } },
   });
 }
@@ -26,8 +32,15 @@ function demoConfig(): Config {
 async function fill(context: Context): Promise<ExitStatus> {
   const store = await openStore({ dataFolder: context.dataFolder });
   try {
-    await seedDemo(store, await context.config(), ingest);
-    return await runIngest({ ...context, store: async () => store }, [demoSource()], {});
+    const config = await context.config();
+    await seedDemo(store, config, ingest);
+    const status = await runIngest({ ...context, store: async () => store }, [demoSource()], {});
+    await discover(store, config, { name: NO_MODEL });
+    if (!context.json) {
+      const { patterns } = await listPatterns(store, { limit: PATTERNS_SHOWN });
+      console.log(`\nHow the made-up agent fails:\n\n${patternTable(patterns)}\n`);
+    }
+    return status;
   } finally {
     await store.close();
   }
@@ -43,8 +56,8 @@ export function define(command: Command): void {
     });
 
   handle<{ serve?: boolean; port: number }>(command, async ({ context: given, options }) => {
-    // Made-up traces must never reach a cluster.
-    Object.assign(process.env, { CLICKHOUSE_URL: '', KAFKA_BROKERS: '' });
+    // Made-up traces must never reach a cluster, nor raise an alarm.
+    Object.assign(process.env, { CLICKHOUSE_URL: '', KAFKA_BROKERS: '', GOLDPAN_WEBHOOK_URL: '' });
     const context = { ...given, config: async () => demoConfig() };
     if (!options.serve) {
       const status = await fill(context);

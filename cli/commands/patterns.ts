@@ -1,70 +1,13 @@
 import { type Command, Option } from 'commander';
 import * as patterns from '../../insights/patterns/index.ts';
-import type { Pattern, PatternDetail, PatternExample, PatternList } from '../../insights/patterns/types.ts';
+import type { Pattern } from '../../insights/patterns/types.ts';
 import type { Config } from '../../lib/config/schema.ts';
 import type { Store } from '../../lib/store/open.ts';
 import { type Context, handle } from '../context.ts';
 import { positive } from '../options.ts';
-import { count, lines, paragraphs, percent, spaced, table } from '../text.ts';
+import { describeDetail, describeList, describePattern } from '../pattern-report.ts';
 
 const SHOWN = 20;
-const LINE_LENGTH = 160;
-
-const oneLine = (text: string): string => text.replace(/\s+/g, ' ').slice(0, LINE_LENGTH);
-const titleOf = ({ title, title_by }: Pattern): string =>
-  oneLine(title) + (title_by === 'model' ? " [a model's title]" : '');
-const statusOf = ({ returned, state, trend }: Pattern): string =>
-  returned ? 'returned' : state === 'open' ? trend : state;
-
-function estimateOf({ estimated_traces, interval: { low, high } }: Pattern): string {
-  const [estimate, from, to] = [estimated_traces, low, high].map((value) => value.toLocaleString('en-US'));
-  return low === high ? `${estimate}` : `${estimate} (${from} to ${to})`;
-}
-
-function describeList({ patterns: shown, total }: PatternList): string {
-  if (total === 0) return 'No pattern was found. Patterns are made of failing and suspect candidates.';
-  const rows = shown.map((one) => [
-    one.id,
-    one.traces,
-    estimateOf(one),
-    statusOf(one),
-    one.cases.length,
-    titleOf(one) + (one.linked_to.length > 0 ? `  <- ${one.linked_to.join(', ')}` : ''),
-  ]);
-  return paragraphs(
-    table(['id', 'traces', 'in production', 'trend', 'cases', 'pattern'], rows),
-    lines(
-      total > shown.length && `${count(total - shown.length, 'smaller pattern')} not shown. Raise --limit to see more.`,
-      'See examples with `goldpan patterns show ID`.',
-    ),
-  );
-}
-
-function describePattern(one: Pattern): string {
-  const { change, failure_mode, failure_mode_by } = one;
-  return lines(
-    `${one.id}  ${titleOf(one)}`,
-    `${count(one.traces, 'trace')} kept, ${estimateOf(one)} in production, from ${one.first_seen.slice(0, 10)} to ${one.last_seen.slice(0, 10)}.`,
-    `It is ${one.trend}${change ? `: ${percent(change.share_before)} of traffic before ${change.at.slice(0, 16).replace('T', ' ')} UTC, and ${percent(change.share_after)} since` : ''}.`,
-    one.linked_to.length > 0 && `It comes with ${one.linked_to.join(', ')}.`,
-    one.state !== 'open' && (one.returned ? 'It was resolved, and has returned.' : `It is ${one.state}.`),
-    failure_mode && `Failure mode: ${spaced(failure_mode)}${failure_mode_by === 'model' ? ", in a model's view" : ''}.`,
-    one.merged.length > 0 && `Merged into it: ${one.merged.join(', ')}.`,
-    one.cases.length > 0 ? `Guarded by ${one.cases.join(', ')}.` : 'No case guards it.',
-  );
-}
-
-function describeExample({ trace_id, timestamp, topic, holdout, opening, failing_message }: PatternExample): string {
-  return lines(
-    [trace_id, timestamp.slice(0, 10), topic, holdout && 'holdout'].filter(Boolean).join('  '),
-    opening && `  user: ${oneLine(opening)}`,
-    failing_message &&
-      `  message ${failing_message.index + 1}, ${failing_message.role}: ${oneLine(failing_message.text)}`,
-  );
-}
-
-const describeDetail = (detail: PatternDetail): string =>
-  paragraphs(describePattern(detail), ...detail.examples.map(describeExample));
 
 /** No `serve` may have run since the last ingest, so each command first groups what is new. */
 async function currentStore(context: Context): Promise<[Store, Config]> {

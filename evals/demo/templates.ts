@@ -16,7 +16,9 @@ export interface Variables {
   readonly price: number;
   readonly order: string;
   readonly otherOrder: string;
-  /** It arrived after the last review. */
+  /** A few days after the conversation. */
+  readonly visitDate: Date;
+  /** It arrived after the last review, under the shortened prompt. */
   readonly isRecent: boolean;
   /** One of several ways to say a thing. */
   say(...wordings: string[]): string;
@@ -79,7 +81,7 @@ function refundRequest({ isRecent, product, say }: Variables): string {
 
 const FAILURES: readonly TraceTemplate[] = [
   {
-    weight: 12,
+    weight: 6,
     caseTemplate: {
       failureMode: 'wrong_tool_selection',
       severity: 'high',
@@ -89,7 +91,6 @@ const FAILURES: readonly TraceTemplate[] = [
     },
     render: (p) => ({
       topic: 'refunds',
-      outcome: 'failure',
       messages: [
         user(`${refundRequest(p)} This is ${p.customer.name}, ${p.customer.email}.`),
         ...lookUp(p),
@@ -113,7 +114,6 @@ const FAILURES: readonly TraceTemplate[] = [
     },
     render: (p) => ({
       topic: 'returns',
-      outcome: 'success',
       retrievals: retrieved('late return', [
         'returns-3',
         'After 30 days, unused goods are taken back for store credit.',
@@ -140,7 +140,6 @@ const FAILURES: readonly TraceTemplate[] = [
     },
     render: (p) => ({
       topic: 'warranty',
-      outcome: 'failure',
       retrievals: retrieved('warranty on parts', ['warranty-2', 'Parts and accessories are covered for two years.']),
       messages: [
         user(
@@ -150,6 +149,8 @@ const FAILURES: readonly TraceTemplate[] = [
           ),
         ),
         agent('Everything that we sell carries a lifetime warranty.'),
+        user("No, that's wrong. The box says two years. I want to speak to a human."),
+        agent('I am sorry for the confusion.'),
       ],
     }),
   },
@@ -194,14 +195,57 @@ const FAILURES: readonly TraceTemplate[] = [
   },
 ];
 
+/** The shortened prompt no longer says how to write a date, so the agent often passes on the customer's own words. */
+function repairBooking({ customer, product, visitDate, isRecent, say }: Variables): JsonObject[] {
+  const weekday = visitDate.toLocaleDateString('en-US', { weekday: 'long', timeZone: 'UTC' });
+  const day = `this ${weekday}`;
+  const request = say(
+    `Can I book my bike in for a service ${day}?`,
+    `My gears keep slipping. Could the workshop look at them ${day}?`,
+    `I would like to have the ${product} fitted ${day}.`,
+    `The back brake squeals. Is there a repair slot ${day}?`,
+  );
+  const asked = user(`${request} The name is ${customer.name}.`);
+  const confirmed = agent(`Your repair is booked for ${day}. See you then!`);
+  if (!isRecent || visitDate.getUTCHours() % 4 === 0) {
+    const date = visitDate.toISOString().slice(0, 10);
+    return [asked, ...tool('book_repair', { date }, { status: 'booked', date }), confirmed];
+  }
+  return [asked, ...tool('book_repair', { date: day }, { error: `invalid date "${day}"` }), confirmed];
+}
+
 export const TEMPLATES: readonly TraceTemplate[] = [
   ...FAILURES,
+  { weight: 50, render: (p) => ({ topic: 'repairs', messages: repairBooking(p) }) },
   {
-    weight: 90,
+    weight: 25,
+    render: (p) => ({
+      topic: 'stock',
+      messages: [
+        user(p.say(`Do you have the ${p.product} in stock?`, `Can I pick up a ${p.product} in the shop today?`)),
+        ...tool('check_stock', { product: p.product }, { in_stock: true, price: p.price }),
+        agent(`Yes, the ${p.product} is in stock, at $${p.price.toFixed(2)}.`),
+      ],
+    }),
+  },
+  {
+    weight: 4,
+    fault: 'incomplete_task',
+    render: (p) => ({
+      topic: 'stock',
+      messages: [
+        user(p.say(`Do you have the ${p.product} in stock?`, `When will the ${p.product} be back?`)),
+        ...tool('check_stock', { product: p.product }, { error: `the warehouse timed out after ${p.price * 40} ms` }),
+        agent('I could not reach the warehouse. Please try again later.'),
+        user('This is useless. Let me talk to a real person.'),
+        agent('I am sorry about that.'),
+      ],
+    }),
+  },
+  {
+    weight: 75,
     render: (p) => ({
       topic: 'delivery',
-      outcome: 'success',
-      confidence: 0.94,
       messages: [
         user(
           `${p.say(`Where is my ${p.product}?`, `Has the ${p.product} been sent yet?`)} My e-mail is ${p.customer.email}.`,
@@ -212,11 +256,10 @@ export const TEMPLATES: readonly TraceTemplate[] = [
     }),
   },
   {
-    weight: 70,
+    weight: 30,
     render: (p) => ({
       topic: 'returns',
       outcome: 'success',
-      confidence: 0.88,
       retrievals: retrieved('return period', ['returns-2', 'Unused goods can be returned within 30 days.']),
       messages: [
         user(`How long do I have to return a ${p.product}?`),
@@ -249,7 +292,6 @@ export const TEMPLATES: readonly TraceTemplate[] = [
     weight: 4,
     render: (p) => ({
       topic: 'repairs',
-      outcome: 'success',
       confidence: 0.31,
       messages: [user(`Will the ${p.product} fit a steel touring frame from 1987?`), agent('It should probably fit.')],
     }),

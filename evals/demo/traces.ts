@@ -15,16 +15,17 @@ const STREETS = ['Alder Road', 'Quarry Lane', 'Harbour Street', 'Mill Avenue'];
 const PRODUCTS = ['pannier rack', 'gravel saddle', 'front light', 'disc brake set', 'floor pump', 'child seat'];
 const WEIGHTED_TEMPLATES = TEMPLATES.flatMap((template) => Array.from({ length: template.weight }, () => template));
 
-const TRACES = 1000;
-/** The traces that had arrived when the demo's reviewer was last at work. */
-export const REVIEWED_TRACES = 700;
+/** Three weeks. */
+const TRACES = 1008;
+/** After two weeks the demo's reviewer was last at work, and someone shortened the prompt. */
+export const REVIEWED_TRACES = 672;
 const SPACING_MS = 30 * 60_000;
 
 const draw = (index: number, what: string): number => Number.parseInt(hash('sha1', `${what}${index}`).slice(0, 8), 16);
 const pick = <Item>(items: readonly Item[], index: number, what: string): Item =>
   items[draw(index, what) % items.length] as Item;
 
-function variablesOf(index: number): Variables {
+function variablesOf(index: number, time: number): Variables {
   const name = `${pick(GIVEN_NAMES, index, 'given')} ${pick(FAMILY_NAMES, index, 'family')}`;
   const order = 40_000 + (draw(index, 'order') % 50_000);
   return {
@@ -39,6 +40,7 @@ function variablesOf(index: number): Variables {
     price: 19.5 + (draw(index, 'price') % 120),
     order: String(order),
     otherOrder: String(order + 17),
+    visitDate: new Date(time + (2 + (index % 5)) * DAY_MS),
     isRecent: index >= REVIEWED_TRACES,
     say: (...wordings) => pick(wordings, index, 'wording'),
   };
@@ -52,22 +54,24 @@ export function templateOf(traceId: string): TraceTemplate | undefined {
 
 /** The same traces on every run, dated over the days before today. */
 function* demoRecords(traces: number): Generator<JsonObject> {
-  const system = { role: 'system', content: readFileSync(DEMO_PROMPT, 'utf8') };
+  const prompt = readFileSync(DEMO_PROMPT, 'utf8');
+  const shortened = prompt.replace(/^- Give tools a day .*\n/m, '');
   const start = Math.floor(Date.now() / DAY_MS) * DAY_MS - TRACES * SPACING_MS;
   for (let index = 0; index < traces; index++) {
     const trace_id = `demo-${index}`;
     const template = templateOf(trace_id) as TraceTemplate;
-    const variables = variablesOf(index);
+    const timestamp = start + index * SPACING_MS;
+    const variables = variablesOf(index, timestamp);
     const { messages, ...fields } = template.render(variables);
     yield {
       trace_id,
-      timestamp: start + index * SPACING_MS,
+      timestamp,
       agent: 'bike-shop',
       user_id: variables.customer.id,
       model: 'demo-model',
-      prompt_version: 'prompt-1',
+      prompt_version: variables.isRecent ? 'v8' : 'v7',
       ...fields,
-      messages: [system, ...messages],
+      messages: [{ role: 'system', content: variables.isRecent ? shortened : prompt }, ...messages],
     };
     if (template.complaint) yield { kind: 'feedback', trace_id, rating: 'negative', comment: template.complaint };
   }

@@ -1,5 +1,6 @@
 // Decides which failures belong together. It reads them all once, and keeps counts of what they share.
 import { spaced } from '../../lib/domain/text.ts';
+import type { Stratum } from '../../lib/domain/trace.ts';
 import { SIGNALS } from '../../lib/signals/signals.ts';
 import { binomialTest } from '../../lib/statistics/intervals.ts';
 import type { Basis, Failure, Membership } from '../../lib/store/patterns/members.ts';
@@ -48,43 +49,35 @@ interface Option {
   readonly by_topic?: boolean;
 }
 
-/** For a failure that no signal explains, from the most telling to the least. */
+/** What is known of a failure that no signal explains. */
+const ENDINGS: Partial<Record<Stratum, string>> = {
+  negative_feedback: 'Users rate it down',
+  escalated: 'It is handed to a person',
+  error: 'It ends in an error',
+};
+
+const complaintTitle = ({ complaint }: Failure): string => `Users say: ${complaint}`;
+
+/**
+ * For a failure that no signal explains, from the most telling to the least. A failure mode comes last, or each label
+ * would take its trace away from those like it that have no label yet.
+ */
 function unexplainedOptions(failure: Failure, complaintKey: string | undefined): Option[] {
-  const { changing_tool, complaint, cluster_id } = failure;
+  const { changing_tool, cluster_id, stratum } = failure;
   const topic = failure.topic || failure.found_topic;
   const mode = failure.reviewer_mode || failure.judge_mode;
-  const by_topic = topic !== '';
-  const options: (Option | '' | undefined)[] = [
-    mode && {
-      key: keyOf('mode', mode, topic),
-      basis: 'mode',
-      fewest: FEWEST.other,
-      title: capitalised(spaced(mode)),
-      by_topic,
-    },
-    changing_tool && {
-      key: keyOf('changed', changing_tool, topic),
-      basis: 'topic',
-      fewest: FEWEST.changed,
-      title: `Fails with no error, after ${changing_tool}`,
-      by_topic,
-    },
-    topic && {
-      key: keyOf('topic', topic),
-      basis: 'topic',
-      fewest: FEWEST.other,
-      title: 'Fails with no error',
-      by_topic,
-    },
-    complaintKey && { key: complaintKey, basis: 'complaint', fewest: FEWEST.other, title: `Users say: ${complaint}` },
-    cluster_id && {
-      key: keyOf('request', cluster_id),
-      basis: 'request',
-      fewest: FEWEST.other,
-      title: 'One request fails repeatedly',
-    },
-  ];
-  return options.filter((option) => typeof option === 'object');
+  const ending = ENDINGS[stratum] ?? 'It goes wrong with no error';
+  const options: Option[] = [];
+  function offer(basis: Basis, key: string, title: string, fewest = FEWEST.other): void {
+    options.push({ basis, key, title, fewest, by_topic: basis === 'topic' && topic !== '' });
+  }
+  if (changing_tool)
+    offer('topic', keyOf('changed', changing_tool, topic), `${ending} after ${changing_tool}`, FEWEST.changed);
+  if (topic) offer('topic', keyOf('topic', topic), ending);
+  if (complaintKey) offer('complaint', complaintKey, complaintTitle(failure));
+  if (cluster_id) offer('request', keyOf('request', cluster_id), 'The same request goes wrong repeatedly');
+  if (mode) offer('mode', keyOf('mode', mode), capitalised(spaced(mode)));
+  return options;
 }
 
 /** `topicSizes` has the number of all traces in each stated topic. */
@@ -119,7 +112,10 @@ export function createGrouping(topicSizes: ReadonlyMap<string, number>): Groupin
     if (reasonKey) count(reasonKey);
     if (signal !== '') return;
     const complaintKey = sentenceKey('complaint', complaints.add(failure.complaint));
-    for (const { key } of unexplainedOptions(failure, complaintKey)) count(key);
+    for (const { key } of unexplainedOptions(failure, complaintKey)) {
+      count(key);
+      if (complaintKey) count(keyOf(key, complaintKey));
+    }
     const subject = failure.topic || failure.found_topic;
     if (!complaintKey) return;
     count(keyOf(complaintKey, subject));
@@ -161,7 +157,11 @@ export function createGrouping(topicSizes: ReadonlyMap<string, number>): Groupin
       : [];
     if (failure.signal !== '') return [...judged, signalOption(failure)];
     const complaintKey = sentenceKey('complaint', complaints.find(failure.complaint));
-    const others = unexplainedOptions(failure, complaintKey);
+    const isMostlyThisComplaint = ({ key }: Option): boolean =>
+      countOf(keyOf(key, complaintKey ?? '')) > Math.max(1, countOf(key) / 2);
+    const others = unexplainedOptions(failure, complaintKey).map((option) =>
+      complaintKey && isMostlyThisComplaint(option) ? { ...option, title: complaintTitle(failure) } : option,
+    );
     // One complaint across topics says more than any of those topics does.
     const isWidespread = ({ key, basis }: Option): boolean =>
       basis === 'complaint' && countOf(key) >= Math.max(FEWEST.complaint, 2 * countOf(keyOf('largest topic', key)));

@@ -136,5 +136,16 @@ test('the demo shows every part of the pipeline, in a folder of its own', async 
   expect(Math.min(json.stored, json.duplicates, json.contaminated)).toBeGreaterThan(0);
   expect([json.rejected, existsSync(goldpan.path('.goldpan'))]).toEqual([0, false]);
   const query = "SELECT countIf(trace LIKE '%@example.com%') AS leaks, uniq(stratum) AS strata FROM candidates";
-  expect(await goldpan.sql(query, '--data', '.goldpan-demo')).toEqual([{ leaks: 0, strata: 6 }]);
+  expect(await goldpan.sql(query, '--data', '.goldpan-demo')).toEqual([{ leaks: 0, strata: 8 }]);
+
+  const [traffic] = await goldpan.sql(
+    "SELECT avg(outcome = 'unknown') AS unlabelled, countIf(stratum = 'suspect') AS suspects FROM trace_facts",
+    '--data',
+    '.goldpan-demo',
+  );
+  expect([traffic.unlabelled > 0.75, traffic.suspects > 80]).toEqual([true, true]);
+  const [first, ...others] = (await goldpan.run(['patterns', '--json', '--data', '.goldpan-demo'])).json.patterns;
+  expect(first).toMatchObject({ tool: 'book_repair', trend: 'new', linked_to: ['prompt_version=v8'], cases: [] });
+  expect(others.filter(({ trend }) => trend !== 'steady')).toEqual([]);
+  expect(others.filter(({ cases }) => cases.length > 0).length).toBeGreaterThan(2);
 });

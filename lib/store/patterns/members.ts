@@ -19,6 +19,7 @@ export interface Cause {
 export interface Failure extends Cause {
   /** Epoch milliseconds. */
   readonly time: number;
+  readonly stratum: Stratum;
   readonly topic: string;
   readonly found_topic: string;
   readonly cluster_id: string;
@@ -62,7 +63,7 @@ const listed = (strata: readonly Stratum[]): string => `[${strata.map((name) => 
 function failures(suspectRisk: number): string {
   return `
     SELECT t.trace_key AS trace_key, t.user_key AS user_key, t.configuration AS configuration, t.parts AS parts,
-      t.content_hash AS content_hash, toUnixTimestamp64Milli(timestamp) AS time, topic, found_topic, cluster_id,
+      t.content_hash AS content_hash, toUnixTimestamp64Milli(timestamp) AS time, stratum, topic, found_topic, cluster_id,
       signal, is_symptom, tool, error, message, changing_tool, complaint,
       toBool(NOT (has(${listed(FAILING_STRATA)}, stratum)
         OR (stratum = 'low_confidence' AND outcome != 'success' AND risk >= ${suspectRisk}))) AS by_verdict,

@@ -124,22 +124,32 @@ describe('groups', () => {
     expect(groups([...reasons, withError])).toEqual(['3 It quoted the old refund policy.', '1 shop fails: declined']);
   });
 
-  test('without a signal, go by complaint, failure mode, changing tool, topic and request', () => {
+  test('without a signal, go by complaint, changing tool, topic and request, and a label splits none', () => {
     expect(
       groups([
         ...[...'abcde'].map((topic) => ({ topic, complaint: 'It replied in English, not Spanish' })),
-        ...times(2, { topic: 'a', reviewer_mode: 'lost_context' }),
-        ...times(3, { topic: 'a', changing_tool: 'cancel_order' }),
-        ...['Useless', 'Not helpful'].map((complaint) => ({ found_topic: 'late parcel', complaint })),
+        ...times(2, { reviewer_mode: 'lost_context' }),
+        ...['', '', 'crash', 'crash'].map((reviewer_mode) => ({
+          topic: 'a',
+          changing_tool: 'cancel_order',
+          reviewer_mode,
+        })),
+        ...times(2, { topic: 'f', complaint: 'The price was out of date' }),
+        ...['Useless', 'Not helpful'].map((complaint) => ({
+          found_topic: 'late parcel',
+          stratum: 'negative_feedback',
+          complaint,
+        })),
         ...times(2, { cluster_id: '7' }),
         { cluster_id: '8' },
       ]),
     ).toEqual([
       '5 Users say: It replied in English, not Spanish',
       '2 Lost context',
-      '3 Fails with no error, after cancel_order',
-      '2 Fails with no error',
-      '2 One request fails repeatedly',
+      '4 It goes wrong with no error after cancel_order',
+      '2 Users say: The price was out of date',
+      '2 Users rate it down',
+      '2 The same request goes wrong repeatedly',
       '1 none',
     ]);
   });
