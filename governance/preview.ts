@@ -41,7 +41,7 @@ function previewRecord(filter: PrivacyFilter, file: string, { line, result }: Pa
     const { value: trace, hits } = filter.filterTrace(record.trace);
     return { kind: 'trace', trace, hits };
   }
-  return record.kind === 'feedback'
+  return record.kind !== 'reject'
     ? previewText(filter, record.trace_id, record.feedback.comment ?? '')
     : unreadable(`the record has no "text", and is no trace either: ${record.detail}`);
 }

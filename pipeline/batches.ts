@@ -2,7 +2,7 @@
 import { Semaphore } from 'async-mutex';
 import { pMapIterable } from 'p-map';
 import { boundedGroups, sumOf } from '../lib/domain/collections.ts';
-import type { PlainPart, SealedPart } from '../lib/domain/flow.ts';
+import { holdsSpans, type PlainPart, type SealedPart } from '../lib/domain/flow.ts';
 import { MEGABYTE } from '../lib/domain/limits.ts';
 import type { RejectedRecord } from '../lib/domain/stage.ts';
 import { createDropList } from '../lib/formats/files/drop-list.ts';
@@ -161,7 +161,7 @@ function countingRecords(): (batch: InputBatch) => number {
   return ({ parts, rejected }) => {
     if (recent.size > IDS_REMEMBERED) [older, recent] = [recent, new Set()];
     const counted = parts.filter(({ value: { kind, trace_id } }) => {
-      if (kind === 'trace' || kind === 'feedback') return true;
+      if (!holdsSpans({ kind })) return true;
       const isNew = !recent.has(trace_id) && !older.has(trace_id);
       recent.add(trace_id);
       return isNew;

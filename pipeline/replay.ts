@@ -77,7 +77,7 @@ async function revisitAll(
     const after = await decide(traceKeys.map((trace_key) => ({ kind: 'revisit', trace_key, replay: true })));
     counts.read += traceKeys.length;
     counts.incomplete += traceKeys.filter((key) =>
-      hasLostParts(before.get(key), { archived: parts.get(key) ?? [] }),
+      hasLostParts(before.get(key), { archived: parts.get(key) ?? [], session: undefined }),
     ).length;
     for (const [key, { sampled, stratum }] of after) {
       const earlier = before.get(key);

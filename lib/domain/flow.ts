@@ -14,7 +14,13 @@ export type RecordPart =
       /** Set where the payload has just been read. */
       readonly parsed?: TraceRecord;
     }
-  | { readonly kind: 'feedback'; readonly trace_id: string; readonly feedback: Feedback; readonly payload: Uint8Array };
+  | {
+      readonly kind: 'feedback' | 'session_feedback';
+      /** For feedback on a session, the session id. */
+      readonly trace_id: string;
+      readonly feedback: Feedback;
+      readonly payload: Uint8Array;
+    };
 
 /** Some spans of one trace, as they came. `payload` is their encoding, and what the archive keeps. */
 export interface SpansPart extends TraceSpans {
@@ -31,7 +37,7 @@ export interface SpansPart extends TraceSpans {
 export type Part = RecordPart | SpansPart;
 
 /** `scores` are encoded as spans are, but hold only feedback. */
-export type PartKind = 'trace' | 'feedback' | 'spans' | 'scores';
+export type PartKind = 'trace' | 'feedback' | 'session_feedback' | 'spans' | 'scores';
 
 export const holdsSpans = ({ kind }: { readonly kind: string }): boolean => kind === 'spans' || kind === 'scores';
 

@@ -4,6 +4,8 @@ import type { TraceHeader } from './conversation.ts';
 /** Keyed hashes that name traces and people without revealing them. Stored rows depend on every detail here. */
 export interface Identity {
   traceKey(traceId: string): string;
+  /** Stands for a trace key where a record belongs to no one trace, so that it can be erased alone. */
+  recordKey(content: Uint8Array): string;
   /** For a user id or an e-mail address, in any letter case. Empty for none. */
   userKey(identifier: string | undefined): string;
   /** Names one conversation. Two agents or users may use the same session id, and get different keys. Empty for none. */
@@ -21,6 +23,7 @@ export function createIdentity(identityKey: Buffer): Identity {
   const hex = (text: string, digits: number): string => hash('sha512-256', key + text).slice(0, digits);
   return {
     traceKey: (traceId) => hex(`trace:${OTLP_ID.test(traceId) ? traceId.toLowerCase() : traceId}`, 32),
+    recordKey: (content) => hex(`record:${hash('sha256', content)}`, 32),
     userKey: (identifier) => (identifier ? hex(`user:${identifier.trim().toLowerCase()}`, 32) : ''),
     sessionKey: ({ session_id, agent = '', user_id = '' }) =>
       session_id ? hex(`session:${JSON.stringify([session_id, agent.toLowerCase(), user_id.toLowerCase()])}`, 32) : '',

@@ -11,3 +11,9 @@ export const MAX_NESTING = 100;
 export const MAX_MESSAGES = 50_000;
 
 export const MAX_ID_LENGTH = 1024;
+
+/** More traces than this under one session id, agent and user are no conversation: the id is probably a constant. */
+export const MAX_SESSION_TURNS = 1000;
+
+/** Feedback on a session is copied into each of its traces. */
+export const MAX_SESSION_FEEDBACK_BYTES = 64 * 1024;

@@ -52,6 +52,9 @@ export type Outcome<Out> =
   /** Archived, to come out as part of a trace: with another record of the batch, a later record, or a tick. */
   | { readonly kind: 'absorb' };
 
+/** Resolves once the values are durable. */
+export type Emit<Out> = (values: readonly Out[]) => Promise<void>;
+
 /**
  * One step of the pipeline, the same in a process and behind Kafka.
  * Bad data is an outcome. An outage is a thrown `OutageError`, after which the same batch may come again, so
@@ -60,13 +63,13 @@ export type Outcome<Out> =
  */
 export interface Stage<In, Out> {
   readonly name: StageName;
-  /** One outcome for each record, in order. Whatever the stage stores is durable when this resolves. */
-  process(batch: readonly In[]): Promise<Outcome<Out>[]>;
   /**
-   * Called a few times a second, and once more at shutdown with `closing`, to let out what was absorbed.
-   * `emit` resolves once the values are durable.
+   * One outcome for each record, in order. Whatever the stage stores is durable when this resolves.
+   * `emit` passes on further values that the batch gives rise to. A dry run has none.
    */
-  tick?(emit: (values: readonly Out[]) => Promise<void>, closing: boolean): Promise<void>;
+  process(batch: readonly In[], emit?: Emit<Out>): Promise<Outcome<Out>[]>;
+  /** Called a few times a second, and once more at shutdown with `closing`, to let out what was absorbed. */
+  tick?(emit: Emit<Out>, closing: boolean): Promise<void>;
   /** Past its limits on what it has absorbed: whoever feeds it should wait for a tick. */
   readonly isCrowded?: boolean;
 }

@@ -93,6 +93,7 @@ export const TABLES: readonly Table[] = [
   { name: 'goldpan.review_index', erasedBy: ['trace_key'], backup: false },
   { name: 'goldpan.audit_findings', erasedBy: ['trace_key', 'case_id'], backup: false },
   { name: 'goldpan.copies', erasedBy: ['trace_key', 'case_id'], backup: 'labels' },
+  { name: 'goldpan_archive.session_members', erasedBy: OF_A_TRACE, backup: false },
   { name: 'goldpan_archive.records', erasedBy: OF_A_TRACE, reportedAs: 'archive_records', backup: false },
 ];
 

@@ -57,6 +57,7 @@ export async function runStage(context: ServiceContext, definition: StageDefinit
   const output = to && { topic: to, wire: await bus.wire(to) };
   // Batches overlap, but each passes these two steps in its turn, so the stage sees a partition in order.
   const [decoding, turn] = [new Mutex(), new Mutex()];
+  const emit = async (values: readonly unknown[]) => to && outages.waitOut('kafka', () => bus.publish(to, values));
 
   async function decode(messages: readonly IncomingMessage[]): Promise<Received[]> {
     const received: Received[] = [];
@@ -77,7 +78,7 @@ export async function runStage(context: ServiceContext, definition: StageDefinit
   /** One outcome for each record received, those that could not be read included. */
   async function process(received: readonly Received[]): Promise<Outcome<unknown>[]> {
     const inputs = received.flatMap(({ value }) => (isRejection(value) ? [] : [value]));
-    const outcomes = await turn.runExclusive(() => outages.waitOut('clickhouse', () => stage.process(inputs)));
+    const outcomes = await turn.runExclusive(() => outages.waitOut('clickhouse', () => stage.process(inputs, emit)));
     if (outcomes.length !== inputs.length) throw new Error(`The ${stage.name} stage lost count of its records.`);
     let next = 0;
     return received.map(({ value }) => (isRejection(value) ? value : (outcomes[next++] as Outcome<unknown>)));
@@ -114,7 +115,6 @@ export async function runStage(context: ServiceContext, definition: StageDefinit
   }
 
   async function tick(closing: boolean): Promise<void> {
-    const emit = async (values: readonly unknown[]) => to && outages.waitOut('kafka', () => bus.publish(to, values));
     await turn.runExclusive(async () => stage.tick?.(emit, closing));
   }
 

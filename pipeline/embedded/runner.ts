@@ -73,13 +73,18 @@ export async function startPipeline(options: PipelineOptions): Promise<Pipeline>
   function connect(stage: Stage<FlowValue, FlowValue>, next: Inlet | undefined): Inlet {
     const [turn, ticking] = [new Mutex(), new Mutex()];
     const emit = async (values: readonly FlowValue[]): Promise<void> =>
-      next?.(values.map((value) => ({ origin: `spans of trace key ${traceKeyOf(value)}`, value })));
+      next?.(
+        values.map((value) => ({ origin: `${stage.tick ? 'spans of ' : ''}trace key ${traceKeyOf(value)}`, value })),
+      );
     const tick = (closing: boolean): Promise<void> => ticking.runExclusive(() => stage.tick?.(emit, closing));
     if (stage.tick) ticks.push(tick);
 
     async function run(inputs: readonly Tracked[]): Promise<Tracked[]> {
       const started = performance.now();
-      const outcomes = await stage.process(inputs.map((input) => input.value));
+      const outcomes = await stage.process(
+        inputs.map((input) => input.value),
+        emit,
+      );
       if (outcomes.length !== inputs.length) throw new Error(`The ${stage.name} stage lost count of its records.`);
       const report = { stage: stage.name, inputs, outcomes, seconds: (performance.now() - started) / 1000 };
       await archive.keepRejected(rejectedIn(report));

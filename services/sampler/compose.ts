@@ -64,6 +64,7 @@ export interface Parts {
   readonly records: readonly RecordPart[];
   /** Encoded, since one part's texts may stand in another. */
   readonly spans: readonly Uint8Array[];
+  readonly sessionFeedback?: readonly Feedback[];
 }
 
 export interface Composed {
@@ -84,7 +85,7 @@ export function mapped(given: Outline, mapping: Mapping, read: () => TraceRecord
 
 /** A record past the limit on a trace's bytes has no payload, and gives its header alone. */
 function toPiece(part: RecordPart): Piece {
-  if (part.kind === 'feedback') return part;
+  if (part.kind !== 'trace') return { kind: 'feedback', feedback: part.feedback };
   const trace = part.payload.length > 0 ? wholeTrace(part.payload) : { ...part.outline.header, messages: [] };
   return { kind: 'trace', trace };
 }
@@ -96,13 +97,13 @@ const lengthOf = (piece: Piece): number => (piece.kind === 'trace' ? piece.trace
  * `stored` is what the store holds of a trace that has lost parts from the archive, and stands in for those.
  */
 export function compose(
-  { records, spans: payloads }: Parts,
+  { records, spans: payloads, sessionFeedback = [] }: Parts,
   mapping: Mapping,
   onNoContent: (setting: string) => void = () => {},
   stored?: Omit<TraceRecord, 'trace_id'>,
 ): Composed | Outcome<never> {
   const [first] = records;
-  if (first?.kind === 'trace' && records.length + payloads.length === 1 && !stored) {
+  if (first?.kind === 'trace' && records.length + payloads.length + sessionFeedback.length === 1 && !stored) {
     const assessment = first.outline.assessment ?? (first.parsed && assess(first.parsed));
     return mapped({ ...first.outline, assessment }, mapping, () => wholeTrace(first.payload));
   }
@@ -117,6 +118,7 @@ export function compose(
     if (assembly.contentSetting && !assembly.trace.error) return drop('no_content');
   }
   const pieces = records.map(toPiece);
+  for (const feedback of sessionFeedback) pieces.push({ kind: 'feedback', feedback });
   if (assembly) pieces.push({ kind: 'trace', trace: assembly.trace });
   // Raw text is preferred, because today's filter can read all of it.
   const isStored = !!stored && pieces.every((piece) => lengthOf(piece) < stored.messages.length);

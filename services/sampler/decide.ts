@@ -11,8 +11,10 @@ import { markCut, type Stratum, type TraceRecord } from '../../lib/domain/trace.
 import type { Mapping } from '../../lib/formats/spans/mapping.ts';
 import { createMapping, type MappingConfig } from '../../lib/formats/spans/mapping.ts';
 import { withoutUndefined } from '../../lib/formats/spans/values.ts';
+import { findSignals } from '../../lib/signals/signals.ts';
 import type { StoredDecision } from '../../lib/store/archive/arrivals.ts';
 import { unseal } from '../../lib/store/archive/seal.ts';
+import type { SessionMember } from '../../lib/store/archive/sessions.ts';
 import type { Keys } from '../../lib/store/keys.ts';
 import { defineBatchTask } from '../../lib/workers/pool.ts';
 import { type Composed, compose, mapped } from './compose.ts';
@@ -20,6 +22,7 @@ import { fitToLimit } from './fit.ts';
 import { type Gathered, openRecord, sizeOf } from './gather.ts';
 import { clashes, idClash } from './id-clash.ts';
 import { createSamplingRules, type SamplingRules } from './rules.ts';
+import { countOf, memberKeys, NO_SESSION_PARTS, type SessionParts } from './sessions.ts';
 
 interface Settings {
   readonly keys: Keys;
@@ -35,6 +38,8 @@ interface Rules extends Pick<Settings, 'keys' | 'configuration'> {
 }
 
 export interface Undecided extends Gathered {
+  /** Undefined until the trace's session has been looked up. */
+  readonly session: SessionParts | undefined;
   /** The trace's row, if it has one. */
   readonly earlier: StoredDecision | undefined;
   /** The whole of that row, where it has to stand in for parts that have left the archive. */
@@ -48,6 +53,8 @@ export interface Undecided extends Gathered {
 export interface Decided {
   readonly trace_key: string;
   readonly outcome: Outcome<SampledTrace>;
+  /** Set for a trace that names a session. */
+  readonly member?: SessionMember | undefined;
   /** Set where the spans lack their content: the setting that makes their SDK record it. */
   readonly contentSetting?: string | undefined;
   /** Whether the team says how the trace went. Undefined for an error, or where there is no trace. */
@@ -55,9 +62,15 @@ export interface Decided {
 }
 
 /** Parts leave the archive when they expire, and a restored store has none. */
-export function hasLostParts(earlier: StoredDecision | undefined, { archived }: Pick<Gathered, 'archived'>): boolean {
+export function hasLostParts(
+  earlier: StoredDecision | undefined,
+  { archived, session }: Pick<Undecided, 'archived' | 'session'>,
+): boolean {
+  if (!earlier) return false;
   return (
-    !!earlier && (earlier.parts > archived.length || archived.every((part) => earlier.arrived_at < part.arrived_at))
+    earlier.parts - earlier.session_parts > archived.length ||
+    archived.every((part) => earlier.arrived_at < part.arrived_at) ||
+    (!!session && earlier.session_parts > countOf(session))
   );
 }
 
@@ -108,6 +121,7 @@ function composeTrace(
 ): Composed | Outcome<never> {
   const { trace_key, parts, stored } = trace;
   const { keys, mapping } = rules;
+  const sessionFeedback = trace.session?.feedback ?? [];
 
   function read(): Composed | Outcome<never> {
     const held = parts.filter((part) => !holdsSpans(part));
@@ -118,11 +132,12 @@ function composeTrace(
     if (records.length < all.length && held.some((part) => part.isNew))
       return idClash('this trace_id', 'another trace');
     const spans = parts.filter(holdsSpans).map(({ sealed }) => unseal(keys.archive, trace_key, sealed));
-    return compose({ records, spans }, mapping, onNoContent, stored && toRecord(stored));
+    return compose({ records, spans, sessionFeedback }, mapping, onNoContent, stored && toRecord(stored));
   }
 
   const [only] = parts;
-  if (parts.length > 1 || stored || only?.kind !== 'spans' || only.outline === '') return read();
+  if (parts.length + sessionFeedback.length > 1 || stored || only?.kind !== 'spans' || only.outline === '')
+    return read();
   return mapped(JSON.parse(only.outline), mapping, () => (read() as Composed).whole());
 }
 
@@ -147,7 +162,7 @@ function decide(
   trace: Undecided,
   { judge, identity, configuration }: Rules,
 ): Outcome<SampledTrace> {
-  const { trace_key, archived, earlier, stored } = trace;
+  const { trace_key, archived, earlier, stored, session = NO_SESSION_PARTS } = trace;
   const { header, conversation } = composed.outline;
   const incomplete = hasLostParts(earlier, trace) ? earlier : undefined;
   // Without its raw conversation a trace cannot be drawn again, so it stays in or out at the rate that it was drawn at.
@@ -157,7 +172,7 @@ function decide(
     stored && (composed.isStored || stored.message_count > conversation.message_count) ? stored : undefined;
   const { signals, risk } = assessmentOf(composed, fuller);
   const messages = () => composed.whole().messages;
-  const verdict = judge(header, { signals, risk, messages, earlier: incomplete?.stratum });
+  const verdict = judge(header, { signals, risk, messages, session, earlier: incomplete?.stratum });
   const mayLower = mayLowerRate(trace, verdict.stratum, configuration);
   const keepsRate =
     earlier && (isSettled || (!mayLower && earlier.inclusion_probability > verdict.inclusion_probability));
@@ -168,14 +183,15 @@ function decide(
   const isNewCandidate = sampled && (!incomplete?.sampled || incomplete.expired);
   const arrived_at = incomplete && !isNewCandidate ? Math.min(incomplete.arrived_at, firstArchived) : firstArchived;
   const [content_hash = ''] = archived.map((part) => part.content_hash).sort();
-  const revision = { configuration, parts: (incomplete?.parts ?? 0) + archived.length, content_hash };
+  const session_parts = countOf(session);
+  const revision = { configuration, parts: (incomplete?.parts ?? 0) + archived.length + session_parts, content_hash };
   return forward({
     decision: {
       trace_key,
       user_key: incomplete?.user_key || identity.userKey(header.user_id),
       session_key: incomplete?.session_key || identity.sessionKey(header),
       revision,
-      session_parts: 0,
+      session_parts,
       arrived_at,
       stratum: verdict.stratum,
       sampling_rule,
@@ -188,6 +204,29 @@ function decide(
       ? { identity_keys: stored.identity_keys, hits: composed.isStored ? stored.privacy_hits : [] }
       : null,
   });
+}
+
+function complains({ outline: { header, assessment }, whole }: Composed): boolean {
+  if (header.feedback?.some(({ rating }) => rating === 'negative')) return true;
+  if (assessment.signals.length === 0) return false;
+  const trace = whole();
+  return findSignals(trace).some(({ message }) => trace.messages[message]?.role === 'user');
+}
+
+/** The ids in a stored trace have been filtered, so they no longer name its session. */
+function memberOf(composed: Composed, { trace_key, archived }: Undecided, rules: Rules): SessionMember | undefined {
+  const { header } = composed.outline;
+  if (!header.session_id || composed.isStored) return undefined;
+  return {
+    ...memberKeys(rules.identity, header),
+    trace_key,
+    is_feedback: false,
+    session_key: rules.identity.sessionKey(header),
+    time: header.timestamp ? Date.parse(header.timestamp) : null,
+    complains: complains(composed),
+    revision: rules.configuration * 2 ** 32 + archived.length,
+    arrived_at: archived.at(-1)?.arrived_at ?? 0,
+  };
 }
 
 function hasOutcome({ outcome, confidence, feedback, error }: TraceHeader): boolean | undefined {
@@ -219,6 +258,7 @@ function decideEach(traces: readonly Undecided[], settings: Settings): Decided[]
       return {
         trace_key,
         outcome: decide(composed, trace, rules),
+        member: trace.session ? undefined : memberOf(composed, trace, rules),
         contentSetting,
         hasOutcome: hasOutcome(composed.outline.header),
       };

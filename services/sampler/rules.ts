@@ -4,6 +4,7 @@ import type { Policy } from '../../lib/config/policy.ts';
 import { type SignalFacts, type TraceHeader, textOf } from '../../lib/domain/conversation.ts';
 import type { Decision } from '../../lib/domain/flow.ts';
 import { type Message, STRATA, type Stratum } from '../../lib/domain/trace.ts';
+import type { SessionParts } from './sessions.ts';
 
 type Verdict = Pick<Decision, 'stratum' | 'sampling_rule' | 'inclusion_probability'> & { sampled: boolean };
 
@@ -13,11 +14,17 @@ export interface Evidence extends SignalFacts {
   messages(): readonly Message[];
   /** A stratum that rests on parts which can no longer be read. It holds unless the trace now has a worse one. */
   readonly earlier?: Stratum | undefined;
+  readonly session?: SessionParts;
 }
 
 export type SamplingRules = (trace: TraceHeader, evidence: Evidence) => Verdict;
 
 const KEEP_SIGNALS: SamplingRule = { name: 'keep-signals', rate: 1 };
+
+function sessionRule(session: SessionParts | undefined): SamplingRule | undefined {
+  if (session?.feedback.length) return { name: 'session-feedback', rate: 1 };
+  return session?.leadsToComplaint ? { name: 'session-complaint', rate: 1 } : undefined;
+}
 
 const ROLE_SYNONYMS = new Map([
   ['developer', 'system'],
@@ -87,7 +94,12 @@ export function createSamplingRules(config: SamplingConfig): SamplingRules {
   const rules = [...config.rules, successRule(config.success_rate)];
   return (trace, evidence) => {
     const stratum = stratumOf(trace, evidence, config);
-    const { name, rate } = rules.find((rule) => matches(rule, stratum, trace, evidence)) ?? KEEP_SIGNALS;
+    const ruleFor = (name: Stratum) => rules.find((rule) => matches(rule, name, trace, evidence));
+    const own = ruleFor(stratum) ?? KEEP_SIGNALS;
+    // A rule that would thin out negative feedback, such as one for a test agent, thins out its conversations too.
+    const builtIn = sessionRule(evidence.session);
+    const ofSession = builtIn && (ruleFor('negative_feedback') ?? builtIn);
+    const { name, rate } = ofSession && ofSession.rate > own.rate ? ofSession : own;
     return { stratum, sampling_rule: name, inclusion_probability: rate, sampled: isDrawn(trace.trace_id, rate) };
   };
 }

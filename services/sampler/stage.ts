@@ -1,7 +1,7 @@
 import type { Config } from '../../lib/config/schema.ts';
 import { statesRates } from '../../lib/config/schema.ts';
 import type { SampledTrace, SamplerInput, SealedPart } from '../../lib/domain/flow.ts';
-import { ABSORB, drop, type Outcome, type Rejection, type Stage } from '../../lib/domain/stage.ts';
+import { ABSORB, drop, type Emit, type Rejection, type Stage } from '../../lib/domain/stage.ts';
 import { partId } from '../../lib/store/archive/archive.ts';
 import { findCurated, findDecisions, type StoredDecision } from '../../lib/store/archive/arrivals.ts';
 import type { Store } from '../../lib/store/open.ts';
@@ -13,6 +13,7 @@ import { type Decided, decideOnWorkers, hasLostParts, type Undecided } from './d
 import { type Gathered, gather } from './gather.ts';
 import { findClashes } from './id-clash.ts';
 import { withSuccessRate } from './rules.ts';
+import { feedbackMember, joinSessions, NO_SESSION_PARTS, type Sessions } from './sessions.ts';
 
 const NO_OUTCOME =
   'No trace so far has an outcome, so Goldpan can only guess from signals which ones failed. Set the span attribute goldpan.outcome ' +
@@ -37,6 +38,15 @@ function createAdvisor(say: (advice: string) => void): (batch: readonly Decided[
   };
 }
 
+/** What is known of the traces that are about to be decided. */
+interface Known {
+  readonly decisions: ReadonlyMap<string, StoredDecision>;
+  readonly inHand: ReadonlyMap<string, SealedPart>;
+  readonly mayDemote: ReadonlySet<string>;
+  /** Undefined until their sessions have been looked up. */
+  readonly sessionParts?: Sessions['parts'];
+}
+
 /**
  * Archives a batch, then assembles each trace from whatever stands under its key, and decides on the whole.
  * Because it writes before it reads, of two replicas that hold parts of one trace at least one sees both.
@@ -57,52 +67,74 @@ export function createSampler(
     return new Set(statesRates({ stated, successRate }) ? replayed : []);
   }
 
-  async function withHistory(
-    group: readonly Gathered[],
-    decisions: ReadonlyMap<string, StoredDecision>,
-    mayDemote: ReadonlySet<string>,
-  ): Promise<Undecided[]> {
-    const traceKeys = group
-      .filter((one) => hasLostParts(decisions.get(one.trace_key), one))
-      .map((one) => one.trace_key);
+  async function withHistory(group: readonly Gathered[], known: Known): Promise<Undecided[]> {
+    const { decisions, mayDemote, sessionParts } = known;
+    const traces = group.map((gathered) => {
+      const key = gathered.trace_key;
+      const session = sessionParts && (sessionParts.get(key) ?? NO_SESSION_PARTS);
+      return { ...gathered, session, earlier: decisions.get(key), mayDemote: mayDemote.has(key) };
+    });
+    const traceKeys = traces.filter((one) => hasLostParts(one.earlier, one)).map((one) => one.trace_key);
     const stored = new Map<string, Undecided['stored']>();
     for await (const page of traceKeys.length > 0 ? storedTracePages(database, { traceKeys }) : []) {
       for (const row of page) stored.set(row.trace_key, row);
     }
-    const mayFall = (key: string): boolean => mayDemote.has(key) || decisions.get(key)?.stratum === 'suspect';
-    const curated = await findCurated(database, group.map((one) => one.trace_key).filter(mayFall));
-    return group.map((gathered) => {
-      const key = gathered.trace_key;
-      return {
-        ...gathered,
-        earlier: decisions.get(key),
-        stored: stored.get(key),
-        mayDemote: mayDemote.has(key),
-        isCurated: curated.has(key),
-      };
-    });
+    const mayFall = traces.filter((one) => one.mayDemote || one.earlier?.stratum === 'suspect');
+    const curated = await findCurated(
+      database,
+      mayFall.map((one) => one.trace_key),
+    );
+    return traces.map((one) => ({ ...one, stored: stored.get(one.trace_key), isCurated: curated.has(one.trace_key) }));
   }
 
-  async function decideAll(
-    batch: readonly SamplerInput[],
-    traceKeys: string[],
-    inHand: ReadonlyMap<string, SealedPart>,
-    decisions: ReadonlyMap<string, StoredDecision>,
-  ): Promise<Map<string, Outcome<SampledTrace>>> {
+  /** A bounded amount at a time. */
+  async function* decideAll(traceKeys: readonly string[], known: Known): AsyncGenerator<Decided[]> {
+    if (traceKeys.length === 0) return;
     const [{ sampling, mapping }, configuration] = await Promise.all([policy(), currentConfiguration(database)]);
-    const mayDemote = demotable(batch);
     const rules = { keys, sampling: withSuccessRate(sampling, successRate), mapping, configuration };
-    const decided: Decided[] = [];
-    for await (const group of gather({ archive, key: keys.archive }, traceKeys, inHand)) {
-      for (const one of await decideOnWorkers(await withHistory(group, decisions, mayDemote), rules)) decided.push(one);
+    for await (const group of gather({ archive, key: keys.archive }, traceKeys, known.inHand)) {
+      yield decideOnWorkers(await withHistory(group, known), rules);
     }
-    advisor(decided);
-    return new Map(decided.map(({ trace_key, outcome }) => [trace_key, outcome]));
+  }
+
+  /** Decides again on traces from outside the batch, whose conversation the batch has changed. */
+  async function revisit(traceKeys: readonly string[], sessions: Sessions, emit: Emit<SampledTrace>): Promise<void> {
+    const rated = new Set(sessions.rated);
+    const decisions = await findDecisions(database, traceKeys);
+    const countsComplaint = (key: string): boolean =>
+      (decisions.get(key)?.session_parts ?? 0) > (sessions.parts.get(key)?.feedback.length ?? 0);
+    const outdated = traceKeys.filter((key) => rated.has(key) || !countsComplaint(key));
+    const known = { decisions, inHand: new Map(), mayDemote: new Set<string>(), sessionParts: sessions.parts };
+    for await (const group of decideAll(outdated, known)) {
+      await emit(group.flatMap(({ outcome }) => (outcome.kind === 'forward' ? [outcome.value] : [])));
+    }
+  }
+
+  /** Only the assembled trace says which session it is in. The few whose session bears on them are decided twice. */
+  async function decideWithSessions(
+    traceKeys: readonly string[],
+    feedback: readonly SealedPart[],
+    known: Known,
+    emit: Emit<SampledTrace> | undefined,
+  ): Promise<Map<string, Decided>> {
+    const decided = new Map<string, Decided>();
+    async function collect(groups: AsyncGenerator<Decided[]>): Promise<void> {
+      for await (const group of groups) for (const one of group) decided.set(one.trace_key, one);
+    }
+    await collect(decideAll(traceKeys, known));
+    const turns = [...decided.values()].flatMap(({ member }) => member ?? []);
+    const members = [...turns, ...feedback.map((part) => feedbackMember(store, part))];
+    const sessions = await joinSessions(store, members, !emit);
+    const inSession = traceKeys.filter((key) => sessions.parts.has(key) || known.decisions.get(key)?.session_parts);
+    await collect(decideAll(inSession, { ...known, sessionParts: sessions.parts }));
+    const others = [...sessions.rated, ...sessions.implicated].filter((key) => !decided.has(key));
+    if (emit) await revisit(others, sessions, emit);
+    return decided;
   }
 
   return {
     name: 'sampler',
-    async process(batch) {
+    async process(batch, emit) {
       const offered = new Map(batch.flatMap((part) => (part.kind === 'revisit' ? [] : [[partId(part), part]])));
       // Rows are read before the archive, so that a row with more parts than the archive has truly lost some.
       const decisions = await findDecisions(database, [...new Set(batch.map((input) => input.trace_key))]);
@@ -112,16 +144,20 @@ export function createSampler(
 
       const idOf = (input: SamplerInput): string => (input.kind === 'revisit' ? '' : partId(input));
       const clashOf = (input: SamplerInput): Rejection | undefined => clashes.get(idOf(input));
+      const isOfTrace = (input: SamplerInput): boolean =>
+        input.kind !== 'session_feedback' && !clashOf(input) && !erased.has(idOf(input));
       // A trace comes out once a batch, with the last of its records.
-      const lastRecord = new Map(
-        batch.flatMap((input, index) => (clashOf(input) || erased.has(idOf(input)) ? [] : [[input.trace_key, index]])),
+      const lastRecord = new Map(batch.flatMap((input, index) => (isOfTrace(input) ? [[input.trace_key, index]] : [])));
+      const feedback = [...offered.values()].filter(
+        (part) => part.kind === 'session_feedback' && !erased.has(part.trace_key),
       );
-      const outcomes = await decideAll(batch, [...lastRecord.keys()], offered, decisions);
+      const known = { decisions, inHand: offered, mayDemote: demotable(batch) };
+      const decided = await decideWithSessions([...lastRecord.keys()], feedback, known, emit);
+      advisor([...decided.values()]);
       return batch.map((input, index) => {
         if (erased.has(input.trace_key) || erased.has(idOf(input))) return drop('erased');
-        return (
-          clashOf(input) ?? ((lastRecord.get(input.trace_key) === index && outcomes.get(input.trace_key)) || ABSORB)
-        );
+        const isLast = lastRecord.get(input.trace_key) === index;
+        return clashOf(input) ?? ((isLast && decided.get(input.trace_key)?.outcome) || ABSORB);
       });
     },
   };

@@ -4,16 +4,29 @@ import { outlineOf } from '../../domain/conversation.ts';
 import { label, tidy } from '../../domain/fields.ts';
 import type { RecordPart } from '../../domain/flow.ts';
 import { canonicalJson, isObject, type JsonObject } from '../../domain/json.ts';
-import { MAX_RECORD_BYTES } from '../../domain/limits.ts';
+import { MAX_RECORD_BYTES, MAX_SESSION_FEEDBACK_BYTES } from '../../domain/limits.ts';
 import { type Rejection, reject } from '../../domain/stage.ts';
 import { feedbackShape, type TraceRecord, traceSchema, traceShape } from '../../domain/trace.ts';
 import { CHAT_FORMATS } from '../tools/index.ts';
 import { parseJson, TOO_LARGE } from './json.ts';
 
-type FeedbackPart = Extract<RecordPart, { kind: 'feedback' }>;
-type WholeRecord = { readonly kind: 'trace'; readonly trace: TraceRecord } | Omit<FeedbackPart, 'payload'>;
+type FeedbackRecord = Omit<Exclude<RecordPart, { kind: 'trace' }>, 'payload'>;
+type WholeRecord = { readonly kind: 'trace'; readonly trace: TraceRecord } | FeedbackRecord;
 
 const feedbackRecord = z.looseObject({ trace_id: label, ...feedbackShape });
+
+/** The agent and the user tell apart conversations that share a session id. */
+const sessionFeedbackRecord = z.looseObject({
+  session_id: label,
+  agent: label.optional(),
+  user_id: label.optional(),
+  ...feedbackShape,
+});
+
+const TOO_LARGE_FOR_SESSION = reject(
+  'too_large',
+  `feedback on a session may have ${MAX_SESSION_FEEDBACK_BYTES / 1024} KB; send a longer one with a trace_id`,
+);
 
 const compiledTrace = z.compile(traceSchema);
 
@@ -22,6 +35,7 @@ const TRACE_FIELDS = new Set([...Object.keys(traceShape), 'kind']);
 const COLLECTIONS = ['error', 'tools', 'retrievals', 'feedback', 'steps', 'metadata'] as const;
 const tidyTrace = tidy([...TRACE_FIELDS]);
 const tidyFeedback = tidy([...Object.keys(feedbackRecord.shape), 'kind']);
+const tidySessionFeedback = tidy(Object.keys(sessionFeedbackRecord.shape));
 
 /** Only fields of the schema can be at fault, so a path never holds a key that the sender chose. */
 function invalid({ issues: [issue] }: z.ZodError, fields: JsonObject): Rejection {
@@ -30,15 +44,30 @@ function invalid({ issues: [issue] }: z.ZodError, fields: JsonObject): Rejection
   return reject('invalid_record', `${path} ${missing ? 'is missing' : issue?.message}`);
 }
 
-function readFeedback(fields: JsonObject): WholeRecord | Rejection {
-  const { kind: _kind, ...given } = tidyFeedback(fields) as JsonObject;
+function readTraceFeedback(given: JsonObject): FeedbackRecord | Rejection {
   const parsed = feedbackRecord.safeParse(given);
   if (!parsed.success) return invalid(parsed.error, given);
   const { trace_id, ...feedback } = parsed.data;
-  if ((feedback.rating ?? feedback.comment ?? feedback.value) === undefined) {
-    return reject('invalid_record', 'feedback needs a rating, a comment or a value');
-  }
   return { kind: 'feedback', trace_id, feedback };
+}
+
+function readSessionFeedback(fields: JsonObject): FeedbackRecord | Rejection {
+  const given = tidySessionFeedback(fields) as JsonObject;
+  if (given.session_id === undefined) {
+    return reject('invalid_record', 'trace_id is missing; feedback needs that or a session_id');
+  }
+  const parsed = sessionFeedbackRecord.safeParse(given);
+  if (!parsed.success) return invalid(parsed.error, given);
+  return { kind: 'session_feedback', trace_id: parsed.data.session_id, feedback: parsed.data };
+}
+
+function readFeedback(fields: JsonObject): FeedbackRecord | Rejection {
+  const { kind: _kind, ...given } = tidyFeedback(fields) as JsonObject;
+  const record = given.trace_id === undefined ? readSessionFeedback(given) : readTraceFeedback(given);
+  if (record.kind === 'reject') return record;
+  const { rating, comment, value } = record.feedback;
+  const saysSomething = (rating ?? comment ?? value) !== undefined;
+  return saysSomething ? record : reject('invalid_record', 'feedback needs a rating, a comment or a value');
 }
 
 /** A field of the sender's own `metadata` keeps its name, and an unknown field of the same name gives way. */
@@ -82,7 +111,8 @@ export function toRecord(value: unknown, payload: Uint8Array): RecordPart | Reje
   // A payload that was written anew can be longer than what came, and must still read when it is archived.
   if (payload.length > MAX_RECORD_BYTES) return TOO_LARGE;
   const record = toWholeRecord(value);
-  if (record.kind !== 'trace') return record.kind === 'feedback' ? { ...record, payload } : record;
+  if (record.kind === 'session_feedback' && payload.length > MAX_SESSION_FEEDBACK_BYTES) return TOO_LARGE_FOR_SESSION;
+  if (record.kind !== 'trace') return record.kind === 'reject' ? record : { ...record, payload };
   return {
     kind: 'trace',
     trace_id: record.trace.trace_id,

@@ -2,6 +2,7 @@ import type { Decision, PartKind, Revision } from '../../domain/flow.ts';
 import { MEGABYTE } from '../../domain/limits.ts';
 import { type Database, insertRows, rowsForKeys } from '../connection/database.ts';
 import { deleteWhereIn } from '../connection/mutate.ts';
+import { countOrphanSessionFeedback } from './sessions.ts';
 
 /** Times of arrival in epoch microseconds: `from` is inside and `to` is not. */
 export interface ArrivalRange {
@@ -58,7 +59,7 @@ export async function countOrphanFeedback(database: Database): Promise<number> {
      SELECT uniqExact(trace_key, content_hash) AS orphans FROM feedback
      WHERE trace_key NOT IN (SELECT trace_key FROM goldpan.traces WHERE trace_key IN (SELECT trace_key FROM feedback))`,
   );
-  return row?.orphans ?? 0;
+  return (row?.orphans ?? 0) + (await countOrphanSessionFeedback(database));
 }
 
 export interface StoredDecision extends Omit<Decision, 'revision'>, Omit<Revision, 'content_hash'> {

@@ -5,6 +5,7 @@ import { createIdentity } from '../../domain/identity.ts';
 import type { Span } from '../../domain/span.ts';
 import type { TraceRecord } from '../../domain/trace.ts';
 import { assemble } from '../../formats/assembly/assemble.ts';
+import { asLabel } from '../../formats/spans/values.ts';
 import { assess } from '../../signals/signals.ts';
 import type { Keys } from '../keys.ts';
 import { createSealer } from './seal.ts';
@@ -47,14 +48,17 @@ export function createPartSealer({ keys, mappedAttributes }: Sealing): (part: Pa
       const outline = attributes ? outlineOfSpans(part.trace_id, part.spans, attributes) : '';
       return { user_key: identity.userKey(part.user_id), outline, ready: part.ready, chunks: part.chunks.join() };
     }
-    if (part.kind !== 'trace') return { user_key: '', outline: '', ready: true, chunks: '' };
+    if (part.kind !== 'trace') {
+      const user_id = part.kind === 'session_feedback' ? asLabel(part.feedback.user_id) : undefined;
+      return { user_key: identity.userKey(user_id), outline: '', ready: true, chunks: '' };
+    }
     const user_key = identity.userKey(part.outline.header.user_id);
     return { user_key, outline: assessed(part.outline, part.parsed), ready: true, chunks: '' };
   }
 
   return (part) => {
     const { trace_id, payload } = part;
-    const trace_key = identity.traceKey(trace_id);
+    const trace_key = part.kind === 'session_feedback' ? identity.recordKey(payload) : identity.traceKey(trace_id);
     const [content_hash, sealed] = [identity.contentHash(payload), seal(trace_key, payload)];
     return { kind: kindOf(part), trace_id, trace_key, content_hash, size: payload.length, sealed, ...factsOf(part) };
   };

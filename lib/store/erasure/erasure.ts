@@ -1,5 +1,6 @@
 // Erasure is two steps: write tombstones, then sweep away whatever they name. Each can be repeated after a kill.
 // No statement here holds an identifier, since a server logs its queries and a mutation's text stays on disk.
+import { eraseFeedbackOfErasedSessions } from '../archive/sessions.ts';
 import { type Database, insertRows } from '../connection/database.ts';
 import { deleteWhereIn, mutate, purgeOldParts } from '../connection/mutate.ts';
 import { readState, writeState } from '../state.ts';
@@ -37,6 +38,7 @@ export async function spreadTombstones(database: Database): Promise<void> {
     await database.command(`INSERT INTO goldpan.tombstones (key) SELECT DISTINCT trace_key FROM ${name}
       WHERE trace_key != '' AND ${anyErased(erasedBy.filter((key) => key !== 'case_id'))} AND NOT ${IS_ERASED.trace_key}`);
   }
+  await eraseFeedbackOfErasedSessions(database);
   for (const { name, erasedBy } of ERASABLE.filter((table) => table.describes === 'case_id')) {
     const ownKeys = erasedBy.includes('user_key') ? erasedBy : (['trace_key'] as const);
     await database.command(`INSERT INTO goldpan.erased_cases (case_id) SELECT DISTINCT case_id FROM ${name}

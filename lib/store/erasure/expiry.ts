@@ -12,13 +12,14 @@ import { finishErasures } from './erasure.ts';
 
 /** Drops a day's partition once its last record has expired. Masked rows count, since they are still on disk. */
 async function expireArchive(database: Database, cutoff: number): Promise<void> {
-  const days = await database.rows<{ day: string }>(
-    `SELECT _partition_id AS day FROM goldpan_archive.records GROUP BY day HAVING max(arrived_at) < {cutoff:Int64}
-     SETTINGS apply_deleted_mask = 0`,
-    { cutoff: cutoff * 1000 },
-  );
-  for (const { day } of days)
-    await database.command(`ALTER TABLE goldpan_archive.records DROP PARTITION ${Number(day)}`);
+  for (const table of ['goldpan_archive.records', 'goldpan_archive.session_members']) {
+    const days = await database.rows<{ day: string }>(
+      `SELECT _partition_id AS day FROM ${table} GROUP BY day HAVING max(arrived_at) < {cutoff:Int64}
+       SETTINGS apply_deleted_mask = 0`,
+      { cutoff: cutoff * 1000 },
+    );
+    for (const { day } of days) await database.command(`ALTER TABLE ${table} DROP PARTITION ${Number(day)}`);
+  }
 }
 
 /** The facts stay, so that achieved sampling ratios remain exact. */

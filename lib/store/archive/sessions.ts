@@ -1,0 +1,78 @@
+import { MAX_SESSION_TURNS } from '../../domain/limits.ts';
+import { type Database, insertRows, rowsForKeys } from '../connection/database.ts';
+
+/** A trace or a feedback record that names a session id. The table explains the fields. */
+export interface SessionMember {
+  readonly session_id_key: string;
+  readonly trace_key: string;
+  readonly is_feedback: boolean;
+  readonly session_key: string;
+  readonly agent_key: string;
+  readonly user_key: string;
+  readonly time: number | null;
+  readonly complains: boolean;
+  readonly revision: number;
+  readonly arrived_at: number;
+}
+
+const MEMBERS = 'goldpan_archive.session_members';
+
+export function addMembers(database: Database, members: readonly SessionMember[]): Promise<void> {
+  return insertRows(database, MEMBERS, members);
+}
+
+const ANY_USER = '*';
+
+/** Thousands of users may share a session id, so each member asks only for the users that it can bear on. */
+function usersOf({ is_feedback, user_key }: SessionMember): string[] {
+  if (!is_feedback) return [user_key];
+  return user_key === '' ? [ANY_USER] : [user_key, ''];
+}
+
+/**
+ * The whole conversations that these members belong to, with the feedback on their session ids. It may give other
+ * conversations too. It leaves out session ids with neither feedback nor a complaint, and sessions past the limit.
+ */
+export async function findEventfulSessions(
+  database: Database,
+  members: readonly SessionMember[],
+): Promise<SessionMember[]> {
+  const keys = members.flatMap((member) => usersOf(member).map((user) => member.session_id_key + user));
+  const rows = await rowsForKeys<SessionMember>(
+    database,
+    `WITH eventful AS (
+       SELECT session_id_key FROM ${MEMBERS}
+       WHERE session_id_key IN (SELECT left(arrayJoin({keys:Array(String)}), 32)) AND (is_feedback OR complains)
+     )
+     SELECT * FROM ${MEMBERS} FINAL
+     WHERE session_id_key IN eventful AND (is_feedback OR concat(session_id_key, user_key) IN {keys:Array(String)}
+       OR concat(session_id_key, '${ANY_USER}') IN {keys:Array(String)})
+     QUALIFY is_feedback OR count() OVER (PARTITION BY session_key) <= ${MAX_SESSION_TURNS}`,
+    [...new Set(keys)],
+  );
+  return [...new Map(rows.map((row) => [row.trace_key, row])).values()];
+}
+
+/** Each feedback record on a session, once for each trace that it is about. `isAbout` in the sampler says the same. */
+const FEEDBACK_AND_TURNS = `(SELECT * FROM ${MEMBERS} WHERE is_feedback) AS feedback
+  INNER JOIN (
+    SELECT * FROM ${MEMBERS}
+    WHERE NOT is_feedback AND session_id_key IN (SELECT session_id_key FROM ${MEMBERS} WHERE is_feedback)
+  ) AS turn ON feedback.session_id_key = turn.session_id_key
+  WHERE (feedback.agent_key = '' OR turn.agent_key = '' OR feedback.agent_key = turn.agent_key)
+    AND (feedback.user_key = '' OR turn.user_key = '' OR feedback.user_key = turn.user_key)`;
+
+/** Feedback on a session goes with the last of its traces. */
+export async function eraseFeedbackOfErasedSessions(database: Database): Promise<void> {
+  await database.command(`INSERT INTO goldpan.tombstones (key) SELECT feedback.trace_key FROM ${FEEDBACK_AND_TURNS}
+    GROUP BY feedback.trace_key HAVING min(turn.trace_key IN (SELECT key FROM goldpan.tombstones))`);
+}
+
+/** Feedback on a session of which no trace has come. */
+export async function countOrphanSessionFeedback(database: Database): Promise<number> {
+  const [row] = await database.rows<{ orphans: number }>(
+    `SELECT uniqExact(trace_key) AS orphans FROM ${MEMBERS}
+     WHERE is_feedback AND trace_key NOT IN (SELECT feedback.trace_key FROM ${FEEDBACK_AND_TURNS})`,
+  );
+  return row?.orphans ?? 0;
+}
