@@ -34,6 +34,7 @@ export function describeIngest(result: IngestResult, seconds: number): string {
     row.duplicates,
     row.contaminated,
   ]);
+  const signals = result.signals.map((row) => [row.signal, row.seen, row.kept]);
   const privacy = result.privacy.map((row) => [row.category, row.values, row.traces]);
   const remarks = [
     rejected > 0 && `${count(rejected, 'record')} rejected, for the causes above.`,
@@ -46,6 +47,7 @@ export function describeIngest(result: IngestResult, seconds: number): string {
   return paragraphs(
     `Read ${count(read, 'record')} in ${seconds.toFixed(1)} s and stored ${count(stored, 'candidate')}.`,
     strata.length > 0 && table(['Stratum', 'Seen', 'Kept', 'Rate', 'Intended', 'Duplicates', 'Contaminated'], strata),
+    signals.length > 0 && table(['Signal', 'Seen', 'Kept'], signals),
     privacy.length > 0 && table(['Personal data', 'Replaced', 'In candidates'], privacy),
     remarks.filter(Boolean).join('\n'),
   );

@@ -10,6 +10,7 @@ import {
 import { STRATA } from '../lib/domain/trace.ts';
 import type { Metrics } from '../lib/observability/metrics.ts';
 import { fieldLabel } from '../lib/privacy/fields.ts';
+import { SIGNALS } from '../lib/signals/signals.ts';
 import { countOrphanFeedback } from '../lib/store/archive/arrivals.ts';
 import type { Database } from '../lib/store/connection/database.ts';
 
@@ -63,7 +64,10 @@ export function watchSampler(metrics: Metrics): Watcher<SampledTrace> {
   const seen = byStratum('seen', 'Traces that the sampler decided on.');
   const kept = byStratum('kept', 'Traces that the sampler kept.');
   const intended = byStratum('intended', 'Traces that the rules should keep: the sum of inclusion probabilities.');
-  return ({ decision: { stratum, inclusion_probability }, trace }) => {
+  const signals = metrics.counter('sampler_signals_total', 'Traces in which the sampler found a signal.', ['signal']);
+  for (const { name } of SIGNALS) signals.inc({ signal: name }, 0);
+  return ({ decision: { stratum, inclusion_probability }, facts, trace }) => {
+    for (const signal of facts.signals) signals.inc({ signal });
     seen.inc({ stratum });
     intended.inc({ stratum }, inclusion_probability);
     if (trace) kept.inc({ stratum });

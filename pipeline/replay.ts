@@ -16,7 +16,7 @@ import {
   scanTraceKeys,
 } from '../lib/store/archive/arrivals.ts';
 import type { Store } from '../lib/store/open.ts';
-import { adoptPolicy, configForStore } from '../lib/store/policy.ts';
+import { adoptPolicy, configForStore, revisionSettings } from '../lib/store/policy.ts';
 import { filterOf } from '../lib/store/privacy/filter.ts';
 import {
   activateConfiguration,
@@ -25,9 +25,9 @@ import {
   readReplayMark,
   writeReplayMark,
 } from '../lib/store/state.ts';
+import { assessUnarchived } from '../lib/store/traces/signals.ts';
 import { dropOldRevisions } from '../lib/store/traces/traces.ts';
 import { hasLostParts } from '../services/sampler/decide.ts';
-import { revisionSettings } from '../services/sampler/rules.ts';
 import { createSampler } from '../services/sampler/stage.ts';
 import type { SubmitOptions } from './submit.ts';
 import { withSubmitter } from './submit.ts';
@@ -105,6 +105,8 @@ interface ReplayOptions extends SubmitOptions {
 export interface ReplayResult extends ReplayCounts {
   readonly rejected: number;
   readonly orphan_feedback: number;
+  /** Candidates that have left the archive, and got their signals from their stored text. */
+  readonly assessed: number;
   /** Stored traces under an older filter, which have left the archive. */
   readonly outdated: number;
 }
@@ -151,7 +153,7 @@ export async function replay(options: ReplayOptions): Promise<ReplayResult> {
   }
 
   const { version: filter_version } = await filterOf(config.privacy, store)();
-  const settings = revisionSettings(policy, given.successRate, filter_version);
+  const settings = revisionSettings(store.identity, policy, given.successRate, filter_version);
   if (storesHere) await activateConfiguration(database, settings);
   const current = { configuration: await currentConfiguration(database), filter_version };
   // The same rate takes candidates out once it is stated, so stating it is a change of rules.
@@ -165,8 +167,10 @@ export async function replay(options: ReplayOptions): Promise<ReplayResult> {
   const outdated = await countOutdated(database, current);
   const scope = { range, outdatedBy: resumes && outdated.archived > 0 ? current : undefined };
   const counts = dryRun ? await preview(config, options, scope) : await submitAll(options, scope);
+  const isWhole = !dryRun && range.from === 0 && !until;
+  const assessed = isWhole ? await assessUnarchived(database) : 0;
   if (!dryRun && !since && !until) await writeReplayMark(database, rules, range.to);
   // What a stricter filter has taken out must leave the disk too.
   if (storesHere && outdated.archived > 0) await dropOldRevisions(database);
-  return { ...counts, orphan_feedback: await countOrphanFeedback(database), outdated: outdated.unarchived };
+  return { ...counts, assessed, orphan_feedback: await countOrphanFeedback(database), outdated: outdated.unarchived };
 }

@@ -8,7 +8,7 @@ import type { Metrics } from '../lib/observability/metrics.ts';
 import { synthesises } from '../lib/privacy/replace.ts';
 import type { Corpus } from '../lib/similarity/corpus.ts';
 import type { Store } from '../lib/store/open.ts';
-import type { CurrentPolicy } from '../lib/store/policy.ts';
+import { type CurrentPolicy, revisionSettings } from '../lib/store/policy.ts';
 import { filterOf } from '../lib/store/privacy/filter.ts';
 import { activateConfiguration } from '../lib/store/state.ts';
 import { contaminationEnricher, createContaminationChecker } from '../services/contamination/stage.ts';
@@ -20,7 +20,6 @@ import { keepPatterns } from '../services/enrichers/patterns.ts';
 import { keepEnriched } from '../services/enrichers/runner.ts';
 import { createPrivacyStage } from '../services/privacy/stage.ts';
 import { createResultsStage } from '../services/results/stage.ts';
-import { revisionSettings } from '../services/sampler/rules.ts';
 import { createSampler } from '../services/sampler/stage.ts';
 import { createSink } from '../services/sink/stage.ts';
 import { createSpanBuffer, type SpanBufferOptions } from '../services/span-buffer/stage.ts';
@@ -80,7 +79,10 @@ export const TRACE_STAGES: readonly StageDefinition[] = [
       const atStart = await current();
       // The sampler numbers each revision, so it is the one to record a change of filter too.
       const { version } = await filterOf(atStart.privacy, store)();
-      await activateConfiguration(store.database, revisionSettings(atStart, config.successRate, version));
+      await activateConfiguration(
+        store.database,
+        revisionSettings(store.identity, atStart, config.successRate, version),
+      );
       if (live) {
         keepHouse(live, store.database);
         metrics.watchOrphanFeedback(live.metrics, store.database);

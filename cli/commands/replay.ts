@@ -27,6 +27,7 @@ function describe(result: ReplayResult, verb: string, isKnown: boolean): string 
     rejected,
     orphan_feedback: orphans,
     outdated,
+    assessed,
   } = result;
   return lines(
     read === 0 ? 'Nothing to replay. --all takes the whole archive.' : `${verb} ${count(read, 'trace')}.`,
@@ -34,6 +35,7 @@ function describe(result: ReplayResult, verb: string, isKnown: boolean): string 
       isKnown &&
       `Kept: ${stored}. Newly kept: ${promoted}. No longer kept: ${demoted}. In another stratum: ${relabelled}.`,
     incomplete > 0 && `Kept their stratum, since parts of them have expired: ${incomplete}.`,
+    assessed > 0 && `No longer in the archive, and given signals from their stored text: ${assessed}.`,
     outdated > 0 &&
       `Under an older filter, and no longer in the archive: ${outdated}. Run \`goldpan privacy refilter\`.`,
     rejected > 0 && `Rejected: ${rejected}. \`goldpan rejected\` lists them.`,

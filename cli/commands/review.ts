@@ -64,6 +64,7 @@ function itemText(item: ReviewItem): string {
   return lines(
     `${traceText(item.trace)}\n`,
     `${item.trace_id}: ${about.join(', ')}`,
+    ...item.findings.map(({ title, signal, message }) => `Signal in message ${message + 1}: ${title} (${signal})`),
     item.label ? labelText(item) : 'Label it: goldpan review label TRACE failure|fine|dismissed [--reason TEXT]',
     item.model_label && describeModelLabel(item.model_label),
     item.case_ids.length > 0 && `Cases: ${item.case_ids.join(', ')}`,

@@ -36,6 +36,26 @@ tests:
           - exp_labels: { severity: warning, stratum: success }
             exp_annotations: { summary: The share of success traces kept is not what the rules intend. }
 
+  - name: suspect traces are a fifth of the traffic, and then flood
+    interval: 1m
+    input_series:
+      - { series: 'goldpan_sampler_seen_total{stratum="suspect"}', values: 0+20x90 1900+100x90 }
+      - { series: 'goldpan_sampler_seen_total{stratum="unknown"}', values: 0+80x90 7200x90 }
+    alert_rule_test:
+      - { alertname: GoldpanSuspectFlood, eval_time: 90m, exp_alerts: [] }
+      - alertname: GoldpanSuspectFlood
+        eval_time: 150m
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations: { summary: Over half of all traces are suspect. }
+
+  - name: the few traces of a quiet night are all suspect
+    interval: 1m
+    input_series:
+      - { series: 'goldpan_sampler_seen_total{stratum="suspect"}', values: 0+1x90 }
+    alert_rule_test:
+      - { alertname: GoldpanSuspectFlood, eval_time: 90m, exp_alerts: [] }
+
   - name: rejects grow for one reason, and trickle for another
     interval: 1m
     input_series:

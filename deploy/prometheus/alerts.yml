@@ -31,6 +31,17 @@ groups:
         annotations:
           summary: The share of {{ $labels.stratum }} traces kept is not what the rules intend.
 
+      # Either the agent has broken, or a signal misreads it. Both fill the store and the queue.
+      - alert: GoldpanSuspectFlood
+        expr: |
+          sum(increase(goldpan_sampler_seen_total{stratum="suspect"}[1h]))
+            > 0.5 * sum(increase(goldpan_sampler_seen_total[1h]))
+          and sum(increase(goldpan_sampler_seen_total{stratum="suspect"}[1h])) >= 100
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: Over half of all traces are suspect.
+
       - alert: GoldpanRejectsGrowing
         expr: |
           sum by (stage, reason) (increase(goldpan_rejected_total[15m]))

@@ -23,6 +23,7 @@ import {
   type StoredCandidate,
   storedCandidate,
 } from '../../lib/store/review/queue.ts';
+import { type TitledFinding, titledFindings } from './thread.ts';
 
 /** What every review function takes. It holds the queue's index, so a process makes one and keeps it. */
 export interface ReviewContext {
@@ -92,6 +93,7 @@ export interface LabelState {
 
 export interface ReviewItem extends QueueEntry, Omit<StoredCandidate, 'trace'>, LabelState {
   readonly trace: TraceRecord;
+  readonly findings: readonly TitledFinding[];
   /** The asking reviewer's own. */
   readonly draft: Draft | null;
   /** Withheld while the random draw waits for a label on this candidate, since it would sway the reviewer. */
@@ -132,7 +134,8 @@ export async function itemOf(review: ReviewContext, entry: QueueEntry, reviewer:
   const state = labelStateOf(history);
   const isShown = judged && (state.label || !(await isInOpenStage(review.database, entry.trace_key)));
   const model_label = isShown ? judged : null;
-  return { ...entry, ...stored, ...state, trace: JSON.parse(stored.trace), draft: draft ?? null, model_label };
+  const trace: TraceRecord = JSON.parse(stored.trace);
+  return { ...entry, ...stored, ...state, trace, findings: titledFindings(trace), draft: draft ?? null, model_label };
 }
 
 /** Reads only: it claims nothing. */

@@ -5,6 +5,7 @@ import type { Revision, StoredTrace } from '../../lib/domain/flow.ts';
 import { filterStored } from '../../lib/privacy/filter-sampled.ts';
 import { findErased } from '../../lib/store/erasure/tombstones.ts';
 import type { Store } from '../../lib/store/open.ts';
+import { revisionSettings } from '../../lib/store/policy.ts';
 import { filterOf } from '../../lib/store/privacy/filter.ts';
 import { activateConfiguration, currentConfiguration } from '../../lib/store/state.ts';
 import { forgetEnrichments } from '../../lib/store/traces/enrichment.ts';
@@ -41,7 +42,7 @@ export async function refilter(
 ): Promise<RefilterResult> {
   const { database, identity } = store;
   const filter = await filterOf(config.privacy, store)();
-  await activateConfiguration(database, { sampling: config.sampling, mapping: config.mapping, filter: filter.version });
+  await activateConfiguration(database, revisionSettings(identity, config, undefined, filter.version));
   const newest = await currentConfiguration(database);
   const result = { filter_version: filter.version, filtered: 0, changed: 0 };
   for await (const page of storedTracePages(database, { exceptVersion: only ? undefined : filter.version })) {

@@ -92,6 +92,16 @@ export type SamplingRule = z.output<typeof rule>;
 
 export const DEFAULT_EMBEDDING_MODEL = 'Xenova/all-MiniLM-L6-v2';
 
+export function successRule(rate: number): SamplingRule {
+  return { name: 'success-rate', stratum: ['success', 'unknown'], rate };
+}
+
+/** `--success-rate` outranks the rules of the file. */
+export function withSuccessRate(config: SamplingConfig, rate: number | undefined): SamplingConfig {
+  if (rate === undefined) return config;
+  return { ...config, success_rate: rate, rules: config.rules.length > 0 ? [successRule(rate), ...config.rules] : [] };
+}
+
 export const contaminationConfig = z.strictObject({
   corpus: listOf(z.string().min(1))
     .default([])

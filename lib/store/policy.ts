@@ -1,8 +1,12 @@
 // The policy that a store remembers. It is encrypted, because a list of words to remove is personal data.
 
+import { readFileSync } from 'node:fs';
+import { withSuccessRate } from '../config/pipeline.ts';
 import { loosenings, POLICY_KEYS, POLICY_PARTS, type Policy, type PolicyPart } from '../config/policy.ts';
 import { type Config, DEFAULT_POLICY, toConfig, withPolicy } from '../config/schema.ts';
 import { UsageError } from '../domain/errors.ts';
+import type { Identity } from '../domain/identity.ts';
+import { packagePath } from '../domain/package.ts';
 import { sealAll, unseal } from './archive/seal.ts';
 import type { Database } from './connection/database.ts';
 import type { Store } from './open.ts';
@@ -145,4 +149,25 @@ export async function adoptPolicy(
   const current = followPolicy(store, config, say);
   await current();
   return current;
+}
+
+/** `npm run generate` writes it from the code of lib/signals. */
+export const SIGNALS_FINGERPRINT_FILE = packagePath('data', 'signals-fingerprint.txt');
+
+/**
+ * Everything that can make the same archive give other rows. Each change of it takes the next configuration number.
+ * It is stored in the clear, so a rule's texts, which may name a person, stand as keyed hashes.
+ */
+export function revisionSettings(
+  identity: Identity,
+  { sampling: stated, mapping }: Pick<Policy, 'sampling' | 'mapping'>,
+  successRate: number | undefined,
+  filter: string,
+): object {
+  const sampling = withSuccessRate(stated, successRate);
+  const rules = sampling.rules.map((rule) =>
+    rule.text ? { ...rule, text: rule.text.map(identity.contentHash) } : rule,
+  );
+  const signals = readFileSync(SIGNALS_FINGERPRINT_FILE, 'utf8').slice(0, 12);
+  return { sampling: { ...sampling, rules }, mapping, filter, signals };
 }

@@ -1,6 +1,5 @@
 import { hash } from 'node:crypto';
-import type { SamplingConfig, SamplingRule } from '../../lib/config/pipeline.ts';
-import type { Policy } from '../../lib/config/policy.ts';
+import { type SamplingConfig, type SamplingRule, successRule } from '../../lib/config/pipeline.ts';
 import { type SignalFacts, type TraceHeader, textOf } from '../../lib/domain/conversation.ts';
 import type { Decision } from '../../lib/domain/flow.ts';
 import { type Message, STRATA, type Stratum } from '../../lib/domain/trace.ts';
@@ -30,16 +29,6 @@ const ROLE_SYNONYMS = new Map([
   ['developer', 'system'],
   ['function', 'tool'],
 ]);
-
-function successRule(rate: number): SamplingRule {
-  return { name: 'success-rate', stratum: ['success', 'unknown'], rate };
-}
-
-/** `--success-rate` outranks the rules of the file. */
-export function withSuccessRate(config: SamplingConfig, rate: number | undefined): SamplingConfig {
-  if (rate === undefined) return config;
-  return { ...config, success_rate: rate, rules: config.rules.length > 0 ? [successRule(rate), ...config.rules] : [] };
-}
 
 function ownStratum(trace: TraceHeader, risk: number, config: SamplingConfig): Stratum {
   if (trace.error || trace.outcome === 'error') return 'error';
@@ -102,13 +91,4 @@ export function createSamplingRules(config: SamplingConfig): SamplingRules {
     const { name, rate } = ofSession && ofSession.rate > own.rate ? ofSession : own;
     return { stratum, sampling_rule: name, inclusion_probability: rate, sampled: isDrawn(trace.trace_id, rate) };
   };
-}
-
-/** Everything that can make the same archive give other rows. Each change of it takes the next configuration number. */
-export function revisionSettings(
-  { sampling, mapping }: Policy,
-  successRate: number | undefined,
-  filter: string,
-): object {
-  return { sampling: withSuccessRate(sampling, successRate), mapping, filter };
 }

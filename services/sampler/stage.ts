@@ -1,3 +1,4 @@
+import { withSuccessRate } from '../../lib/config/pipeline.ts';
 import type { Config } from '../../lib/config/schema.ts';
 import { statesRates } from '../../lib/config/schema.ts';
 import type { SampledTrace, SamplerInput, SealedPart } from '../../lib/domain/flow.ts';
@@ -12,7 +13,6 @@ import { storedTracePages } from '../../lib/store/traces/traces.ts';
 import { type Decided, decideOnWorkers, hasLostParts, type Undecided } from './decide.ts';
 import { type Gathered, gather } from './gather.ts';
 import { findClashes } from './id-clash.ts';
-import { withSuccessRate } from './rules.ts';
 import { feedbackMember, joinSessions, NO_SESSION_PARTS, type Sessions } from './sessions.ts';
 
 const NO_OUTCOME =

@@ -168,6 +168,8 @@ describe('afterwards', () => {
     expect(embedded.facts).toHaveLength(sent.traces + 1);
     expect(embedded.facts.find(({ trace_id }) => trace_id === 'trace-42').stratum).toBe('error');
     expect(embedded.facts.find(({ trace_id }) => trace_id === 'trace-95').stratum).toBe('negative_feedback');
+    const kinds = new Set(embedded.facts.flatMap(({ stratum, sampling_rule }) => [stratum, sampling_rule]));
+    expect([...kinds]).toEqual(expect.arrayContaining(['suspect', 'session-complaint', 'session-feedback']));
     expect(await stored(cluster)).toEqual(embedded);
     console.info({ traces: embedded.facts.length, poison: sent.poison, ...result.json });
   });

@@ -1,3 +1,4 @@
+import { ASKS_FOR_PERSON, onSession } from '../support/sessions.ts';
 import { feedback, trace, words } from '../support/traces.ts';
 
 /** Every personal value below holds one of these. */
@@ -7,12 +8,28 @@ export const PROMPT = `Example of a request: ${words('prompt', 30)}`;
 
 const OUTCOMES = ['failure', 'escalated', 'error', undefined, ...Array(16).fill('success')];
 
+const sessionOf = (n) => `session-${Math.floor(n / 50)}`;
+
+/** Every tenth trace is one of five turns of a conversation, half of them without an outcome. Some complain. */
+function asTurn(own, n) {
+  const complaint = n % 250 === 28 || n % 250 === 78 ? [{ role: 'user', content: ASKS_FOR_PERSON }] : [];
+  return {
+    ...own,
+    agent: 'agent-0',
+    user_id: `${sessionOf(n)}@planted.example.com`,
+    session_id: sessionOf(n),
+    timestamp: new Date(Date.parse(own.timestamp) + n * 1000).toISOString(),
+    outcome: n % 20 === 8 ? undefined : 'success',
+    messages: [...own.messages, ...complaint],
+  };
+}
+
 /** Trace number `n`, with the repeats and the early and late feedback that arrive beside it. */
 export function recordsAt(n) {
   const email = `customer${n}@planted.example.com`;
   // Every eleventh says what others of its agent have said, and a few quote the prompt.
   const said = n % 500 === 0 ? words('prompt', 30) : words(n % 11 === 0 ? `common ${n % 7}` : n, 20);
-  const own = trace(
+  const single = trace(
     `trace-${n}`,
     {
       agent: `agent-${n % 3}`,
@@ -23,11 +40,14 @@ export function recordsAt(n) {
     },
     `${said} Write to ${email}`,
   );
+  const own = n % 10 === 8 ? asTurn(single, n) : single;
   return [
     own,
     ...(n % 29 === 0 ? [own] : []),
     ...(n % 53 === 0 && n >= 700 ? [feedback(`trace-${n - 700}`, 'negative', `late, from ${email}`)] : []),
     ...(n % 59 === 0 ? [feedback(`trace-${n + 300}`, 'negative', `early, from ${email}`)] : []),
+    ...(n % 401 === 0 ? [onSession(sessionOf(n - 300), { comment: `late, from ${email}` })] : []),
+    ...(n % 503 === 0 ? [onSession(sessionOf(n + 25), { rating: 'positive' })] : []),
   ];
 }
 

@@ -3,6 +3,7 @@ import { loggable } from '../../lib/observability/logger.ts';
 import { createMetrics } from '../../lib/observability/metrics.ts';
 import { createStageObserver } from '../../pipeline/metrics.ts';
 import { TRACE_STAGES } from '../../pipeline/topology.ts';
+import { ASKS_FOR_PERSON } from '../support/sessions.ts';
 import { freshStore, pipelineOn } from '../support/store.ts';
 import { trace, traces } from '../support/traces.ts';
 
@@ -32,6 +33,12 @@ test('outcomes become counts by stratum, field and category, and a repeat is no 
       'goldpan_rejected_total{stage="privacy",reason="filter_failed"} 0',
     ]),
   );
+});
+
+test('each signal has a count of the traces that show it', async () => {
+  const lines = await metricsOf([trace('a', {}, ASKS_FOR_PERSON), trace('b')]);
+  expect(lines).toContain('goldpan_sampler_signals_total{signal="asks_for_person"} 1');
+  expect(lines).toContain('goldpan_sampler_signals_total{signal="tool_error"} 0');
 });
 
 test('no label comes from a trace, so more kinds of trace make no more series', async () => {

@@ -1,7 +1,9 @@
 import { expect, test } from 'vitest';
+import { activateConfiguration } from '../../lib/store/state.ts';
 import { project, toLines } from '../support/cli.ts';
 import { agentRun, traceId, tracesRequest } from '../support/otlp.ts';
 import { serve } from '../support/serve.ts';
+import { ASKS_FOR_PERSON } from '../support/sessions.ts';
 import { closeStore, freshStore } from '../support/store.ts';
 import { feedback, trace, traces } from '../support/traces.ts';
 
@@ -45,4 +47,28 @@ test('guarantee 6: replay does not undo feedback that has expired before its tra
   await closeStore();
   expect((await cli.run(['replay', '--json', '--success-rate', '0'])).json).toMatchObject({ read: 1, incomplete: 1 });
   expect(await cli.sql('SELECT stratum FROM candidates')).toEqual([{ stratum: 'negative_feedback' }]);
+});
+
+test('replay gives signals to the rows of an earlier release, from the archive or else from their stored text', async () => {
+  const cli = project();
+  cli.write(
+    'goldpan.yaml',
+    'sampling: { success_rate: 0, suspect_risk: 0.01, rules: [{ name: vip, text: Mia Wong, rate: 1 }] }',
+  );
+  const sent = [
+    trace('archived', { outcome: undefined }, ASKS_FOR_PERSON),
+    trace('old', { outcome: 'failure' }, ASKS_FOR_PERSON),
+  ];
+  expect((await cli.run(['ingest'], { input: toLines(sent) })).stdout).toMatch(/asks_for_person +2 +2/);
+  const { database, identity } = await freshStore(cli.path('.goldpan'));
+  const [{ settings }] = await database.rows('SELECT settings FROM goldpan.configurations');
+  expect(settings).not.toMatch(/Mia/);
+  await activateConfiguration(database, { ...JSON.parse(settings), signals: 'earlier' });
+  await database.command("ALTER TABLE goldpan.traces UPDATE signals = [], risk = 0, stratum = 'unknown' WHERE 1");
+  await database.command(`ALTER TABLE goldpan_archive.records DELETE WHERE trace_key = '${identity.traceKey('old')}'`);
+  await closeStore();
+  expect((await cli.run(['replay', '--json'])).json).toMatchObject({ read: 1, relabelled: 1, assessed: 1 });
+  const query = "SELECT stratum FROM candidates WHERE has(signals, 'asks_for_person') AND risk > 0 ORDER BY trace_id";
+  expect(await cli.sql(query)).toEqual([{ stratum: 'suspect' }, { stratum: 'unknown' }]);
+  expect((await cli.run(['review', 'show', 'old'])).stdout).toMatch(/Signal in message 1: .+ \(asks_for_person\)/);
 });

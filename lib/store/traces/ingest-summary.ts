@@ -16,6 +16,7 @@ export interface IngestSummary {
   readonly strata: StratumSummary[];
   /** Records whose trace has a tombstone. It tells of drops that another process made. */
   readonly tombstoned: number;
+  readonly signals: { readonly signal: string; readonly seen: number; readonly kept: number }[];
   readonly privacy: { readonly category: string; readonly values: number; readonly traces: number }[];
 }
 
@@ -42,6 +43,10 @@ const BY_STRATUM = `
       countIf(notEmpty(contaminated_by)) AS contaminated
     FROM goldpan.candidates WHERE ${IN_THIS_INGEST} GROUP BY stratum
   ) AS kept USING stratum`;
+
+const BY_SIGNAL = `
+  SELECT arrayJoin(signals) AS signal, count() AS seen, countIf(sampled) AS kept
+  FROM goldpan.trace_facts WHERE ${IN_THIS_INGEST} GROUP BY signal ORDER BY seen DESC, signal`;
 
 const BY_CATEGORY = `
   SELECT hit.category AS category, sum(hit.count) AS values, uniqExact(trace_key) AS traces
@@ -73,10 +78,11 @@ export function createIngestTally(database: Database): IngestTally {
     async finish() {
       await flush();
       const strata = await database.rows<StratumSummary>(BY_STRATUM, { id });
+      const signals = await database.rows<IngestSummary['signals'][number]>(BY_SIGNAL, { id });
       const privacy = await database.rows<IngestSummary['privacy'][number]>(BY_CATEGORY, { id });
       const [erased] = await database.rows<{ records: number }>(TOMBSTONED, { id });
       await database.command(`ALTER TABLE goldpan.ingest_traces DROP PARTITION '${id}'`);
-      return { strata, privacy, tombstoned: erased?.records ?? 0 };
+      return { strata, signals, privacy, tombstoned: erased?.records ?? 0 };
     },
   };
 }

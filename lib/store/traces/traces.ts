@@ -120,6 +120,9 @@ export const CANDIDATE_COLUMNS: readonly Column[] = [
   { name: 'holdout', type: 'boolean' },
   { name: 'contaminated_by', type: 'list' },
   { name: 'trace', type: 'json' },
+  { name: 'signals', type: 'list' },
+  { name: 'risk', type: 'number' },
+  { name: 'session_key', type: 'text' },
 ];
 
 interface CandidateSelection {

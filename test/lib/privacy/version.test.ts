@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { expect, test } from 'vitest';
 import { packagePath } from '../../../lib/domain/package.ts';
-import { fingerprintFilter } from '../../../scripts/fingerprint-filter.ts';
+import { fingerprintFilter } from '../../../scripts/fingerprints.ts';
 import { scratchFolder } from '../../support/cli.ts';
 
 const original = fingerprintFilter(packagePath());

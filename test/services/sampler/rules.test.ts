@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { samplingConfig } from '../../../lib/config/pipeline.ts';
-import { createSamplingRules, withSuccessRate } from '../../../services/sampler/rules.ts';
+import { samplingConfig, withSuccessRate } from '../../../lib/config/pipeline.ts';
+import { createSamplingRules } from '../../../services/sampler/rules.ts';
 import { trace, traces } from '../../support/traces.ts';
 
 const deciding =

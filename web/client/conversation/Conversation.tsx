@@ -9,8 +9,10 @@ import {
   ScrollText,
   Wrench,
 } from 'lucide-react';
-import { memo, type ReactNode } from 'react';
+import { Fragment, memo, type ReactNode } from 'react';
+import type { TitledFinding } from '../../../evals/review/thread.ts';
 import type { Chunk } from '../../../lib/domain/case.ts';
+import { groupBy } from '../../../lib/domain/collections.ts';
 import { textOf } from '../../../lib/domain/conversation.ts';
 import type { Message, TraceRecord } from '../../../lib/domain/trace.ts';
 import { count, sentenceCase } from '../format.ts';
@@ -107,11 +109,40 @@ interface Cut {
   onCut?: ((turn: number) => void) | undefined;
 }
 
-export function Messages({ messages }: { messages: readonly Message[] }): ReactNode {
-  return messages.map((message, position) => <MessageView key={position} message={message} />);
+type Signals = ReadonlyMap<Message | undefined, readonly TitledFinding[]>;
+
+export function signalsByMessage(messages: readonly Message[], findings: readonly TitledFinding[]): Signals {
+  return groupBy(findings, ({ message }) => messages[message]);
 }
 
-function Turn({ number, messages, turn, onCut }: Cut & { number: number; messages: Message[] }): ReactNode {
+function SignalMarks({ from, findings }: { from: string; findings: readonly TitledFinding[] | undefined }): ReactNode {
+  if (!findings) return null;
+  return (
+    <p className={from === 'user' ? 'signals from-user' : 'signals'}>
+      {[...new Set(findings.map(({ title }) => title))].map((title) => (
+        <Badge key={title} tone="warn">
+          {title}
+        </Badge>
+      ))}
+    </p>
+  );
+}
+
+interface Said {
+  messages: readonly Message[];
+  signals?: Signals;
+}
+
+export function Messages({ messages, signals }: Said): ReactNode {
+  return messages.map((message, position) => (
+    <Fragment key={position}>
+      <MessageView message={message} />
+      <SignalMarks from={message.role} findings={signals?.get(message)} />
+    </Fragment>
+  ));
+}
+
+function Turn({ number, turn, onCut, ...said }: Cut & Said & { number: number }): ReactNode {
   const isChosen = onCut !== undefined && number === turn;
   return (
     <div id={`turn-${number}`} className={isChosen ? 'turn chosen' : 'turn'}>
@@ -122,23 +153,28 @@ function Turn({ number, messages, turn, onCut }: Cut & { number: number; message
           {isChosen && ' is the one under test'}
         </button>
       )}
-      <Messages messages={messages} />
+      <Messages {...said} />
     </div>
   );
 }
 
 /** A whole trace. Every field is somewhere on the page, since a reader also looks for personal data. */
-export function Conversation({ trace, ...cut }: Cut & { trace: TraceRecord }): ReactNode {
+export function Conversation({
+  trace,
+  findings = [],
+  ...cut
+}: Cut & { trace: TraceRecord; findings?: readonly TitledFinding[] }): ReactNode {
   const { messages, retrievals = [], feedback = [], ...fields } = trace;
   const [opening = [], ...turns] = splitTurns(messages);
+  const signals = signalsByMessage(messages, findings);
   return (
     <div className="conversation">
-      <Messages messages={opening} />
+      <Messages messages={opening} signals={signals} />
       {retrievals.map(({ query, documents }, position) => (
         <Chunks key={position} query={query} chunks={documents} />
       ))}
       {turns.map((said, index) => (
-        <Turn key={index} number={index + 1} messages={said} {...cut} />
+        <Turn key={index} number={index + 1} messages={said} signals={signals} {...cut} />
       ))}
       {trace.error && (
         <Notice tone="bad">

@@ -62,6 +62,8 @@ export function Candidate({ item, ...callbacks }: BuilderCallbacks & { item: Out
       <TracePane
         id={item.trace_key}
         trace={item.trace}
+        findings={item.findings}
+        thread={item.thread}
         badge={<Status of={item.stratum} />}
         note={facts.filter(Boolean).join(' · ')}
         turn={turn}

@@ -3,6 +3,7 @@ import { type ComponentProps, type ReactNode, useEffect, useRef, useState } from
 import { CATEGORIES } from '../../../lib/privacy/categories.ts';
 import { type Output, useChange, useHasRole } from '../api.ts';
 import { Conversation } from '../conversation/Conversation.tsx';
+import { Thread } from '../conversation/Thread.tsx';
 import { Unfolded } from '../conversation/TraceText.tsx';
 import { count } from '../format.ts';
 import { useShortcut } from '../shell/shortcuts.ts';
@@ -71,9 +72,18 @@ interface TracePaneProps extends ComponentProps<typeof Conversation> {
   note: string;
   unfolded?: boolean;
   footer?: ReactNode;
+  thread?: Output<'candidate'>['thread'];
 }
 
-export function TracePane({ id, badge, note, unfolded = false, footer, ...conversation }: TracePaneProps): ReactNode {
+export function TracePane({
+  id,
+  badge,
+  note,
+  unfolded = false,
+  footer,
+  thread,
+  ...conversation
+}: TracePaneProps): ReactNode {
   const [isUnfolded, setUnfolded] = useState(unfolded);
   const scroller = useRef<HTMLElement>(null);
   useShortcut('unfold', () => setUnfolded(!isUnfolded));
@@ -103,7 +113,9 @@ export function TracePane({ id, badge, note, unfolded = false, footer, ...conver
       </header>
       <section ref={scroller} id="conversation" className="scroll roomy" aria-label="Conversation" tabIndex={-1}>
         <Unfolded value={isUnfolded}>
-          <Conversation {...conversation} />
+          <Thread thread={thread}>
+            <Conversation {...conversation} />
+          </Thread>
         </Unfolded>
       </section>
       {footer && <footer>{footer}</footer>}

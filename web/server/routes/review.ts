@@ -6,6 +6,7 @@ import { saveCase } from '../../../evals/cases/save.ts';
 import { reviewItem } from '../../../evals/review/context.ts';
 import { labelCandidate, labelInput, saveDraft, undoLabel } from '../../../evals/review/labels.ts';
 import { claim, claimNext, queueQuery, release, reviewQueue } from '../../../evals/review/queue.ts';
+import { threadOf } from '../../../evals/review/thread.ts';
 import { caseHash } from '../../../lib/domain/case.ts';
 import { UsageError } from '../../../lib/domain/errors.ts';
 import { change, name, noInput, query, type RequestContext, revision } from '../route.ts';
@@ -36,7 +37,8 @@ export const REVIEW_ROUTES = {
   candidate: query(candidate, async ({ review, by }, { id }) => {
     const item = await reviewItem(review, id, by);
     const turns = turnsOf(item.trace.messages).length;
-    return { ...item, turns, suggested_turn: turns > 0 ? chooseTurn(item.trace).number : 0 };
+    const thread = await threadOf(review.database, item.trace_key, item.trace);
+    return { ...item, thread, turns, suggested_turn: turns > 0 ? chooseTurn(item.trace).number : 0 };
   }),
 
   /** Skipped candidates are offered again only when nothing else is free. */
