@@ -1,32 +1,33 @@
-import { Readable } from 'node:stream';
-import { listPatterns, updatePatterns } from '../insights/patterns/index.ts';
-import { toConfig } from '../lib/config/schema.ts';
+import { join } from 'node:path';
+import { listPatterns, type Pattern, type PatternList } from '../insights/patterns/index.ts';
+import { sumOf } from '../lib/domain/collections.ts';
 import { percent } from '../lib/domain/text.ts';
 import { openStore, type Store } from '../lib/store/open.ts';
-import { ingest } from '../pipeline/embedded/ingest.ts';
 import { raisedIn } from './patterns/months.ts';
-import { CAME_WITH_PROMPT, plantedMonth, recovery, START } from './patterns/planted.ts';
+import { CAME_WITH_PROMPT, plantedMonth, recovery } from './patterns/planted.ts';
 import type { Bench, Benchmark } from './support/benchmark.ts';
+import { goldpan } from './support/commands.ts';
 import { printTable } from './support/report.ts';
 import { median, secondsOf } from './support/timing.ts';
+import { writeLines } from './support/traces.ts';
 
-const config = toConfig();
-
-async function ingestRecords(store: Store, records: Iterable<object>): Promise<void> {
-  function* lines(): Generator<Buffer> {
-    for (const record of records) yield Buffer.from(`${JSON.stringify(record)}\n`);
-  }
-  await ingest([{ name: 'planted', size: 1, open: () => Readable.from(lines()) }], { config, store });
+async function ingest(data: string, records: Iterable<object>): Promise<void> {
+  writeLines(`${data}.jsonl`, records);
+  await goldpan(['ingest', `${data}.jsonl`, '--data', data]);
 }
 
-async function benchPlanted(store: Store, { seed, report }: Bench): Promise<void> {
-  await ingestRecords(store, plantedMonth(seed, 3000));
-  await updatePatterns(store, config);
-  const { patterns } = await listPatterns(store);
-  const found = recovery(
-    plantedMonth(seed, 3000),
-    await store.database.rows('SELECT trace_id, pattern_id FROM goldpan.candidates'),
-  );
+async function withStore(dataFolder: string, work: (store: Store) => Promise<void>): Promise<void> {
+  const store = await openStore({ dataFolder });
+  await work(store).finally(store.close);
+}
+
+async function benchPlanted({ folder, seed, report }: Bench): Promise<void> {
+  const data = join(folder, 'planted');
+  const month = [...plantedMonth(seed, 3000)];
+  await ingest(data, month);
+  const { patterns }: PatternList = JSON.parse((await goldpan(['patterns', '--json', '--data', data])).output);
+  const { output } = await goldpan(['sql', 'SELECT trace_id, pattern_id FROM candidates FORMAT JSON', '--data', data]);
+  const found = recovery(month, JSON.parse(output).data);
   const rows = found.map(({ kind, pattern_id, whole, pure }) => {
     const { title = '', trend = '', linked_to = [] } = patterns.find(({ id }) => id === pattern_id) ?? {};
     const note = kind === CAME_WITH_PROMPT ? ' (came with v8)' : '';
@@ -44,11 +45,7 @@ async function benchPlanted(store: Store, { seed, report }: Bench): Promise<void
 }
 
 async function benchMonths({ database }: Store, { seed, sized, report }: Bench): Promise<void> {
-  async function monthsWhere(
-    months: number,
-    rise: number,
-    holds: (raised: Awaited<ReturnType<typeof raisedIn>>) => boolean,
-  ): Promise<number> {
+  async function monthsWhere(months: number, rise: number, holds: (raised: Pattern[]) => boolean): Promise<number> {
     let found = 0;
     for (let i = 0; i < months; i++) if (holds(await raisedIn(database, { seed: seed * 1000 + i, rise }))) found++;
     return found;
@@ -73,37 +70,37 @@ async function benchMonths({ database }: Store, { seed, sized, report }: Bench):
   });
 }
 
-async function benchVolume(store: Store, { seed, sized, report }: Bench): Promise<void> {
-  await ingestRecords(store, plantedMonth(seed, sized(110_000), 0.125));
-  const [{ failures } = { failures: 0 }] = await store.database.rows<{ failures: number }>(
-    "SELECT count() AS failures FROM goldpan.trace_facts WHERE stratum NOT IN ('success', 'unknown')",
+async function benchVolume({ folder, seed, sized, report }: Bench): Promise<void> {
+  const data = join(folder, 'volume');
+  const rows: (string | number)[][] = [];
+  async function group(step: string): Promise<void> {
+    const { seconds, cpuSeconds, peakMegabytes } = await goldpan(['patterns', '--data', data]);
+    rows.push([step, seconds, cpuSeconds, peakMegabytes]);
+  }
+  await ingest(data, plantedMonth(seed, sized(110_000), 0.125));
+  await group('All are new');
+  await ingest(
+    data,
+    [...plantedMonth(seed, 100, 0.125)].map((trace, i) => ({ ...trace, trace_id: `late-${i}` })),
   );
-  async function update(): Promise<void> {
-    await ingestRecords(store, [{ trace_id: `late ${Math.random()}`, outcome: 'failure', timestamp: START }]);
-    await updatePatterns(store, config);
-  }
-  const steps = { 'first grouping': update, 'grouping again': update, 'first list': () => listPatterns(store) };
-  const rows = [];
-  for (const [name, step] of Object.entries(steps)) {
-    const seconds = await secondsOf(step);
-    rows.push([name, failures, seconds.toFixed(1), Math.round(process.memoryUsage().heapUsed / 1e6)]);
-  }
-  printTable(['step', 'failures', 'seconds', 'heap after it in MB'], rows);
-  const { seconds } = await median(9, async () => ({
-    seconds: await secondsOf(() => listPatterns(store, { limit: 20, recent: true })),
-  }));
-  report({
-    work: `The list, with ${failures} failures`,
-    goldpan: `${Math.round(seconds * 1000)} ms`,
-    value: seconds * 1000,
-    unit: 'ms',
-    target: { atMost: 200 },
+  await group('100 are new');
+  await withStore(data, async (store) => {
+    const list = (): Promise<PatternList> => listPatterns(store, { limit: 20, recent: true });
+    const failures = sumOf((await list()).patterns, ({ traces }) => traces);
+    printTable([`goldpan patterns, on ${failures} failures`, 'Seconds', 'CPU seconds', 'Peak MB'], rows);
+    const value = 1000 * (await median(9, async () => ({ seconds: await secondsOf(list) }))).seconds;
+    report({
+      work: 'The list, for a page',
+      goldpan: `${Math.round(value)} ms`,
+      value,
+      unit: 'ms',
+      target: { atMost: 200 },
+    });
   });
 }
 
 export const benchmark: Benchmark = async (bench) => {
-  for (const part of [benchPlanted, benchMonths, benchVolume]) {
-    const store = await openStore({ dataFolder: `${bench.folder}/${part.name}` });
-    await part(store, bench).finally(store.close);
-  }
+  await benchPlanted(bench);
+  await withStore(join(bench.folder, 'months'), (store) => benchMonths(store, bench));
+  await benchVolume(bench);
 };
