@@ -8,6 +8,7 @@ import {
   ConflictError,
   type LabelState,
   labelStateOf,
+  NoSuchCandidateError,
   parseInput,
   type ReviewContext,
   requireEntry,
@@ -134,6 +135,31 @@ export async function labelCandidate(
     await Promise.all([dropDraft(review, entry.trace_key, reviewer), releaseClaim(review, reviewer, entry.trace_key)]);
     return state;
   });
+}
+
+export interface Labelled {
+  readonly labelled: readonly { readonly id: string; readonly revision: number }[];
+  readonly refused: readonly { readonly id: string; readonly reason: string }[];
+}
+
+/** Gives each the same verdict. One that someone else holds or has changed, or that has gone, is left as it is. */
+export async function labelCandidates(
+  review: ReviewContext,
+  candidates: Labelled['labelled'],
+  name: string,
+  input: LabelInput,
+): Promise<Labelled> {
+  const labelled: Labelled['labelled'][number][] = [];
+  const refused: Labelled['refused'][number][] = [];
+  for (const { id, revision } of candidates) {
+    try {
+      labelled.push({ id, revision: (await labelCandidate(review, id, name, { ...input, revision })).revision });
+    } catch (error) {
+      if (!(error instanceof ConflictError || error instanceof NoSuchCandidateError)) throw error;
+      refused.push({ id, reason: error.message });
+    }
+  }
+  return { labelled, refused };
 }
 
 /** Brings back what stood before the reviewer's own last change. Without `revision`, that is whichever is last. */

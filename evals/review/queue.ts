@@ -5,7 +5,13 @@ import type { Claim, QueueEntry } from '../../lib/domain/review.ts';
 import { STRATA } from '../../lib/domain/trace.ts';
 import { recentDraws } from '../../lib/store/review/draws.ts';
 import { claimOf, writeClaim } from '../../lib/store/review/labels.ts';
-import { type IndexSummary, type QueueSelection, queueEntries, queuePlaces } from '../../lib/store/review/queue.ts';
+import {
+  type IndexSummary,
+  type QueueSelection,
+  queueEntries,
+  queuePlaces,
+  type TextSearch,
+} from '../../lib/store/review/queue.ts';
 import {
   ConflictError,
   itemOf,
@@ -60,6 +66,10 @@ function wordsOf(search: string): string[] {
   return words.length > MAX_WORDS ? [search.trim()] : words;
 }
 
+export function textSearchOf(search: string, deep: boolean, index: IndexSummary): TextSearch {
+  return { words: wordsOf(search.toWellFormed()), wholeTraces: deep || index.bytes <= QUICK_SEARCH_BYTES };
+}
+
 async function selectionOf(review: ReviewContext, query: QueueQuery, index: IndexSummary): Promise<QueueSelection> {
   const { agent, stratum, topic, tool, search, deep, draw, ...rest } = parseInput(queueQuery, query);
   return {
@@ -68,8 +78,7 @@ async function selectionOf(review: ReviewContext, query: QueueQuery, index: Inde
     strata: stratum,
     topics: topic,
     tools: tool,
-    words: wordsOf(search.toWellFormed()),
-    wholeTraces: deep || index.bytes <= QUICK_SEARCH_BYTES,
+    ...textSearchOf(search, deep, index),
     draw: draw ? ((await recentDraws(review.database, 1))[0] ?? { draw_id: '', stage: 0 }) : undefined,
   };
 }

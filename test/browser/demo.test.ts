@@ -9,6 +9,8 @@ test('the demo ends in a workbench on which every page shows something', async (
   const [line] = await Promise.race([once(child.stdout, 'data'), done.then(({ stderr }) => Promise.reject(stderr))]);
   const page = await visit(JSON.parse(line), '/');
   const shown = {
+    Overview: 'known to have failed',
+    Traces: /\d+ candidates/,
     Review: 'issue_refund',
     Cases: 'Wrong tool selection',
     Datasets: 'bike-shop@2',

@@ -23,6 +23,8 @@ beforeAll(async () => {
 test('every empty page says what to do next', async () => {
   const page = await visit(server, '/', { token: ADMIN });
   const advice = {
+    Overview: 'goldpan ingest',
+    Traces: 'goldpan ingest',
     Review: 'goldpan ingest',
     Cases: 'goldpan case push',
     Datasets: 'then freeze them',
@@ -55,7 +57,7 @@ test('trace text stays text, under a policy that would stop it if it did not', a
     retrievals: [{ query: MARKUP, documents: [{ id: MARKUP, text: MARKUP }] }],
     feedback: [{ rating: 'negative', comment: MARKUP }],
   });
-  const page = await visit(server, '/', { token: ADMIN });
+  const page = await visit(server, '/review', { token: ADMIN });
   expect(await openTrace(page)).toBe('<i>id</i>/..?#');
   await page.keyboard.press('o');
   await page.keyboard.press('a');

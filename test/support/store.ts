@@ -11,6 +11,7 @@ import { migrate } from '../../lib/store/migrate.ts';
 import { openStore } from '../../lib/store/open.ts';
 import { readPart } from '../../pipeline/cluster/unpack.ts';
 import { startPipeline } from '../../pipeline/embedded/runner.ts';
+import { afterFile } from './cleanup.ts';
 import { scratchFolder } from './cli.ts';
 
 let current;
@@ -41,6 +42,14 @@ export async function freshStore(dataFolder = undefined, options = {}) {
   await closeStore();
   current = await openStore({ dataFolder: dataFolder ?? (await migratedFolder()), ...options });
   onTestFinished(closeStore);
+  return current;
+}
+
+/** For `beforeAll`. Closes when the file ends. */
+export async function sharedStore() {
+  await closeStore();
+  current = await openStore({ dataFolder: await migratedFolder() });
+  afterFile(closeStore);
   return current;
 }
 

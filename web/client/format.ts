@@ -14,8 +14,14 @@ export const points = (share: number): string =>
 export const plural = (number: number, noun: string): string => (number === 1 ? noun : `${noun}s`);
 export const sentenceCase = (name: string): string => spaced(name).replace(/^./, (first) => first.toUpperCase());
 
+/** A failure mode as a person typed it, in the form in which it is stored. */
+export const modeName = (typed: string): string => typed.trim().toLowerCase().replace(/\s+/g, '_');
+
 /** A calendar day, which no time zone may shift. */
 export const day = (date: string): string => DAY.format(new Date(`${date.slice(0, 10)}T12:00`));
+
+const DAYS = new Intl.DateTimeFormat('en-GB', { dateStyle: 'medium', timeZone: 'UTC' });
+export const dayRange = (from: string, to: string): string => DAYS.formatRange(new Date(from), new Date(to));
 
 /** A case file may hold any text as its date. */
 export const dateTime = (time: string): string =>

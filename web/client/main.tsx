@@ -5,6 +5,7 @@ import './styles/layout.css';
 import './styles/conversation.css';
 import './styles/review.css';
 import './styles/reports.css';
+import './styles/overview.css';
 import { QueryClientProvider } from '@tanstack/react-query';
 import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
@@ -23,7 +24,12 @@ const router = createBrowserRouter([
       {
         ErrorBoundary: ErrorPage,
         children: [
-          { index: true, element: <Navigate to="/review" replace /> },
+          { index: true, element: <Navigate to="/overview" replace /> },
+          { path: 'overview', lazy: () => import('./overview/OverviewPage.tsx') },
+          { path: 'patterns', element: <Navigate to="/overview" replace /> },
+          { path: 'patterns/:id', lazy: () => import('./overview/PatternPage.tsx') },
+          { path: 'traces', lazy: () => import('./traces/TracesPage.tsx') },
+          { path: 'traces/:traceKey', lazy: () => import('./traces/TracePage.tsx') },
           { path: 'review/:traceKey?', Component: ReviewPage },
           { path: 'cases', lazy: () => import('./datasets/CasesPage.tsx') },
           { path: 'cases/:id', lazy: () => import('./datasets/CasePage.tsx') },

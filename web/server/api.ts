@@ -5,9 +5,11 @@ import { holderName } from '../../evals/review/queue.ts';
 import { change, noInput, query } from './route.ts';
 import { CASE_ROUTES } from './routes/cases.ts';
 import { DATASET_ROUTES } from './routes/datasets.ts';
+import { OVERVIEW_ROUTES } from './routes/overview.ts';
 import { PRIVACY_ROUTES } from './routes/privacy.ts';
 import { REVIEW_ROUTES } from './routes/review.ts';
 import { RUN_ROUTES } from './routes/runs.ts';
+import { TRACE_ROUTES } from './routes/traces.ts';
 
 const SESSION_ROUTES = {
   session: query(noInput, async ({ by, roles, hasToken, config, review }) => ({
@@ -33,6 +35,8 @@ const HEALTH_ROUTES = {
 /** The page takes its types from this table, so the two cannot drift apart. */
 export const API = {
   ...SESSION_ROUTES,
+  ...OVERVIEW_ROUTES,
+  ...TRACE_ROUTES,
   ...REVIEW_ROUTES,
   ...CASE_ROUTES,
   ...DATASET_ROUTES,

@@ -9,4 +9,14 @@ export const NAME_HEADER = 'x-goldpan-name';
 export const BROWSER_HEADER = 'x-goldpan-browser';
 
 /** Every address that begins with one of these is answered with the page, which routes it. */
-export const SECTIONS = ['review', 'cases', 'datasets', 'runs', 'health', 'privacy'] as const;
+export const SECTIONS = [
+  'overview',
+  'patterns',
+  'traces',
+  'review',
+  'cases',
+  'datasets',
+  'runs',
+  'health',
+  'privacy',
+] as const;

@@ -3,6 +3,8 @@ import { addHealthMetrics } from '../../evals/health/metrics.ts';
 import type { HealthReport } from '../../evals/health/report.ts';
 import { createReviewContext, type ReviewContext } from '../../evals/review/context.ts';
 import { type Coverage, privacyCoverage } from '../../governance/audit/coverage.ts';
+import { createOverview, type Overview } from '../../insights/overview/overview.ts';
+import { listPatterns } from '../../insights/patterns/index.ts';
 import type { Config } from '../../lib/config/schema.ts';
 import type { Metrics } from '../../lib/observability/metrics.ts';
 import type { Database } from '../../lib/store/connection/database.ts';
@@ -15,6 +17,7 @@ export interface WorkbenchState {
   readonly database: Database;
   readonly config: Config;
   readonly review: ReviewContext;
+  readonly overview: Derived<Overview | null>;
   readonly health: Derived<HealthReport>;
   readonly coverage: Derived<Coverage>;
 }
@@ -29,15 +32,18 @@ export function createWorkbenchState(store: Store, config: Config, metrics: Metr
     // Which fields count as new depends on the day.
     return { stamp: `${stamp} ${new Date().getUTCDate()}`, rows };
   }
-  return { store, database, config, review, health, coverage: derived(changes, () => privacyCoverage(database)) };
+  const coverage = derived(changes, () => privacyCoverage(database));
+  return { store, database, config, review, overview: createOverview(review), health, coverage };
 }
 
 /**
  * Fills the caches that are slow on a large store. An error is ignored here, since the first request will report it.
  */
-export async function warmUp({ health, coverage }: WorkbenchState): Promise<void> {
-  await health
+export async function warmUp({ store, overview, health, coverage }: WorkbenchState): Promise<void> {
+  await overview
     .recent()
+    .then(() => listPatterns(store, { recent: true, limit: 0 }))
+    .then(health.recent)
     .then(coverage.recent)
     .catch(() => {});
 }

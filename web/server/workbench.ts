@@ -5,6 +5,7 @@ import fastifyStatic from '@fastify/static';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import type { z } from 'zod';
 import { ConflictError, NoSuchCandidateError, reviewerName } from '../../evals/review/context.ts';
+import { NoSuchPatternError } from '../../insights/patterns/index.ts';
 import { packagePath } from '../../lib/domain/package.ts';
 import { HttpError } from '../../lib/http/guard.ts';
 import type { Logger } from '../../lib/observability/logger.ts';
@@ -75,7 +76,8 @@ function parse(schema: z.ZodType, input: unknown): unknown {
 
 function withStatus(error: unknown): never {
   if (error instanceof ConflictError) throw new HttpError(409, error.message);
-  throw error instanceof NoSuchCandidateError ? new HttpError(404, error.message) : error;
+  const isMissing = error instanceof NoSuchCandidateError || error instanceof NoSuchPatternError;
+  throw isMissing ? new HttpError(404, error.message) : error;
 }
 
 /** The page and its routes, on a server from `createServer`, whose guard enforces each route's role. */

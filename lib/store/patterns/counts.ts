@@ -52,7 +52,8 @@ const periodOf = (ms: number): string =>
   `intDiv(toUnixTimestamp64Milli(timestamp) - ${FIRST_MONDAY}, ${ms}) * ${ms} + ${FIRST_MONDAY}`;
 
 /** The facts of expired candidates stay. Counted as traffic with no failure in it, they would make every pattern new. */
-const RETAINED = 'goldpan.traces FINAL WHERE arrived_at > (SELECT max(arrived_at) FROM goldpan.traces WHERE expired)';
+export const RETAINED =
+  'goldpan.traces FINAL WHERE arrived_at > (SELECT max(arrived_at) FROM goldpan.traces WHERE expired)';
 
 /** A few traces with a stray time must not decide it, so a period needs a twentieth of an even share to count. */
 async function choosePeriod(database: Database): Promise<{ ms: number; periods: number; traces: number }> {

@@ -19,27 +19,37 @@ export interface IndexSummary {
   /** Of all candidates' text. */
   readonly bytes: number;
   /** The commonest values of each filter. */
-  readonly facets: Readonly<Record<'agents' | 'strata' | 'topics' | 'tools', readonly Facet[]>>;
+  readonly facets: Readonly<
+    Record<'agents' | 'strata' | 'topics' | 'tools' | 'models' | 'prompt_versions' | 'signals', readonly Facet[]>
+  >;
 }
 
 const FACET_VALUES = 200;
 
 /** The place of a stratum in `STRATA`, from 1, or 0 for none. */
-const mildnessOf = (column: string): string => `indexOf([${STRATA.map((one) => `'${one}'`)}], ${column})`;
+export const mildnessOf = (column: string): string => `indexOf([${STRATA.map((one) => `'${one}'`)}], ${column})`;
 
 /** A holdout trace that matches a case gets an entry of its own, so that the label behind that case does not hide it. */
 const MEMBERS = `
-  SELECT trace_key, trace_id, timestamp, arrived_at, agent, topic, stratum, inclusion_probability, tools, user_turns,
-    message_count, response_key, covered_by, contaminated_by, holdout,
+  SELECT trace_key, trace_id, timestamp, arrived_at, agent, if(c.topic = '', found_topic, c.topic) AS topic, stratum,
+    inclusion_probability, tools, user_turns, message_count, response_key, covered_by, contaminated_by, holdout,
+    model, prompt_version, signals, risk, pattern_id, session_key,
     trace_key IN (SELECT trace_key FROM goldpan.covered_traces) AS matches_case,
     cityHash64(trace_key) AS id,
     cityHash64(if(cluster_id = '', trace_key, cluster_id)) AS cluster,
     cityHash64(cluster, holdout AND matches_case) AS entry,
     ${mildnessOf('stratum')} AS mildness
-  FROM goldpan.candidates`;
+  FROM goldpan.candidates AS c`;
 
 export function indexChanges(database: Database): Promise<Changes> {
-  return changesOf(database, ['traces', 'contamination', 'case_revisions']);
+  return changesOf(database, [
+    'traces',
+    'contamination',
+    'case_revisions',
+    'topic_members',
+    'pattern_members',
+    'pattern_edits',
+  ]);
 }
 
 /** A restart of a ClickHouse server empties the index. */
@@ -71,6 +81,9 @@ export async function buildIndex(database: Database): Promise<IndexSummary> {
     strata: await facet(database, 'stratum'),
     topics: await facet(database, 'topic'),
     tools: await facet(database, 'arrayJoin(tools)'),
+    models: await facet(database, 'model'),
+    prompt_versions: await facet(database, 'prompt_version'),
+    signals: await facet(database, 'arrayJoin(signals)'),
   };
   const [{ bytes } = { bytes: 0 }] = await database.rows<{ bytes: number }>(
     `SELECT sum(data_uncompressed_bytes) AS bytes FROM system.parts
@@ -80,14 +93,17 @@ export async function buildIndex(database: Database): Promise<IndexSummary> {
   return { candidates: sumOf(facets.strata, ({ candidates }) => candidates), bytes, facets };
 }
 
-export interface QueueSelection {
+export interface TextSearch {
+  /** Each must occur, in any letter case. */
+  readonly words: readonly string[];
+  readonly wholeTraces: boolean;
+}
+
+export interface QueueSelection extends TextSearch {
   readonly agents: readonly string[];
   readonly strata: readonly string[];
   readonly topics: readonly string[];
   readonly tools: readonly string[];
-  /** Each must occur, in any letter case. */
-  readonly words: readonly string[];
-  readonly wholeTraces: boolean;
   readonly status: 'open' | 'labelled' | 'all';
   readonly covered: boolean;
   /** Lists the candidates of this draw one by one, in its random order, in place of clusters. */
@@ -100,7 +116,8 @@ export interface QueueSelection {
   readonly limit: number;
 }
 
-const OPENING_LENGTH = 200;
+export const OPENING_LENGTH = 200;
+export const NOT_ERASED = 'id NOT IN (SELECT cityHash64(key) FROM goldpan.tombstones)';
 
 const ids = (source: string): string => `(SELECT cityHash64(trace_key) FROM ${source})`;
 const entriesOf = (source: string): string => `(SELECT entry FROM goldpan.review_index WHERE id IN ${ids(source)})`;
@@ -122,7 +139,7 @@ const OPEN_RANK = `place + bitShiftLeft(
   toUInt64(4294967295 - if(entry IN ${entriesOf('goldpan.labels')}, troubled_alike, troubled)), 32)`;
 const DRAWN = `id IN ${ids(OPEN_ITEMS)}`;
 
-function matching({ words, wholeTraces }: QueueSelection): string {
+export function matching({ words, wholeTraces }: TextSearch): string {
   const columns = ['request_text', 'trace_id', 'topic', ...(wholeTraces ? ['trace'] : [])];
   const found = words.map((word, i) => {
     // Folding the case of ASCII alone is several times quicker.
@@ -135,7 +152,7 @@ function matching({ words, wholeTraces }: QueueSelection): string {
 function conditions(selection: QueueSelection): string {
   const { agents, strata, topics, tools, words, status, covered, draw, freeFor, skip } = selection;
   return [
-    `id NOT IN (SELECT cityHash64(key) FROM goldpan.tombstones)`,
+    NOT_ERASED,
     agents.length > 0 && 'agent IN {agents:Array(String)}',
     strata.length > 0 && 'stratum IN {strata:Array(String)}',
     topics.length > 0 && 'topic IN {topics:Array(String)}',

@@ -7,9 +7,9 @@ import { freshStore, pipelineOn } from '../../support/store.ts';
 import { trace, words } from '../../support/traces.ts';
 
 /** A store that holds these traces. Every trace is sampled unless the settings say otherwise. */
-export async function reviewContextWith(records, settings = {}) {
+export async function reviewContextWith(records, settings = {}, open = freshStore) {
   const all = { sampling: { success_rate: 1 }, ...settings };
-  const store = await freshStore();
+  const store = await open();
   const push = await pipelineOn(store, all);
   if (records.length > 0) await push(records);
   return { ...createReviewContext(store, toConfig(all)), push };

@@ -3,7 +3,7 @@ import { type ChangeEvent, type ReactNode, useRef } from 'react';
 import { flushSync } from 'react-dom';
 import { DEFAULT_TIER, SEVERITIES } from '../../../lib/domain/case-choices.ts';
 import { useSession } from '../api.ts';
-import { sentenceCase } from '../format.ts';
+import { modeName, sentenceCase } from '../format.ts';
 import { useShortcut } from '../shell/shortcuts.ts';
 import { Field, KeyHint } from '../ui/controls.tsx';
 import { DialogButton, Picker } from '../ui/dialogs.tsx';
@@ -88,7 +88,7 @@ function AssertionList({ rows, tools, onChange }: AssertionListProps): ReactNode
 const typedMode = (typed: string) => ({
   name: typed,
   note: 'a new failure mode',
-  value: typed.toLowerCase().replace(/\s+/g, '_'),
+  value: modeName(typed),
 });
 
 function Classification({ form, onChange }: FieldsProps): ReactNode {

@@ -9,7 +9,7 @@ import {
   ScrollText,
   Wrench,
 } from 'lucide-react';
-import { Fragment, memo, type ReactNode } from 'react';
+import { createContext, memo, type ReactNode, use } from 'react';
 import type { TitledFinding } from '../../../evals/review/thread.ts';
 import type { Chunk } from '../../../lib/domain/case.ts';
 import { groupBy } from '../../../lib/domain/collections.ts';
@@ -109,6 +109,21 @@ interface Cut {
   onCut?: ((turn: number) => void) | undefined;
 }
 
+/** The message by which the trace belongs to its pattern. */
+const FailingMessage = createContext<Message | undefined>(undefined);
+
+const reveal = (element: HTMLElement | null): void => void element?.scrollIntoView({ block: 'center' });
+
+function MarkedIfFailing({ message, children }: { message: Message; children: ReactNode }): ReactNode {
+  if (message !== use(FailingMessage)) return children;
+  return (
+    <div className="failing-step" ref={reveal}>
+      <p className="speaker">Failing step</p>
+      <Unfolded value>{children}</Unfolded>
+    </div>
+  );
+}
+
 type Signals = ReadonlyMap<Message | undefined, readonly TitledFinding[]>;
 
 export function signalsByMessage(messages: readonly Message[], findings: readonly TitledFinding[]): Signals {
@@ -135,10 +150,10 @@ interface Said {
 
 export function Messages({ messages, signals }: Said): ReactNode {
   return messages.map((message, position) => (
-    <Fragment key={position}>
+    <MarkedIfFailing key={position} message={message}>
       <MessageView message={message} />
       <SignalMarks from={message.role} findings={signals?.get(message)} />
-    </Fragment>
+    </MarkedIfFailing>
   ));
 }
 
@@ -158,12 +173,15 @@ function Turn({ number, turn, onCut, ...said }: Cut & Said & { number: number })
   );
 }
 
+interface ConversationProps extends Cut {
+  trace: TraceRecord;
+  findings?: readonly TitledFinding[];
+  /** The index of a message to mark as the failing step. */
+  failing?: number | undefined;
+}
+
 /** A whole trace. Every field is somewhere on the page, since a reader also looks for personal data. */
-export function Conversation({
-  trace,
-  findings = [],
-  ...cut
-}: Cut & { trace: TraceRecord; findings?: readonly TitledFinding[] }): ReactNode {
+export function Conversation({ trace, findings = [], failing = -1, ...cut }: ConversationProps): ReactNode {
   const { messages, retrievals = [], feedback = [], ...fields } = trace;
   const [opening = [], ...turns] = splitTurns(messages);
   const signals = signalsByMessage(messages, findings);
@@ -173,9 +191,11 @@ export function Conversation({
       {retrievals.map(({ query, documents }, position) => (
         <Chunks key={position} query={query} chunks={documents} />
       ))}
-      {turns.map((said, index) => (
-        <Turn key={index} number={index + 1} messages={said} signals={signals} {...cut} />
-      ))}
+      <FailingMessage value={messages[failing]}>
+        {turns.map((said, index) => (
+          <Turn key={index} number={index + 1} messages={said} signals={signals} {...cut} />
+        ))}
+      </FailingMessage>
       {trace.error && (
         <Notice tone="bad">
           <strong>Error</strong> <TraceText text={trace.error.message ?? ''} />

@@ -5,7 +5,7 @@ import { useShortcut } from '../shell/shortcuts.ts';
 import { Empty, Status } from '../ui/status.tsx';
 import { type BuilderCallbacks, CandidateNotices, CaseBuilder } from './CaseBuilder.tsx';
 import { TracePane } from './TracePane.tsx';
-import { useDraft } from './use-draft.ts';
+import { useCaseStart, useDraft } from './use-draft.ts';
 
 /** The claim waits this long, so that paging through the queue claims nothing. */
 const CLAIM_DELAY_MS = 300;
@@ -67,6 +67,7 @@ export function Candidate({ item, ...callbacks }: BuilderCallbacks & { item: Out
         badge={<Status of={item.stratum} />}
         note={facts.filter(Boolean).join(' · ')}
         turn={turn}
+        failing={useCaseStart().failing}
         onCut={mayCut ? cutAt : undefined}
       />
       <section className="pane side" aria-label="Case">

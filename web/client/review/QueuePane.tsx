@@ -1,16 +1,14 @@
 import type { UseQueryResult } from '@tanstack/react-query';
-import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react';
+import type { ReactNode } from 'react';
 import { useLocation, useNavigate } from 'react-router';
 import type { QueueEntry } from '../../../lib/domain/review.ts';
 import { type Output, toSearch, useSearch, useSession } from '../api.ts';
 import { WithPseudonyms } from '../conversation/TraceText.tsx';
 import { count, integer, sentenceCase } from '../format.ts';
-import { useShortcut } from '../shell/shortcuts.ts';
 import { KeyHint, ListLink, Select } from '../ui/controls.tsx';
+import { SearchBox } from '../ui/SearchBox.tsx';
 import { Badge, Loaded, Status } from '../ui/status.tsx';
 import { Pager } from '../ui/Table.tsx';
-
-const TYPING_PAUSE_MS = 200;
 
 const FACETS = { stratum: 'strata', agent: 'agents', topic: 'topics', tool: 'tools' } as const;
 
@@ -38,36 +36,6 @@ function ViewSelect(): ReactNode {
       options={Object.keys(VIEWS)}
       value={view}
       onChange={({ target }) => setSearch({ ...NO_VIEW, ...VIEWS[target.value as keyof typeof VIEWS] })}
-    />
-  );
-}
-
-/** Enter leaves the field, and opens the first match. */
-function SearchBox({ onEnter }: { onEnter(search: string): void }): ReactNode {
-  const [{ search = '' }, setSearch] = useSearch();
-  const [typed, setTyped] = useState<string>();
-  const input = useRef<HTMLInputElement>(null);
-  useShortcut('search', () => input.current?.select());
-  const apply = useEffectEvent(() => setSearch({ search: typed }));
-  useEffect(() => {
-    if (typed === undefined) return;
-    if (typed === search) return setTyped(undefined);
-    const timer = setTimeout(apply, TYPING_PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [typed, search]);
-  return (
-    <input
-      ref={input}
-      className="grow"
-      aria-label="Search the queue"
-      placeholder="Search"
-      value={typed ?? search}
-      onChange={(event) => setTyped(event.target.value)}
-      onKeyDown={({ key, currentTarget }) => {
-        if (key !== 'Enter') return;
-        currentTarget.blur();
-        onEnter(currentTarget.value);
-      }}
     />
   );
 }
@@ -139,7 +107,10 @@ export function QueuePane({
           <KeyHint of="previous" />
         </div>
         <div className="filters">
-          <SearchBox onEnter={(words) => navigate(`/review?${toSearch({ ...filters, search: words, offset: '' })}`)} />
+          <SearchBox
+            label="Search the queue"
+            onEnter={(words) => navigate(`/review?${toSearch({ ...filters, search: words, offset: '' })}`)}
+          />
           <ViewSelect />
         </div>
         <Facets facets={facets} />

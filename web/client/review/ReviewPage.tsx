@@ -14,20 +14,14 @@ import {
   useSession,
 } from '../api.ts';
 import { ShortcutsOff, useNextAndPrevious, useShortcut } from '../shell/shortcuts.ts';
+import { NoCandidates } from '../traces/rows.tsx';
 import { Empty, Loaded, toast } from '../ui/status.tsx';
 import { Candidate } from './Candidate.tsx';
 import { PAGE_SIZE, QueuePane } from './QueuePane.tsx';
 
 function NothingToReview({ queue, isFiltered }: { queue: Output<'queue'>; isFiltered: boolean }): ReactNode {
   const [{ draw }] = useSearch();
-  if (queue.candidates === 0) {
-    return (
-      <Empty title="No candidates yet">
-        Run <code>goldpan ingest traces.jsonl</code>, or point an agent's OTLP exporter at Goldpan's gateway. Sampled
-        traces appear here, with personal data removed.
-      </Empty>
-    );
-  }
+  if (queue.candidates === 0) return <NoCandidates />;
   if (queue.total > 0)
     return <Empty title="Others are reviewing all of these">Open one to read along, or change the filters.</Empty>;
   if (draw) {

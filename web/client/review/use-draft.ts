@@ -1,5 +1,7 @@
 import { useEffect, useRef, useState } from 'react';
+import { useLocation } from 'react-router';
 import { tryJson } from '../../../lib/domain/json.ts';
+import type { Message } from '../../../lib/domain/trace.ts';
 import { type Output, send } from '../api.ts';
 import { BLANK_FORM, type CaseForm } from '../builder/form.ts';
 
@@ -18,6 +20,19 @@ export interface DraftState {
   clear(): void;
 }
 
+/** What a link to the Review page can suggest. The reviewer's own draft comes before it. */
+export interface CaseStart {
+  readonly failure_mode?: string;
+  /** The index of the message that shows the failure. */
+  readonly failing?: number | undefined;
+}
+
+export const useCaseStart = (): CaseStart => useLocation().state ?? {};
+
+/** The turn that an agent's or a tool's message belongs to. For a user's, it is the turn that they react to. */
+const turnBefore = (messages: readonly Message[], index: number): number =>
+  messages.slice(0, index).filter(({ role }) => role === 'user').length;
+
 /**
  * The server keeps the draft, filtered and within reach of erasure. The tab holds it only until the server has it,
  * which covers a reload in mid-word.
@@ -25,9 +40,15 @@ export interface DraftState {
 export function useDraft(item: Output<'candidate'>): DraftState {
   const { trace_key: id, draft: stored, suggested_turn: turn, trace } = item;
   const slot = `goldpan.draft.${id}`;
+  const { failure_mode = '', failing = 0 } = useCaseStart();
   const [draft, setDraft] = useState<Draft>(() => {
     const kept = tryJson(sessionStorage.getItem(slot) ?? '') ?? stored?.content;
-    return { ...BLANK_FORM, turn, ...(kept as Partial<Draft>) };
+    return {
+      ...BLANK_FORM,
+      failure_mode,
+      turn: turnBefore(trace.messages, failing) || turn,
+      ...(kept as Partial<Draft>),
+    };
   });
   const [note, setNote] = useState<DraftState['note']>(stored && !sessionStorage.getItem(slot) ? 'Draft saved' : '');
   const timer = useRef<ReturnType<typeof setTimeout>>(undefined);

@@ -1,4 +1,15 @@
-import { Activity, FileCheck, Inbox, Layers, Play, Shield, SunMoon, UserRound } from 'lucide-react';
+import {
+  Activity,
+  FileCheck,
+  Inbox,
+  Layers,
+  LayoutDashboard,
+  List,
+  Play,
+  Shield,
+  SunMoon,
+  UserRound,
+} from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { NavLink, Outlet, useNavigate, useRouteError } from 'react-router';
 import { CHOSEN_NAME, useApi, useChange, useSession } from '../api.ts';
@@ -99,6 +110,8 @@ function ShortcutHelp({ onClose }: { onClose(): void }): ReactNode {
 }
 
 const PAGES = [
+  { name: 'Overview', value: '/overview', Icon: LayoutDashboard },
+  { name: 'Traces', value: '/traces', Icon: List },
   { name: 'Review', value: '/review', Icon: Inbox },
   { name: 'Cases', value: '/cases', Icon: FileCheck },
   { name: 'Datasets', value: '/datasets', Icon: Layers },

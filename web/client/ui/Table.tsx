@@ -44,6 +44,10 @@ export interface Column<Row> {
   readonly kind?: 'number' | 'tight' | 'fill' | 'check' | 'meter-cell' | 'outcome';
   /** The heading is for screen readers alone. */
   readonly unnamed?: boolean;
+  /** Stands in place of the name. */
+  readonly heading?: ReactNode;
+  /** Left out on a narrow screen. */
+  readonly optional?: boolean;
   cell(row: Row): ReactNode;
 }
 
@@ -64,6 +68,9 @@ export function usePaged<Row>(rows: readonly Row[], size: number): [Row[], React
   ];
 }
 
+const classOf = ({ kind = '', optional }: { kind?: string; optional?: boolean }): string =>
+  optional ? `${kind} optional` : kind;
+
 export function Table<Row>({ rows, columns, keyOf, pageSize = 50 }: TableProps<Row>): ReactNode {
   const [page, pager] = usePaged(rows, pageSize);
   return (
@@ -71,9 +78,11 @@ export function Table<Row>({ rows, columns, keyOf, pageSize = 50 }: TableProps<R
       <table>
         <thead>
           <tr>
-            {columns.map(({ name, kind, unnamed }) => (
-              <th key={name} scope="col" className={kind}>
-                <span className={unnamed ? 'visually-hidden' : undefined}>{name}</span>
+            {columns.map((column) => (
+              <th key={column.name} scope="col" className={classOf(column)}>
+                {column.heading ?? (
+                  <span className={column.unnamed ? 'visually-hidden' : undefined}>{column.name}</span>
+                )}
               </th>
             ))}
           </tr>
@@ -81,9 +90,9 @@ export function Table<Row>({ rows, columns, keyOf, pageSize = 50 }: TableProps<R
         <tbody>
           {page.map((row) => (
             <tr key={keyOf(row)}>
-              {columns.map(({ name, kind, cell }) => (
-                <td key={name} className={kind}>
-                  {cell(row)}
+              {columns.map((column) => (
+                <td key={column.name} className={classOf(column)}>
+                  {column.cell(row)}
                 </td>
               ))}
             </tr>

@@ -1,0 +1,38 @@
+import type { ReactNode } from 'react';
+import { Area, AreaChart, YAxis } from 'recharts';
+
+interface SparklineProps {
+  /** Oldest first. A null is a time with no traffic. */
+  shares: readonly (number | null)[];
+  isAlarming?: boolean;
+  isLarge?: boolean;
+}
+
+/** The shape of a share over time, on a scale of its own. The figures always stand beside it as text. */
+export function Sparkline({ shares, isAlarming, isLarge }: SparklineProps): ReactNode {
+  const colour = isAlarming ? 'var(--chart-bad)' : 'var(--chart-second)';
+  return (
+    <div aria-hidden>
+      <AreaChart
+        width={isLarge ? 160 : 104}
+        height={isLarge ? 48 : 28}
+        data={shares.map((share) => ({ share }))}
+        margin={{ top: 3, right: 2, bottom: 2, left: 2 }}
+        accessibilityLayer={false}
+      >
+        <YAxis hide domain={[0, (most: number) => most || 1]} />
+        <Area
+          dataKey="share"
+          type="monotone"
+          connectNulls
+          stroke={colour}
+          strokeWidth={1.5}
+          fill={colour}
+          fillOpacity={0.16}
+          activeDot={false}
+          isAnimationActive={false}
+        />
+      </AreaChart>
+    </div>
+  );
+}

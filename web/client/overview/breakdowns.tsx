@@ -1,0 +1,78 @@
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import type { FailureMode } from '../../../insights/overview/overview.ts';
+import type { TopicCounts } from '../../../lib/store/traces/overview.ts';
+import { toSearch } from '../api.ts';
+import { integer, percent, sentenceCase } from '../format.ts';
+import { Card, Meter } from '../ui/layout.tsx';
+import { Empty } from '../ui/status.tsx';
+import { type Column, Table } from '../ui/Table.tsx';
+import { estimate } from './pattern-parts.tsx';
+import { Sparkline } from './Sparkline.tsx';
+
+const ROWS_SHOWN = 8;
+
+const TOPIC_COLUMNS: readonly Column<TopicCounts>[] = [
+  {
+    name: 'Topic',
+    kind: 'fill',
+    cell: ({ name }) => (
+      <Link className="plain" title={name} to={`/traces?${toSearch({ topic: name, sort: 'risk' })}`}>
+        {name}
+      </Link>
+    ),
+  },
+  { name: 'Traces', kind: 'number', cell: ({ traces, counted }) => estimate(traces, counted) },
+  {
+    name: 'Share',
+    unnamed: true,
+    optional: true,
+    cell: ({ traces, failures, suspects }) => <Meter shares={{ bad: failures / traces, warn: suspects / traces }} />,
+  },
+  { name: 'Failed', kind: 'number', cell: ({ traces, failures }) => percent(failures / traces) },
+  {
+    name: 'Suspect',
+    kind: 'number',
+    cell: ({ traces, suspects }) => <span className="muted">{percent(suspects / traces)}</span>,
+  },
+];
+
+export function TopicsCard({ topics }: { topics: readonly TopicCounts[] }): ReactNode {
+  return (
+    <Card title="Topics" note="What users wanted, with the most failures first.">
+      {topics.length > 0 ? (
+        <Table rows={topics} columns={TOPIC_COLUMNS} keyOf={({ name }) => name} pageSize={ROWS_SHOWN} />
+      ) : (
+        <Empty title="No topics yet">
+          Run <code>goldpan discover</code> to group the requests, or send each trace with a <code>topic</code>.
+        </Empty>
+      )}
+    </Card>
+  );
+}
+
+const MODE_COLUMNS: readonly Column<FailureMode>[] = [
+  { name: 'Failure mode', kind: 'fill', cell: ({ mode }) => sentenceCase(mode) },
+  { name: 'Over time', optional: true, cell: ({ shares }) => <Sparkline shares={shares} /> },
+  {
+    name: 'Labelled',
+    kind: 'number',
+    cell: ({ mode, labelled }) =>
+      labelled > 0 ? <Link to={`/traces?${toSearch({ failure_mode: mode })}`}>{integer(labelled)}</Link> : 0,
+  },
+  { name: 'Traces', kind: 'number', cell: ({ estimated_traces, labelled }) => estimate(estimated_traces, labelled) },
+];
+
+export function FailureModesCard({ modes }: { modes: readonly FailureMode[] }): ReactNode {
+  return (
+    <Card title="Failure modes" note="As reviewers gave them, to a trace or to its whole pattern.">
+      {modes.length > 0 ? (
+        <Table rows={modes} columns={MODE_COLUMNS} keyOf={({ mode }) => mode} pageSize={ROWS_SHOWN} />
+      ) : (
+        <Empty title="None has been given yet" link={['/review', 'Open the queue']}>
+          Give a pattern a failure mode, or label traces in the queue.
+        </Empty>
+      )}
+    </Card>
+  );
+}
