@@ -16,14 +16,27 @@ const ROUNDS = 20;
 async function measure(url: string, candidates: number, report: Bench['report']): Promise<void> {
   const call = connect(url);
   const started = performance.now();
-  await Promise.all([call('health', {}), call('queue', {}), call('privacy/coverage', {})]);
+  await Promise.all([
+    call('overview', {}),
+    call('patterns', {}),
+    call('health', {}),
+    call('queue', {}),
+    call('privacy/coverage', {}),
+  ]);
   console.log(`The first report and index after start-up took ${Math.round(performance.now() - started)} ms.\n`);
 
   const { caseId, runs, open } = await curate(call);
   const [a = '', b = ''] = runs;
   const { agents, tools } = (await call('queue', {})).facets;
+  const { patterns } = await call('patterns', {});
   const key = (round: number): string => open[round] ?? '';
   const pages: Record<string, (round: number) => Promise<unknown>[]> = {
+    Overview: () => [call('session', {}), call('overview', {}), call('patterns', {})],
+    Pattern: (round) => [call('pattern', { id: patterns[round % patterns.length]?.id ?? '' })],
+    Traces: () => [call('traces', {}), call('patterns', { state: 'all' })],
+    'Traces, filtered': () => [call('traces', { pattern: patterns[0]?.id, label: 'unlabelled', sort: 'risk' })],
+    'Traces, far page': () => [call('traces', { offset: Math.floor(candidates / 2) })],
+    Trace: (round) => [call('candidate', { id: key(round) }), call('trace', { id: key(round) })],
     Review: (round) => [call('session', {}), call('queue', {}), call('candidate', { id: key(round) })],
     'Review, filtered': () => [call('queue', { agent: agents[0]?.value, tool: tools[0]?.value })],
     'Review, searched': (round) => [call('queue', { search: ['refund', 'cancel flight', 'wrong size'][round % 3] })],
@@ -69,5 +82,6 @@ export const benchmark: Benchmark = async ({ folder, seed, sized, report }) => {
   );
   writeLines(join(folder, 'traces.jsonl'), pageTraces(candidates, seed));
   await goldpan(['ingest', 'traces.jsonl', '--success-rate', '1'], { cwd: folder });
+  await goldpan(['discover', '--model', 'none'], { cwd: folder });
   await whileRunning(folder, serve(), ({ url }) => measure(url, candidates, report));
 };

@@ -15,6 +15,7 @@ const COMMANDS = [
   'export --out candidates.jsonl',
   'export --out candidates.parquet',
   'clusters',
+  'discover --model none',
   'privacy scan traces.jsonl',
   'privacy coverage',
   'privacy sample',

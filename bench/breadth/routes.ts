@@ -12,12 +12,29 @@ type Answers = { [N in Name]: Output<N> };
 const TRACES_SENT = 50;
 
 const queued = ({ queue }: Answers, index: number) => ({ id: queue.entries[index]?.trace_key ?? '' });
+const pattern = ({ patterns }: Answers, index: number) => ({ id: patterns.patterns[index]?.id ?? '' });
 const runId = ({ runs }: Answers, index: number): string => runs[index]?.run_id ?? '';
 const nothing = () => ({});
 
 /** Every route of the workbench, in an order in which each can take its input from earlier answers. */
 const WORKBENCH: { [N in Name]: (earlier: Answers) => Input<N> } = {
   session: nothing,
+  overview: nothing,
+  patterns: nothing,
+  pattern: (earlier) => pattern(earlier, 0),
+  'pattern/rename': (earlier) => ({ ...pattern(earlier, 0), title: 'Refunds fail' }),
+  'pattern/failure-mode': (earlier) => ({ ...pattern(earlier, 0), failure_mode: LABELS.failure_mode }),
+  'pattern/merge': (earlier) => ({ ...pattern(earlier, 1), into: pattern(earlier, 0).id }),
+  'pattern/unmerge': (earlier) => pattern(earlier, 1),
+  'pattern/mute': (earlier) => pattern(earlier, 0),
+  'pattern/resolve': (earlier) => pattern(earlier, 0),
+  'pattern/reopen': (earlier) => pattern(earlier, 0),
+  traces: () => ({ stratum: 'success' }),
+  trace: ({ traces }) => ({ id: traces.rows[0]?.trace_key ?? '' }),
+  'traces/label': ({ traces }) => ({
+    candidates: traces.rows.map(({ trace_key: id, revision }) => ({ id, revision })),
+    verdict: 'fine',
+  }),
   health: nothing,
   queue: nothing,
   'queue/next': nothing,

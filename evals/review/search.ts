@@ -3,7 +3,7 @@ import { choice, label, time } from '../../lib/domain/fields.ts';
 import { VERDICTS } from '../../lib/domain/review.ts';
 import { STRATA } from '../../lib/domain/trace.ts';
 import type { IndexSummary } from '../../lib/store/review/queue.ts';
-import { type CandidateRow, candidateRows, searchKeys, tracesInSession } from '../../lib/store/review/search.ts';
+import { type CandidateRow, candidateRows, searchKeys } from '../../lib/store/review/search.ts';
 import { NoSuchCandidateError, parseInput, type ReviewContext, requireEntry } from './context.ts';
 import { type Queue, queueQuery, textSearchOf } from './queue.ts';
 
@@ -49,26 +49,9 @@ export async function searchCandidates(review: ReviewContext, query: SearchQuery
   };
 }
 
-const SESSION_SHOWN = 50;
-
-export interface Session {
-  /** The first of those that were kept, oldest first. */
-  readonly rows: readonly CandidateRow[];
-  readonly kept: number;
-  readonly seen: number;
-}
-
-/** A candidate, and the other traces of its conversation. `id` is a trace key or a trace id. */
-export async function candidateInSession(
-  review: ReviewContext,
-  id: string,
-): Promise<{ row: CandidateRow; session: Session | null }> {
+/** `id` is a trace key or a trace id. */
+export async function candidateRow(review: ReviewContext, id: string): Promise<CandidateRow> {
   const [row] = await candidateRows(review.database, [(await requireEntry(review, id)).trace_key]);
   if (!row) throw new NoSuchCandidateError();
-  if (!row.session_key) return { row, session: null };
-  const [{ rows, total }, seen] = await Promise.all([
-    searchCandidates(review, { session: row.session_key, sort: 'oldest', limit: SESSION_SHOWN }),
-    tracesInSession(review.database, row.session_key),
-  ]);
-  return { row, session: { rows, kept: total, seen } };
+  return row;
 }

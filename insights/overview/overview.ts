@@ -1,5 +1,6 @@
 import type { ReviewContext } from '../../evals/review/context.ts';
 import { groupBy, sumOf } from '../../lib/domain/collections.ts';
+import { type Interval, zScore } from '../../lib/statistics/intervals.ts';
 import type { Database } from '../../lib/store/connection/database.ts';
 import { type Changes, changesOf, type Derived, derived } from '../../lib/store/derived.ts';
 import { readEdits } from '../../lib/store/patterns/edits.ts';
@@ -31,6 +32,11 @@ export interface FailureMode {
   readonly shares: readonly (number | null)[];
 }
 
+export interface Topic extends Omit<TopicCounts, 'sample_weight'> {
+  /** The 95% interval of its share of failures. Null where every trace was counted. */
+  readonly interval: Interval | null;
+}
+
 export interface Overview {
   readonly from: string;
   readonly to: string;
@@ -38,13 +44,27 @@ export interface Overview {
   readonly step_ms: number;
   readonly timeline: readonly TimelineBucket[];
   readonly changes: readonly VersionChange[];
-  readonly topics: readonly TopicCounts[];
+  readonly topics: readonly Topic[];
   readonly failure_modes: readonly FailureMode[];
   readonly has_looked_for_patterns: boolean;
 }
 
 const MOST_TOPICS = 200;
 const MOST_MODES = 50;
+
+/**
+ * A topic of which only failures were kept may still have many successes. The sampled traces are taken as a Poisson
+ * count, whose score interval has a width even at zero.
+ */
+export function withInterval({ sample_weight, ...topic }: TopicCounts): Topic {
+  if (sample_weight <= 1) return { ...topic, interval: null };
+  const { traces, counted, failures } = topic;
+  const [z, unseenEach] = [zScore(), sample_weight - 1];
+  const sampled = (traces - counted) / unseenEach;
+  const [centre, reach] = [sampled + z ** 2 / 2, z * Math.sqrt(sampled + z ** 2 / 4)];
+  const shareWith = (drawn: number): number => Math.min(1, failures / (counted + drawn * unseenEach));
+  return { ...topic, interval: { low: shareWith(centre + reach), high: shareWith(centre - reach) } };
+}
 
 function failureModesOf(counts: readonly ModeCounts[], timeline: readonly TimelineBucket[]): FailureMode[] {
   const modes = [...groupBy(counts, ({ mode }) => mode)].map(([mode, own]) => {
@@ -95,7 +115,7 @@ export async function overviewOf({ database, config, index }: ReviewContext): Pr
     step_ms: buckets.step_ms,
     timeline,
     changes: versionChanges(await versionUses(database, period, buckets)),
-    topics: await failuresByTopic(database, period, MOST_TOPICS),
+    topics: (await failuresByTopic(database, period, MOST_TOPICS)).map(withInterval),
     failure_modes: failureModesOf(modes, timeline),
     has_looked_for_patterns: (await changesOf(database, ['failure_causes'])).rows > 0,
   };

@@ -120,11 +120,11 @@ export async function candidateRows(database: Database, keys: readonly string[])
   );
 }
 
-/** Kept or not. */
-export async function tracesInSession(database: Database, session: string): Promise<number> {
-  const [row] = await database.rows<{ traces: number }>(
-    'SELECT uniqExact(trace_key) AS traces FROM goldpan.traces WHERE session_key = {session:String}',
-    { session },
+/** The index of the message by which a candidate belongs to its pattern, or -1. */
+export async function failingMessage(database: Database, key: string): Promise<number> {
+  const [row] = await database.rows<{ message: number }>(
+    "SELECT message FROM goldpan.pattern_members FINAL WHERE trace_key = {key:String} AND pattern_id != ''",
+    { key },
   );
-  return row?.traces ?? 0;
+  return row?.message ?? -1;
 }

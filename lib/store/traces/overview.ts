@@ -99,6 +99,8 @@ export interface TopicCounts extends FailureCounts {
   readonly name: string;
   /** The traces that were counted. Where there are fewer than `traces`, the other figures are estimates. */
   readonly counted: number;
+  /** How many traces each sampled one stands for, where the topic's traces may have been sampled out. Otherwise 1. */
+  readonly sample_weight: number;
 }
 
 /**
@@ -107,8 +109,12 @@ export interface TopicCounts extends FailureCounts {
  */
 export function failuresByTopic(database: Database, period: Scope, limit: number): Promise<TopicCounts[]> {
   return database.rows(
-    `WITH if(t.topic != '', 1, 1 / inclusion_probability) AS weight
+    `WITH if(t.topic != '', 1, 1 / inclusion_probability) AS weight, (
+       SELECT avgOrNull(1 / inclusion_probability) FROM goldpan.traces FINAL
+       WHERE ${IN_PERIOD} AND topic = '' AND NOT sampled AND inclusion_probability > 0
+     ) AS weight_of_unseen
      SELECT if(t.topic != '', t.topic, found.topic) AS name, count() AS counted,
+       if(countIf(t.topic = '') > 0, coalesce(weight_of_unseen, 1), 1) AS sample_weight,
        sum(weight) AS traces, sumIf(weight, failed) AS failures, sumIf(weight, suspected) AS suspects
      FROM (${JUDGED_TRACES}) AS t
      LEFT JOIN (SELECT id, topic FROM goldpan.review_index) AS found ON found.id = cityHash64(t.trace_key)

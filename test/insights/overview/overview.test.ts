@@ -2,7 +2,7 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { labelCandidate, labelCandidates, undoLabel } from '../../../evals/review/labels.ts';
 import { claim, release } from '../../../evals/review/queue.ts';
-import { candidateInSession, searchCandidates } from '../../../evals/review/search.ts';
+import { candidateRow, searchCandidates } from '../../../evals/review/search.ts';
 import { forget } from '../../../governance/erasure/forget.ts';
 import { overviewOf } from '../../../insights/overview/overview.ts';
 import { DAY_MS } from '../../../lib/domain/time.ts';
@@ -35,8 +35,8 @@ describe('the overview of an old export', () => {
     const { changes, topics } = await overview();
     expect(changes).toMatchObject([{ field: 'prompt_version', previous: 'v7', value: 'v8', bucket: CHANGE_DAY }]);
     expect(topics).toEqual([
-      { name: 'refunds', counted: 120, traces: 120, failures: 24, suspects: 1 },
-      { name: 'delivery', counted: 120, traces: 120, failures: 24, suspects: 0 },
+      { name: 'refunds', counted: 120, traces: 120, failures: 24, suspects: 1, interval: null },
+      { name: 'delivery', counted: 120, traces: 120, failures: 24, suspects: 0, interval: null },
     ]);
   });
 
@@ -64,15 +64,11 @@ describe('searching the candidates', () => {
     expect(await searchCandidates(review, { offset: 5000 })).toMatchObject({ rows: [], total });
   });
 
-  test('a trace comes with its session, from which an erased trace is gone', async () => {
-    const sessionOf = async (id) => (await candidateInSession(review, id)).session;
-    expect(await sessionOf('refund-8-0')).toBeNull();
-    expect(await sessionOf('track-2-3')).toMatchObject({
-      rows: [{ trace_id: 'track-2-1' }, { trace_id: 'track-2-3' }],
-      seen: 2,
-    });
+  test('a trace leads to its session, from which an erased trace is gone', async () => {
+    const { session_key: session } = await candidateRow(review, 'track-2-3');
+    expect(await idsOf({ session })).toEqual(['track-2-3', 'track-2-1']);
     await forget(review.store, { trace: 'track-2-1' });
-    expect(await sessionOf('track-2-3')).toMatchObject({ kept: 1, seen: 1 });
+    expect(await idsOf({ session })).toEqual(['track-2-3']);
   });
 });
 

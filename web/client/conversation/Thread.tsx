@@ -12,11 +12,12 @@ function noteOn({ is_kept, messages }: ThreadTurn): string {
 
 function OtherTurn({ name, turn }: { name: string; turn: ThreadTurn }): ReactNode {
   const { trace_key, timestamp, stratum, is_kept, messages, findings } = turn;
-  const { search } = useLocation();
+  const { pathname, search } = useLocation();
+  const page = pathname.startsWith('/traces') ? '/traces' : '/review';
   return (
     <div className="conversation other-turn">
       <p className="row muted small thread-mark">
-        {is_kept ? <Link to={`/review/${trace_key}${search}`}>{name}</Link> : name}
+        {is_kept ? <Link to={`${page}/${trace_key}${search}`}>{name}</Link> : name}
         <span>{[dateTime(timestamp), noteOn(turn)].filter(Boolean).join(' · ')}</span>
         <Status of={stratum} />
       </p>

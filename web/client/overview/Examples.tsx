@@ -47,7 +47,9 @@ export function StartCase({
 function WholeConversation({ example }: { example: Example }): ReactNode {
   return (
     <Loaded query={useApi('candidate', { id: example.trace_key })}>
-      {({ trace }) => <Conversation trace={trace} failing={example.failing_message?.index} />}
+      {({ trace, findings }) => (
+        <Conversation trace={trace} findings={findings} failing={example.failing_message?.index} />
+      )}
     </Loaded>
   );
 }
@@ -82,18 +84,14 @@ function ExampleView({ pattern, example, box }: { pattern: Pattern; example: Exa
         <span className="muted clip grow">
           {[dateTime(timestamp), agent, prompt_version, topic].filter(Boolean).join(' · ')}
         </span>
-        <Link
-          className="button quiet"
-          to={`/traces/${trace_key}?${toSearch({ pattern: pattern.id })}`}
-          state={startOf(pattern, example)}
-        >
+        <Link className="button quiet" to={`/traces/${trace_key}?${toSearch({ pattern: pattern.id })}`}>
           Open
         </Link>
         {useHasRole('curate') && !holdout && opening && <StartCase pattern={pattern} example={example} />}
       </div>
       <p className="preview">
         <span className="muted">User: </span>
-        <WithPseudonyms brief text={opening || 'No message'} />
+        <WithPseudonyms brief text={opening ? example.said : 'No message'} />
       </p>
       {step && (
         <div className="failing-step">

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link, useNavigate } from 'react-router';
-import { Bar, BarChart, CartesianGrid, ReferenceLine, Tooltip, XAxis, YAxis } from 'recharts';
+import { Bar, BarChart, CartesianGrid, ReferenceLine, Tooltip, usePlotArea, XAxis, YAxis } from 'recharts';
 import type { Overview, TimelineBucket } from '../../../insights/overview/overview.ts';
 import type { VersionChange } from '../../../insights/overview/timeline.ts';
 import { DAY_MS } from '../../../lib/domain/time.ts';
@@ -29,34 +29,35 @@ function Tip({ bucket, name }: { bucket: TimelineBucket | undefined; name: strin
   );
 }
 
-const LABEL_LENGTH = 24;
-/** A mark is named on the chart only if this share of its width is free to the right. The list below names them all. */
-const LABEL_ROOM = 0.2;
+const LETTER_WIDTH = 6.5;
+const FEWEST_LETTERS = 6;
+const MARK_LABEL = { position: 'top', offset: 7, fill: 'var(--text)', fontSize: 11, fontWeight: 600 } as const;
 
-function marksOf({ changes, timeline }: Overview): { bucket: number; text: string; isAtEnd: boolean }[] {
-  const buckets = [...Map.groupBy(changes, (change) => change.bucket)];
-  return buckets.map(([bucket, here], index) => {
-    const isAtEnd = bucket / timeline.length > 1 - LABEL_ROOM;
-    const neighbour = isAtEnd ? buckets[index - 1] : buckets[index + 1];
-    const room = Math.abs((neighbour?.[0] ?? Infinity) - bucket) / timeline.length;
-    const [name = '', ...others] = new Set(here.map(changeName));
-    const text = `${name.slice(0, LABEL_LENGTH)}${others.length > 0 ? ` +${others.length}` : ''}`;
-    return { bucket, isAtEnd, text: room >= (isAtEnd ? 2 : 1) * LABEL_ROOM ? text : '' };
+/** Each name is cut to the room beside its line. The list under the chart has them all in full. */
+function VersionMarks({ overview: { changes, timeline } }: { overview: Overview }): ReactNode {
+  const lettersABucket = (usePlotArea()?.width ?? 0) / timeline.length / LETTER_WIDTH;
+  const marks = [...Map.groupBy(changes, (change) => change.bucket)].map(([bucket, here]) => {
+    return { bucket, name: [...new Set(here.map(changeName))].join(', ') };
+  });
+  return marks.map(({ bucket, name }, index) => {
+    const [before, after] = [marks[index - 1], marks[index + 1]];
+    const right = ((after?.bucket ?? timeline.length) - bucket) * lettersABucket - 1;
+    const left = (bucket - (before?.bucket ?? 0)) * lettersABucket - (before?.name.length ?? 0) - 2;
+    const standsLeft = right < name.length && left > right;
+    const room = standsLeft ? left : right;
+    const cut = room < FEWEST_LETTERS ? '' : `${name.slice(0, room - 1)}…`;
+    return (
+      <ReferenceLine
+        key={bucket}
+        x={timeline[bucket]?.start}
+        position="start"
+        stroke="var(--text)"
+        strokeDasharray="3 3"
+        label={{ ...MARK_LABEL, value: room >= name.length ? name : cut, textAnchor: standsLeft ? 'end' : 'start' }}
+      />
+    );
   });
 }
-
-/** A version's name, on the top of its line. */
-export const versionLabel = (value: string, isAtEnd: boolean) =>
-  ({
-    value,
-    position: 'top',
-    textAnchor: isAtEnd ? 'end' : 'start',
-    fill: 'var(--text)',
-    fontSize: 11,
-    fontWeight: 600,
-  }) as const;
-
-export const VERSION_LINE = { stroke: 'var(--text)', strokeDasharray: '3 3', position: 'start' } as const;
 
 function Changes({ changes }: { changes: readonly VersionChange[] }): ReactNode {
   if (changes.length === 0) return null;
@@ -128,14 +129,7 @@ export function FailureChart({ overview }: { overview: Overview }): ReactNode {
         />
         <Bar {...bar} name="Failed" fill="var(--chart-bad)" dataKey={shareOf('failures')} />
         <Bar {...bar} name="Suspect" fill="var(--gold)" dataKey={shareOf('suspects')} />
-        {marksOf(overview).map(({ bucket, text, isAtEnd }) => (
-          <ReferenceLine
-            key={bucket}
-            {...VERSION_LINE}
-            x={timeline[bucket]?.start}
-            label={versionLabel(text, isAtEnd)}
-          />
-        ))}
+        <VersionMarks overview={overview} />
       </BarChart>
       <Changes changes={overview.changes} />
     </Card>

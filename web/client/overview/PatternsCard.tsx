@@ -17,6 +17,7 @@ function Title({ pattern }: { pattern: Row }): ReactNode {
   const { id, title, linked_to, topics, cases } = pattern;
   const about = [
     topics
+      .filter(({ topic }) => !title.includes(topic))
       .slice(0, 2)
       .map(({ topic }) => topic)
       .join('; '),

@@ -1,9 +1,8 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { FailureMode } from '../../../insights/overview/overview.ts';
-import type { TopicCounts } from '../../../lib/store/traces/overview.ts';
+import type { FailureMode, Topic } from '../../../insights/overview/overview.ts';
 import { toSearch } from '../api.ts';
-import { integer, percent, sentenceCase } from '../format.ts';
+import { integer, sentenceCase } from '../format.ts';
 import { Card, Meter } from '../ui/layout.tsx';
 import { Empty } from '../ui/status.tsx';
 import { type Column, Table } from '../ui/Table.tsx';
@@ -12,7 +11,10 @@ import { Sparkline } from './Sparkline.tsx';
 
 const ROWS_SHOWN = 8;
 
-const TOPIC_COLUMNS: readonly Column<TopicCounts>[] = [
+/** In per cent, with a decimal only where it is small. */
+const perCent = (share: number): string => String(Number((share * 100).toFixed(share < 0.1 ? 1 : 0)));
+
+const TOPIC_COLUMNS: readonly Column<Topic>[] = [
   {
     name: 'Topic',
     kind: 'fill',
@@ -22,24 +24,35 @@ const TOPIC_COLUMNS: readonly Column<TopicCounts>[] = [
       </Link>
     ),
   },
-  { name: 'Traces', kind: 'number', cell: ({ traces, counted }) => estimate(traces, counted) },
+  { name: 'Traces', kind: 'number', cell: ({ traces, interval }) => `${interval ? '≈ ' : ''}${integer(traces)}` },
   {
     name: 'Share',
     unnamed: true,
     optional: true,
     cell: ({ traces, failures, suspects }) => <Meter shares={{ bad: failures / traces, warn: suspects / traces }} />,
   },
-  { name: 'Failed', kind: 'number', cell: ({ traces, failures }) => percent(failures / traces) },
   {
-    name: 'Suspect',
+    name: 'Failed',
     kind: 'number',
-    cell: ({ traces, suspects }) => <span className="muted">{percent(suspects / traces)}</span>,
+    cell: ({ traces, failures, interval }) => (
+      <>
+        {perCent(failures / traces)}%
+        {interval && failures > 0 && (
+          <span className="muted small">
+            {' '}
+            ({perCent(interval.low)}–{perCent(interval.high)})
+          </span>
+        )}
+      </>
+    ),
   },
+  { name: 'Suspect', kind: 'number', optional: true, cell: ({ traces, suspects }) => `${perCent(suspects / traces)}%` },
 ];
 
-export function TopicsCard({ topics }: { topics: readonly TopicCounts[] }): ReactNode {
+export function TopicsCard({ topics }: { topics: readonly Topic[] }): ReactNode {
+  const sampled = topics.some(({ interval }) => interval) ? ' Brackets hold the 95% interval of an estimate.' : '';
   return (
-    <Card title="Topics" note="What users wanted, with the most failures first.">
+    <Card title="Topics" note={`What users wanted, with the most failures first.${sampled}`}>
       {topics.length > 0 ? (
         <Table rows={topics} columns={TOPIC_COLUMNS} keyOf={({ name }) => name} pageSize={ROWS_SHOWN} />
       ) : (

@@ -31,7 +31,7 @@ export const useCaseStart = (): CaseStart => useLocation().state ?? {};
 
 /** The turn that an agent's or a tool's message belongs to. For a user's, it is the turn that they react to. */
 const turnBefore = (messages: readonly Message[], index: number): number =>
-  messages.slice(0, index).filter(({ role }) => role === 'user').length;
+  messages.slice(0, Math.max(0, index)).filter(({ role }) => role === 'user').length;
 
 /**
  * The server keeps the draft, filtered and within reach of erasure. The tab holds it only until the server has it,

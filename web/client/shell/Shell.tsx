@@ -10,8 +10,8 @@ import {
   SunMoon,
   UserRound,
 } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
-import { NavLink, Outlet, useNavigate, useRouteError } from 'react-router';
+import { type ReactNode, useLayoutEffect, useState } from 'react';
+import { NavLink, Outlet, useLocation, useNavigate, useRouteError } from 'react-router';
 import { CHOSEN_NAME, useApi, useChange, useSession } from '../api.ts';
 import logo from '../logo.svg';
 import { Field } from '../ui/controls.tsx';
@@ -124,6 +124,8 @@ export function Shell(): ReactNode {
   const session = useApi('session', {});
   const navigate = useNavigate();
   const [isPickingPage, setPickingPage] = useState(false);
+  const section = useLocation().pathname.split('/')[1];
+  useLayoutEffect(() => void document.getElementById('content')?.scrollTo(0, 0), [section]);
   useShortcut('goTo', () => setPickingPage(true));
   useShortcut('theme', switchTheme);
   // Moves the focus to what the arrow keys should scroll.

@@ -3,10 +3,10 @@ import type { ReactNode } from 'react';
 import { Link, useLocation, useParams } from 'react-router';
 import type { CandidateRow } from '../../../lib/store/review/search.ts';
 import { type Output, toSearch, useApi, useHasRole } from '../api.ts';
-import { count, dateTime, integer, percent, spaced } from '../format.ts';
+import { count, dateTime, percent, spaced } from '../format.ts';
 import { CandidateNotices } from '../review/CaseBuilder.tsx';
 import { TracePane } from '../review/TracePane.tsx';
-import { useCaseStart } from '../review/use-draft.ts';
+import type { CaseStart } from '../review/use-draft.ts';
 import { useNextAndPrevious } from '../shell/shortcuts.ts';
 import { KeyHint, ListLink } from '../ui/controls.tsx';
 import { Facts } from '../ui/layout.tsx';
@@ -74,7 +74,7 @@ const filterLink = (name: string, value: string, text = value): ReactNode =>
     </Link>
   );
 
-function About({ found: { row, session } }: { found: Output<'trace'> }): ReactNode {
+function About({ row }: { row: CandidateRow }): ReactNode {
   const title = usePatternTitles().get(row.pattern_id);
   const facts = {
     Pattern: title && <Link to={`/patterns/${row.pattern_id}`}>{title}</Link>,
@@ -86,45 +86,37 @@ function About({ found: { row, session } }: { found: Output<'trace'> }): ReactNo
     Agent: filterLink('agent', row.agent),
     Model: filterLink('model', row.model),
     Prompt: filterLink('prompt_version', row.prompt_version),
+    Session: filterLink('session', row.session_key, 'List its traces'),
   };
   return (
-    <>
-      <div className="form">
-        <Facts facts={facts} />
-      </div>
-      {session && (
-        <section aria-label="Session" className="session">
-          <div className="row padded">
-            <h3 className="grow">Session</h3>
-            <span className="muted small">
-              {filterLink(
-                'session',
-                row.session_key,
-                `${integer(session.kept)} of its ${count(session.seen, 'trace')} kept`,
-              )}
-            </span>
-          </div>
-          <Rows rows={session.rows} current={row.trace_key} />
-        </section>
-      )}
-    </>
+    <div className="form">
+      <Facts facts={facts} />
+    </div>
   );
 }
 
 function OpenTrace({ item }: { item: Output<'candidate'> }): ReactNode {
   const { trace_key: id, trace, stratum, timestamp, inclusion_probability, holdout, turns } = item;
-  const start = useCaseStart();
+  const start: CaseStart = { failing: item.failing_message };
   const note = `${dateTime(timestamp)} · kept at ${percent(inclusion_probability)}`;
   return (
     <>
-      <TracePane id={id} trace={trace} badge={<Status of={stratum} />} note={note} failing={start.failing} />
+      <TracePane
+        id={id}
+        trace={trace}
+        findings={item.findings}
+        thread={item.thread}
+        badge={<Status of={stratum} />}
+        note={note}
+        failing={start.failing}
+      />
       <section className="pane side" aria-label="About this trace">
         <header>
           <h2>About this trace</h2>
         </header>
         <div className="scroll">
           <CandidateNotices item={item} />
-          <Loaded query={useApi('trace', { id })}>{(found) => <About found={found} />}</Loaded>
+          <Loaded query={useApi('trace', { id })}>{(row) => <About row={row} />}</Loaded>
         </div>
         {useHasRole('curate') && (
           <footer>

@@ -12,6 +12,7 @@ import {
   unmergePattern,
 } from '../../../insights/patterns/index.ts';
 import { choice } from '../../../lib/domain/fields.ts';
+import { textsOf } from '../../../lib/store/patterns/describe.ts';
 import { labelHistory } from '../../../lib/store/review/labels.ts';
 import { change, longText, name, noInput, query } from '../route.ts';
 
@@ -37,9 +38,14 @@ export const OVERVIEW_ROUTES = {
 
   pattern: query(pattern, async ({ store, database }, { id }) => {
     const detail = await patternDetail(store, id, { examples: EXAMPLES, recent: true });
+    const said = await textsOf(
+      database,
+      'opening',
+      detail.examples.map(({ trace_key }) => trace_key),
+    );
     const examples = detail.examples.map(async (example) => {
       const { revision } = labelStateOf(await labelHistory(database, example.trace_key));
-      return { ...example, revision };
+      return { ...example, revision, said: said.get(example.trace_key) ?? '' };
     });
     return { ...detail, examples: await Promise.all(examples) };
   }),

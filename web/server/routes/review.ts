@@ -9,6 +9,7 @@ import { claim, claimNext, queueQuery, release, reviewQueue } from '../../../eva
 import { threadOf } from '../../../evals/review/thread.ts';
 import { caseHash } from '../../../lib/domain/case.ts';
 import { UsageError } from '../../../lib/domain/errors.ts';
+import { failingMessage } from '../../../lib/store/review/search.ts';
 import { change, name, noInput, query, type RequestContext, revision } from '../route.ts';
 import { type CaseLabels, caseLabels, refuseNewCode } from './cases.ts';
 
@@ -37,8 +38,11 @@ export const REVIEW_ROUTES = {
   candidate: query(candidate, async ({ review, by }, { id }) => {
     const item = await reviewItem(review, id, by);
     const turns = turnsOf(item.trace.messages).length;
-    const thread = await threadOf(review.database, item.trace_key, item.trace);
-    return { ...item, thread, turns, suggested_turn: turns > 0 ? chooseTurn(item.trace).number : 0 };
+    const [thread, failing_message] = await Promise.all([
+      threadOf(review.database, item.trace_key, item.trace),
+      failingMessage(review.database, item.trace_key),
+    ]);
+    return { ...item, thread, failing_message, turns, suggested_turn: turns > 0 ? chooseTurn(item.trace).number : 0 };
   }),
 
   /** Skipped candidates are offered again only when nothing else is free. */

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { labelCandidates, labelInput } from '../../../evals/review/labels.ts';
-import { candidateInSession, searchCandidates, searchQuery } from '../../../evals/review/search.ts';
+import { candidateRow, searchCandidates, searchQuery } from '../../../evals/review/search.ts';
 import { change, name, query, revision } from '../route.ts';
 
 const MAX_SELECTED = 200;
@@ -13,7 +13,7 @@ const selection = z
 export const TRACE_ROUTES = {
   traces: query(searchQuery, ({ review }, filters) => searchCandidates(review, filters)),
 
-  trace: query(z.object({ id: name }), ({ review }, { id }) => candidateInSession(review, id)),
+  trace: query(z.object({ id: name }), ({ review }, { id }) => candidateRow(review, id)),
 
   'traces/label': change(
     'curate',
