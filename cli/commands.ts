@@ -40,6 +40,7 @@ export const COMMANDS: readonly CommandEntry[] = [
   { name: 'patterns', summary: 'rank the ways in which the agent fails', load: () => import('./commands/patterns.ts') },
   { name: 'judge', summary: 'have a model judge the riskiest candidates', load: () => import('./commands/judge.ts') },
   { name: 'review', summary: 'label candidates, or draw a random batch', load: () => import('./commands/review.ts') },
+  { name: 'learn', summary: 'rank candidates by what is known to fail', load: () => import('./commands/learn.ts') },
   { name: 'case', summary: 'cut, check and keep evaluation cases', load: () => import('./commands/case.ts') },
   { name: 'dataset', summary: 'freeze, compare and export versions', load: () => import('./commands/dataset.ts') },
   { name: 'run', summary: 'replay cases against an agent, as a gate', load: () => import('./commands/run.ts') },

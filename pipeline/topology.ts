@@ -1,5 +1,6 @@
 // The pipeline, declared once. Both runners, `setup`, `ingest --wait` and the metrics follow from this list.
 
+import { riskEnricher } from '../insights/risk/enricher.ts';
 import type { Config } from '../lib/config/schema.ts';
 import type { Stage, StageName } from '../lib/domain/stage.ts';
 import * as topics from '../lib/kafka/topics.ts';
@@ -113,6 +114,7 @@ export const TRACE_STAGES: readonly StageDefinition[] = [
     watch: metrics.watchContamination,
     async create({ config, store, corpus, live }) {
       if (!live) return createContaminationChecker(() => corpus);
+      keepEnriched(live, store.database, riskEnricher(store.database, live));
       keepDiscovered(live, store, config);
       keepPatterns(live, store, config);
       keepJudged(live, store, config);

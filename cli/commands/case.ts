@@ -6,6 +6,8 @@ import { type EditTarget, retireCase, signOff } from '../../evals/cases/edit.ts'
 import { describeProblems, readCaseFolder, renderCase } from '../../evals/cases/files.ts';
 import type { GenerateOptions } from '../../evals/cases/generate.ts';
 import { addCases, type Curator, filesById, pullCases, pushCases } from '../../evals/cases/save.ts';
+import { createReviewContext } from '../../evals/review/context.ts';
+import { labelSourceOfCase } from '../../evals/review/labels.ts';
 import { modelKey } from '../../evals/runner/credentials.ts';
 import { type Case, RETIREMENT_REASONS, type Retirement, retirementReason, safeName } from '../../lib/domain/case.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
@@ -31,6 +33,7 @@ interface NewOptions extends FolderOption, Labels {
   readonly turn?: number;
   readonly input?: string;
   readonly source?: string;
+  readonly label: boolean;
 }
 
 async function draftCase({ store, config }: Curator, traceId: string | undefined, options: NewOptions): Promise<Case> {
@@ -38,6 +41,21 @@ async function draftCase({ store, config }: Curator, traceId: string | undefined
   if (traceId !== undefined) return draftFromCandidate(store, config.curation, traceId, options);
   const parts = { origin: { source }, input: { messages: [{ role: 'user', content: input }] } };
   return labelledCase(parts, options, config.curation);
+}
+
+/** Gives whether the candidate got the label. */
+async function labelFailure(
+  context: Context,
+  curator: Curator,
+  traceId: string,
+  content: Case,
+  options: NewOptions,
+): Promise<boolean> {
+  const review = createReviewContext(curator.store, curator.config);
+  const label = { case_id: content.id, failure_mode: content.failure_mode, reason: options.reason };
+  const obstacle = await labelSourceOfCase(review, traceId, curator.by, label);
+  if (obstacle) context.note(printable(`The candidate was not labelled. ${obstacle}`));
+  return !obstacle;
 }
 
 function defineNew(command: Command): void {
@@ -50,7 +68,8 @@ function defineNew(command: Command): void {
       'with --input: hand_written (default) or adversarial',
       parsedBy(choice(['hand_written', 'adversarial'])),
     )
-    .option('--id <id>', 'an id of your own (default: a random one)', parsedBy(safeName));
+    .option('--id <id>', 'an id of your own (default: a random one)', parsedBy(safeName))
+    .option('--no-label', 'do not label the candidate a failure, as for a case that guards a good answer');
 
   handle<NewOptions, [string?]>(command, async ({ context, options, args: [traceId] }) => {
     if ((traceId === undefined) === !options.input || (traceId !== undefined && options.source)) {
@@ -62,8 +81,13 @@ function defineNew(command: Command): void {
     ]);
     for (const { case: content, file, status, problems } of added) {
       const { turn } = content.origin;
-      const wrote = `Wrote ${file}${turn ? `, cut at turn ${turn}` : ''}. Still to do:`;
-      context.print({ id: content.id, file, turn, status, problems }, () => `${wrote}\n${describeProblems(problems)}`);
+      const labelled =
+        traceId !== undefined && options.label && (await labelFailure(context, curator, traceId, content, options));
+      const wrote = `Wrote ${file}${turn ? `, cut at turn ${turn}` : ''}${labelled ? ', and labelled its trace a failure' : ''}. Still to do:`;
+      context.print(
+        { id: content.id, file, turn, status, problems, labelled },
+        () => `${wrote}\n${describeProblems(problems)}`,
+      );
     }
   });
 }

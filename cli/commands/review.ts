@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { describeRate } from '../../evals/health/checks.ts';
 import type { DrawState } from '../../evals/health/report.ts';
 import {
@@ -9,6 +9,7 @@ import {
   reviewItem,
 } from '../../evals/review/context.ts';
 import { DEFAULT_MARGIN, drawForReview } from '../../evals/review/draw.ts';
+import { importLabels, type LabelImport, type LabelImportOptions } from '../../evals/review/import.ts';
 import { type LabelInput, labelCandidate, labelInput, undoLabel } from '../../evals/review/labels.ts';
 import { claimNext, type Queue, type QueueQuery, release, reviewQueue } from '../../evals/review/queue.ts';
 import { accountName } from '../../lib/domain/account.ts';
@@ -17,11 +18,12 @@ import { describeModelLabel } from '../../lib/domain/model-label.ts';
 import { type QueueEntry, VERDICTS, type Verdict } from '../../lib/domain/review.ts';
 import { waitingInDraw } from '../../lib/store/review/draws.ts';
 import { type Context, handle } from '../context.ts';
+import { EXIT } from '../failure.ts';
 import { collect, parsedBy, positive } from '../options.ts';
 import { traceText } from '../privacy-report.ts';
-import { count, lines, percent, table } from '../text.ts';
+import { count, lines, percent, printable, table } from '../text.ts';
 
-const OPENING_SHOWN = 60;
+const OPENING_SHOWN = 50;
 
 function notesOn({ verdict, claimed_by, covered_by, holdout, contaminated_by }: QueueEntry): string {
   const notes = [
@@ -37,15 +39,17 @@ function notesOn({ verdict, claimed_by, covered_by, holdout, contaminated_by }: 
 function queueText({ entries, total, candidates, searched }: Queue, hasSearch: boolean): string {
   if (candidates === 0) return 'No candidate is stored yet. Run `goldpan ingest FILE` first.';
   const rows = entries.map((entry) => [
+    entry.risk.toFixed(2),
     entry.size,
     entry.stratum,
     entry.agent,
     entry.trace_id,
     entry.opening.replace(/\s+/g, ' ').slice(0, OPENING_SHOWN).toWellFormed(),
+    entry.why[0] ?? '',
     notesOn(entry),
   ]);
   return lines(
-    rows.length > 0 && `${table(['size', 'stratum', 'agent', 'trace', 'opening words', ''], rows)}\n`,
+    rows.length > 0 && `${table(['risk', 'size', 'stratum', 'agent', 'trace', 'opening words', 'why', ''], rows)}\n`,
     total === 0
       ? 'Nothing in the queue matches. `--status all --covered` includes what is reviewed or covered.'
       : `${entries.length} of ${count(total, 'entry', 'entries')}. \`goldpan review next\` takes the first that is free.`,
@@ -60,11 +64,17 @@ function labelText({ label, revision }: LabelState): string {
 }
 
 function itemText(item: ReviewItem): string {
-  const about = [item.stratum, `cluster of ${count(item.size, 'candidate')}`, notesOn(item)].filter(Boolean);
+  const about = [
+    item.stratum,
+    `risk ${item.risk.toFixed(2)}`,
+    `cluster of ${count(item.size, 'candidate')}`,
+    notesOn(item),
+  ].filter(Boolean);
   return lines(
     `${traceText(item.trace)}\n`,
     `${item.trace_id}: ${about.join(', ')}`,
     ...item.findings.map(({ title, signal, message }) => `Signal in message ${message + 1}: ${title} (${signal})`),
+    ...item.why.filter((reason) => !item.findings.some(({ title }) => title === reason)).map((reason) => `- ${reason}`),
     item.label ? labelText(item) : 'Label it: goldpan review label TRACE failure|fine|dismissed [--reason TEXT]',
     item.model_label && describeModelLabel(item.model_label),
     item.case_ids.length > 0 && `Cases: ${item.case_ids.join(', ')}`,
@@ -117,6 +127,8 @@ function withFilters(command: Command): Command {
     .option('--stratum <name>', 'only this stratum; repeatable', collect)
     .option('--topic <name>', 'only this topic; repeatable', collect)
     .option('--tool <name>', 'only traces that call this tool; repeatable', collect)
+    .option('--signal <name>', 'only traces that show this signal; repeatable', collect)
+    .option('--pattern <id>', 'only this pattern; repeatable', collect)
     .option('--search <words>', 'only traces that hold each word, or "a phrase"')
     .option('--deep', 'search whole traces, however large the store')
     .option('--covered', 'include candidates that a case covers')
@@ -124,7 +136,7 @@ function withFilters(command: Command): Command {
 }
 
 function defineQueue(command: Command): void {
-  withFilters(command.description('list one candidate a cluster, the largest and worst first'))
+  withFilters(command.description('list one candidate a cluster, riskiest first'))
     .option('--status <status>', 'open, labelled or all (default: open)')
     .option('--limit <n>', 'how many to list (default: 50)')
     .option('--offset <n>', 'how many to pass over');
@@ -172,6 +184,39 @@ function defineLabel(command: Command): void {
   });
 }
 
+const LINES_SHOWN = 10;
+
+function importText({ imported, model_labels, unchanged, not_found, rejected }: LabelImport): string {
+  const missing = not_found.slice(0, LINES_SHOWN).join(', ') + (not_found.length > LINES_SHOWN ? ' and more' : '');
+  return lines(
+    (imported > 0 || model_labels === 0) && `Imported ${count(imported, 'label')} by people.`,
+    model_labels > 0 && `Imported ${count(model_labels, 'label')} by a model, which nothing is learned from.`,
+    unchanged > 0 && `${count(unchanged, 'row')} said what was known already.`,
+    not_found.length > 0 &&
+      `${count(not_found.length, 'row names', 'rows name')} no candidate (line ${missing}). ` +
+        'The trace may be sampled out, expired or erased.',
+    rejected.length > 0 && `Rejected ${count(rejected.length, 'row')}.`,
+    imported > 0 && '`goldpan learn` ranks the queue by them.',
+  );
+}
+
+function defineImport(command: Command): void {
+  command
+    .description('read many labels from a file with the columns trace_id and verdict')
+    .argument('<file>', 'a .csv, .tsv, .xlsx, .json or .jsonl file, or - for JSON on standard input')
+    .option('--reviewer <name>', 'the person who labelled the rows that name nobody (default: your account)')
+    .addOption(new Option('--model <name>', 'the model that gave all these labels').conflicts('reviewer'))
+    .option('--replace', 'replace labels that say otherwise');
+  handle<LabelImportOptions, [string]>(command, async ({ context, options, args: [file] }) => {
+    const [review, account] = await reviewContextOf(context);
+    const result = await importLabels(review, file, account, options);
+    const { rejected, not_found } = result;
+    for (const { line, cause } of rejected.slice(0, LINES_SHOWN)) console.error(printable(`${file}:${line}: ${cause}`));
+    context.print(result, () => importText(result));
+    return rejected.length + not_found.length > 0 ? EXIT.checkFailed : EXIT.fine;
+  });
+}
+
 function defineUndo(command: Command): void {
   withReviewer(command.description('take back your last label on a candidate')).argument('<trace>', TRACE);
   handle<Who, [string]>(command, async ({ context, options, args: [id] }) => {
@@ -211,6 +256,7 @@ export function define(command: Command): void {
   defineNext(command.command('next'));
   defineShow(command.command('show'));
   defineLabel(command.command('label'));
+  defineImport(command.command('import'));
   defineUndo(command.command('undo'));
   defineRelease(command.command('release'));
   defineDraw(command.command('draw'));

@@ -3,7 +3,13 @@ import { z } from 'zod';
 import type { Case } from '../../lib/domain/case.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
 import { canonicalJson } from '../../lib/domain/json.ts';
-import { readSheets, type Sheet } from '../../lib/formats/files/spreadsheet.ts';
+import {
+  columnPlaces,
+  foldHeading,
+  readSheets,
+  type Sheet,
+  TOO_MANY_CELLS,
+} from '../../lib/formats/files/spreadsheet.ts';
 import { createTextFilter, type Labels, labelledCase, newCaseId, questionParts } from './draft.ts';
 import type { CaseProblem } from './files.ts';
 import type { Curator } from './save.ts';
@@ -53,18 +59,12 @@ interface Imported {
   readonly filtered: number[];
 }
 
-const fold = (heading: string): string => heading.toLowerCase().replace(/\(.*\)|[^\p{L}\p{N}]/gu, '');
-
-function placesIn(header: readonly string[], options: ImportOptions): Map<Column, number> {
-  const folded = header.map(fold);
-  const named: Partial<Record<Column, string>> = { question: options.questionColumn, answer: options.answerColumn };
-  return new Map(
-    (Object.keys(HEADINGS) as Column[]).flatMap((column) => {
-      const wanted = named[column] === undefined ? HEADINGS[column] : [fold(named[column])];
-      const heading = wanted.find((one) => folded.includes(one));
-      return heading === undefined ? [] : [[column, folded.indexOf(heading)]];
-    }),
-  );
+function placesIn(header: readonly string[], { questionColumn, answerColumn }: ImportOptions): Map<Column, number> {
+  return columnPlaces(header, {
+    ...HEADINGS,
+    ...(questionColumn !== undefined && { question: [foldHeading(questionColumn)] }),
+    ...(answerColumn !== undefined && { answer: [foldHeading(answerColumn)] }),
+  });
 }
 
 /** An id without a letter is ignored. It is probably a row number, which another spreadsheet would use too. */
@@ -93,8 +93,7 @@ export async function readSpreadsheet(curator: Curator, file: string, options: I
     cells: readonly string[],
     line: number,
   ): Case | string {
-    if (cells.slice(header.length).some(Boolean))
-      return 'has more cells than the header; put quotes around a cell that holds the separator';
+    if (cells.slice(header.length).some(Boolean)) return TOO_MANY_CELLS;
     const given: Partial<Record<Column, string>> = Object.fromEntries(
       [...places].flatMap(([column, i]) => (cells[i] ? [[column, cells[i]]] : [])),
     );

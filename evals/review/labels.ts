@@ -162,6 +162,28 @@ export async function labelCandidates(
   return { labelled, refused };
 }
 
+/**
+ * Labels the candidate that a case was cut from as a failure. A label that it has already stays, and so does another
+ * reviewer's claim. Gives why, in either event.
+ */
+export async function labelSourceOfCase(
+  review: ReviewContext,
+  id: string,
+  name: string,
+  input: Omit<LabelInput, 'verdict' | 'revision'>,
+): Promise<string | undefined> {
+  const { trace_key } = await requireEntry(review, id);
+  const { label, revision } = labelStateOf(await labelHistory(review.database, trace_key));
+  if (label) return `It keeps the label "${label.verdict}" that ${label.reviewer} gave it.`;
+  try {
+    await labelCandidate(review, trace_key, name, { ...input, verdict: 'failure', revision });
+    return undefined;
+  } catch (error) {
+    if (error instanceof ConflictError) return error.message;
+    throw error;
+  }
+}
+
 /** Brings back what stood before the reviewer's own last change. Without `revision`, that is whichever is last. */
 export async function undoLabel(
   review: ReviewContext,

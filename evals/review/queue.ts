@@ -3,6 +3,7 @@ import { choice, flag, label, listOf, wholeNumber } from '../../lib/domain/field
 import { MEGABYTE } from '../../lib/domain/limits.ts';
 import type { Claim, QueueEntry } from '../../lib/domain/review.ts';
 import { STRATA } from '../../lib/domain/trace.ts';
+import { SIGNALS, type SignalName } from '../../lib/signals/signals.ts';
 import { recentDraws } from '../../lib/store/review/draws.ts';
 import { claimOf, writeClaim } from '../../lib/store/review/labels.ts';
 import {
@@ -29,12 +30,16 @@ const MAX_WORDS = 10;
 /** Up to this size, a search of whole traces takes no noticeable time. */
 const QUICK_SEARCH_BYTES = 100 * MEGABYTE;
 
+const SIGNAL_NAMES = SIGNALS.map(({ name }) => name) as [SignalName, ...SignalName[]];
+
 /** Also accepts the strings of a URL's query. */
 export const queueQuery = z.object({
   agent: listOf(label).default([]),
   stratum: listOf(choice(STRATA)).default([]),
   topic: listOf(label).default([]),
   tool: listOf(label).default([]),
+  signal: listOf(choice(SIGNAL_NAMES)).default([]),
+  pattern: listOf(label).default([]),
   search: z.string().max(MAX_SEARCH, `must be at most ${MAX_SEARCH} characters`).default(''),
   /** Searches whole traces however long that takes. */
   deep: flag.default(false),
@@ -71,19 +76,21 @@ export function textSearchOf(search: string, deep: boolean, index: IndexSummary)
 }
 
 async function selectionOf(review: ReviewContext, query: QueueQuery, index: IndexSummary): Promise<QueueSelection> {
-  const { agent, stratum, topic, tool, search, deep, draw, ...rest } = parseInput(queueQuery, query);
+  const { agent, stratum, topic, tool, signal, pattern, search, deep, draw, ...rest } = parseInput(queueQuery, query);
   return {
     ...rest,
     agents: agent,
     strata: stratum,
     topics: topic,
     tools: tool,
+    signals: signal,
+    patterns: pattern,
     ...textSearchOf(search, deep, index),
     draw: draw ? ((await recentDraws(review.database, 1))[0] ?? { draw_id: '', stage: 0 }) : undefined,
   };
 }
 
-/** One entry a cluster, the largest and worst first. By default, only what is neither covered nor reviewed. */
+/** One entry a cluster, riskiest first, with the patterns taking turns. By default, only what is neither covered nor reviewed. */
 export async function reviewQueue(review: ReviewContext, query: QueueQuery = {}): Promise<Queue> {
   const index = await review.index.recent();
   const selection = await selectionOf(review, query, index);

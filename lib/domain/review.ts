@@ -36,14 +36,21 @@ export interface Draft {
   readonly saved_at: string;
 }
 
-/** The candidate that stands for a cluster: its worst, and of those the first to arrive. */
+/** The candidate that stands for a cluster: its most urgent, and of those the first to arrive. */
 export interface QueueEntry {
   readonly trace_key: string;
   readonly trace_id: string;
   readonly timestamp: string;
   readonly agent: string;
+  /** The trace's own, or else the one that was found for it. */
   readonly topic: string;
   readonly stratum: Stratum;
+  readonly signals: readonly string[];
+  /** The learned risk where there is one, and otherwise the signals'. */
+  readonly risk: number;
+  /** Why it may be a failure, in plain words. */
+  readonly why: readonly string[];
+  readonly pattern_id: string;
   readonly tools: readonly string[];
   readonly user_turns: number;
   /** Candidates in the cluster, in every stratum. */

@@ -160,3 +160,6 @@ export const STRATA = [
   'unknown',
 ] as const;
 export type Stratum = (typeof STRATA)[number];
+
+/** Someone or something reported that the trace went wrong. */
+export const FAILING_STRATA: readonly Stratum[] = ['error', 'negative_feedback', 'escalated', 'failure'];

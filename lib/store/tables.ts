@@ -50,6 +50,9 @@ export const TABLES: readonly Table[] = [
   { name: 'goldpan.pattern_titles', erasedBy: ['trace_keys'], text: ['title'], backup: true },
   { name: 'goldpan.requests', erasedBy: OF_A_TRACE, enriched: true, backup: false },
   { name: 'goldpan.topic_members', erasedBy: OF_A_TRACE, enriched: true, backup: true },
+  // `sweep` deletes the whole model if any candidate that it was made from is erased. `goldpan learn` makes both again.
+  { name: 'goldpan.risk_model', erasedBy: [], backup: false },
+  { name: 'goldpan.learned_risks', erasedBy: OF_A_TRACE, enriched: true, backup: false },
   { name: 'goldpan.ingest_traces', erasedBy: ['trace_key'], backup: false },
   { name: 'goldpan.assembler_marks', erasedBy: [], backup: false },
   { name: 'goldpan.privacy_flags', erasedBy: ['trace_key'], backup: true },

@@ -47,11 +47,13 @@ function runsHere(bytes: number): boolean {
   return !pool?.threads.length && bytes < WORTH_STARTING.bytes && recentlyBusyMs() < WORTH_STARTING.busyMs;
 }
 
+const THREAD_FILE = packagePath('dist/lib/workers/thread.js');
+
 /** Threads start on demand, end when idle, and never keep the process alive. */
 async function openPool(): Promise<Piscina<Call, Uint8Array>> {
   const { Piscina } = await import('piscina');
   pool ??= new Piscina({
-    filename: packagePath('dist/lib/workers/thread.js'),
+    filename: THREAD_FILE,
     minThreads: 0,
     maxThreads: threadCount(),
     // A thread has its next task at hand, and need not wait for the main thread to notice that it is free.
@@ -91,6 +93,24 @@ export function defineTask<In, Out>(
     const threads = await openPool();
     const input = serialize(value);
     return deserialize(await threads.run({ module, name, input }, { transferList: [input.buffer as ArrayBuffer] }));
+  };
+}
+
+/** As `defineTask`, for work that takes seconds. Each call has a thread of its own, so that no trace waits behind it. */
+export function defineLongTask<In, Out>(
+  moduleUrl: string,
+  work: (input: In) => Out,
+): (input: In, signal?: AbortSignal) => Promise<Out> {
+  const [module, name] = [builtPathOf(moduleUrl), work.name];
+  TASKS.set(`${module} ${name}`, work);
+  return async (value, signal) => {
+    const { Piscina } = await import('piscina');
+    const thread = new Piscina<Call, Uint8Array>({ filename: THREAD_FILE, minThreads: 0, maxThreads: 1 });
+    try {
+      return deserialize(await thread.run({ module, name, input: serialize(value) }, { signal: signal ?? null }));
+    } finally {
+      await thread.destroy();
+    }
   };
 }
 

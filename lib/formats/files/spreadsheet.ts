@@ -23,6 +23,25 @@ export interface Sheet {
   readonly rows: readonly SheetRow[];
 }
 
+export const TOO_MANY_CELLS = 'has more cells than the header; put quotes around a cell that holds the separator';
+
+/** `Trace ID` and `trace_id (required)` both fold to `traceid`. */
+export const foldHeading = (heading: string): string => heading.toLowerCase().replace(/\(.*\)|[^\p{L}\p{N}]/gu, '');
+
+/** Where each column stands in a header, given its accepted headings in order of preference. */
+export function columnPlaces<Column extends string>(
+  header: readonly string[],
+  headings: Readonly<Record<Column, readonly string[]>>,
+): Map<Column, number> {
+  const folded = header.map(foldHeading);
+  return new Map(
+    (Object.keys(headings) as Column[]).flatMap((column) => {
+      const heading = headings[column].find((one) => folded.includes(one));
+      return heading === undefined ? [] : [[column, folded.indexOf(heading)]];
+    }),
+  );
+}
+
 type IsHeader = (cells: readonly string[]) => boolean;
 
 function below(rows: readonly SheetRow[], isHeader: IsHeader): Sheet | undefined {

@@ -3,6 +3,7 @@
 import { eraseFeedbackOfErasedSessions } from '../archive/sessions.ts';
 import { type Database, insertRows } from '../connection/database.ts';
 import { deleteWhereIn, mutate, purgeOldParts } from '../connection/mutate.ts';
+import { forgetLearning } from '../insights/risk-model.ts';
 import { readState, writeState } from '../state.ts';
 import { type ErasureKey, TABLES } from '../tables.ts';
 import { deleteOrphanedKeys } from '../traces/clusters.ts';
@@ -67,6 +68,7 @@ export async function dueForErasure(database: Database): Promise<DueForErasure> 
 /** Takes what the tombstones name out of every table and off the disk. Gives the number of rows, by kind. */
 export async function sweep(database: Database): Promise<Record<string, number>> {
   const counts: Record<string, number> = {};
+  await forgetLearning(database);
   for (const { name, erasedBy, reportedAs } of ERASABLE) {
     const sql = `SELECT count() AS rows FROM ${name} WHERE ${anyErased(erasedBy)}`;
     const [{ rows } = { rows: 0 }] = await database.rows<{ rows: number }>(sql);

@@ -1,5 +1,7 @@
+import type { Revision } from '../../domain/flow.ts';
 import type { Claim, Draft, LabelRevision } from '../../domain/review.ts';
-import { type Database, insertRows } from '../connection/database.ts';
+import type { Stratum } from '../../domain/trace.ts';
+import { type Database, insertRows, rowsForKeys } from '../connection/database.ts';
 
 interface LabelledTrace {
   readonly trace_key: string;
@@ -18,7 +20,45 @@ export function labelHistory(database: Database, key: string): Promise<LabelRevi
 
 export function insertLabel(database: Database, trace: LabelledTrace, label: LabelRevision): Promise<void> {
   const { trace_key, user_key, trace_id } = trace;
-  return insertRows(database, 'goldpan.label_revisions', [{ trace_key, user_key, trace_id, ...label }]);
+  return insertLabels(database, [{ trace_key, user_key, trace_id, ...label }]);
+}
+
+export function insertLabels(database: Database, labels: readonly (LabelledTrace & LabelRevision)[]): Promise<void> {
+  return insertRows(database, 'goldpan.label_revisions', labels);
+}
+
+/** A candidate with the labels that it has. Where it has none, their fields are empty or 0. */
+export interface LabelTarget
+  extends LabelledTrace,
+    Revision,
+    Pick<LabelRevision, 'verdict' | 'failure_mode' | 'reason' | 'case_id'> {
+  readonly stratum: Stratum;
+  readonly message_count: number;
+  readonly label_revision: number;
+  readonly judge_version: string;
+  readonly model_verdict: string;
+}
+
+/** The candidates that have any of these names as their trace key or trace id. */
+export function labelTargets(database: Database, names: readonly string[]): Promise<LabelTarget[]> {
+  return rowsForKeys(
+    database,
+    `WITH named AS (
+       SELECT trace_key, user_key, trace_id, configuration, parts, content_hash, stratum, message_count
+       FROM goldpan.traces FINAL
+       WHERE (trace_key IN {keys:Array(String)} OR trace_id IN {keys:Array(String)}) AND sampled AND NOT expired
+         AND trace_key NOT IN (SELECT key FROM goldpan.tombstones)
+     )
+     SELECT * FROM (
+       SELECT * FROM named LEFT ANY JOIN (
+         SELECT trace_key, revision AS label_revision, verdict, failure_mode, reason, case_id
+         FROM goldpan.label_revisions ORDER BY revision DESC, labelled_at DESC LIMIT 1 BY trace_key
+       ) AS people USING trace_key
+     ) AS labelled LEFT ANY JOIN (
+       SELECT trace_key, judge_version, verdict AS model_verdict FROM goldpan.model_labels WHERE problem = ''
+     ) AS models USING trace_key`,
+    names,
+  );
 }
 
 /** Needs the parameter `now`, in epoch milliseconds. */

@@ -8,6 +8,18 @@ import type { Database } from '../connection/database.ts';
 import { type Changes, changesOf } from '../derived.ts';
 import { OPEN_ITEMS } from './draws.ts';
 import { LIVE_CLAIMS } from './labels.ts';
+import {
+  LANE,
+  LEVEL,
+  PLACE,
+  placeIn,
+  TIER,
+  turnsAmongPatterns,
+  turnsAtRandom,
+  turnsByPlace,
+  URGENCY,
+} from './order.ts';
+import { whyRanked } from './why.ts';
 
 interface Facet {
   readonly value: string;
@@ -20,7 +32,7 @@ export interface IndexSummary {
   readonly bytes: number;
   /** The commonest values of each filter. */
   readonly facets: Readonly<
-    Record<'agents' | 'strata' | 'topics' | 'tools' | 'models' | 'prompt_versions' | 'signals', readonly Facet[]>
+    Record<'agents' | 'strata' | 'topics' | 'tools' | 'models' | 'prompt_versions' | 'signals' | 'patterns', readonly Facet[]>
   >;
 }
 
@@ -33,7 +45,8 @@ export const mildnessOf = (column: string): string => `indexOf([${STRATA.map((on
 const MEMBERS = `
   SELECT trace_key, trace_id, timestamp, arrived_at, agent, if(c.topic = '', found_topic, c.topic) AS topic, stratum,
     inclusion_probability, tools, user_turns, message_count, response_key, covered_by, contaminated_by, holdout,
-    model, prompt_version, signals, risk, pattern_id, session_key,
+    model, prompt_version, signals, risk, pattern_id, session_key, found_topic,
+    ${URGENCY} AS urgency, ${TIER} AS tier, ${LANE} AS lane,
     trace_key IN (SELECT trace_key FROM goldpan.covered_traces) AS matches_case,
     cityHash64(trace_key) AS id,
     cityHash64(if(cluster_id = '', trace_key, cluster_id)) AS cluster,
@@ -46,6 +59,7 @@ export function indexChanges(database: Database): Promise<Changes> {
     'traces',
     'contamination',
     'case_revisions',
+    'learned_risks',
     'topic_members',
     'pattern_members',
     'pattern_edits',
@@ -62,18 +76,15 @@ async function facet(database: Database, value: string): Promise<Facet[]> {
     GROUP BY value HAVING value != '' ORDER BY candidates DESC, value LIMIT ${FACET_VALUES}`);
 }
 
-/** Clusters are ordered by how many of their candidates show a sign of trouble, then by the worst sign, then by size. */
 export async function buildIndex(database: Database): Promise<IndexSummary> {
   await database.command(`
     CREATE OR REPLACE TABLE goldpan.review_index ENGINE = Memory AS
-    SELECT * EXCEPT (worst, first, arrived_at), toUInt32(row_number() OVER (
-      ORDER BY troubled DESC, worst, size DESC, first, entry, mildness, holdout, notEmpty(contaminated_by), arrived_at, id
-    )) AS place
+    SELECT * EXCEPT (worst, riskiest, first, arrived_at), ${LEVEL} AS level, ${PLACE} AS place
     FROM (
       SELECT *, count() OVER same AS size, round(sum(1 / inclusion_probability) OVER same) AS estimated_traces,
         countIf(stratum NOT IN ('success', 'unknown')) OVER same AS troubled,
         countIf(stratum NOT IN ('success', 'unknown')) OVER (PARTITION BY entry, response_key) AS troubled_alike,
-        min(mildness) OVER same AS worst, min(arrived_at) OVER same AS first
+        min(mildness) OVER same AS worst, max(risk) OVER same AS riskiest, min(arrived_at) OVER same AS first
       FROM (${MEMBERS}) WINDOW same AS (PARTITION BY entry)
     )`);
   const facets = {
@@ -84,6 +95,7 @@ export async function buildIndex(database: Database): Promise<IndexSummary> {
     models: await facet(database, 'model'),
     prompt_versions: await facet(database, 'prompt_version'),
     signals: await facet(database, 'arrayJoin(signals)'),
+    patterns: await facet(database, 'pattern_id'),
   };
   const [{ bytes } = { bytes: 0 }] = await database.rows<{ bytes: number }>(
     `SELECT sum(data_uncompressed_bytes) AS bytes FROM system.parts
@@ -104,6 +116,8 @@ export interface QueueSelection extends TextSearch {
   readonly strata: readonly string[];
   readonly topics: readonly string[];
   readonly tools: readonly string[];
+  readonly signals: readonly string[];
+  readonly patterns: readonly string[];
   readonly status: 'open' | 'labelled' | 'all';
   readonly covered: boolean;
   /** Lists the candidates of this draw one by one, in its random order, in place of clusters. */
@@ -131,12 +145,6 @@ const SETTLED = `(entry, response_key, mildness) IN (
   FROM (SELECT trace_key, entry, response_key, mildness, message_count FROM goldpan.review_index WHERE ${LABELLED}) AS seen
   JOIN goldpan.labels USING trace_key
   WHERE verdict = 'failure' OR judged_messages = 0 OR message_count <= judged_messages)`;
-/**
- * Once a cluster has a label, the rest of it ranks by its commonest response and no longer by its whole size.
- * Otherwise a large cluster whose answers vary would come first again after each label. The low bits are the place.
- */
-const OPEN_RANK = `place + bitShiftLeft(
-  toUInt64(4294967295 - if(entry IN ${entriesOf('goldpan.labels')}, troubled_alike, troubled)), 32)`;
 const DRAWN = `id IN ${ids(OPEN_ITEMS)}`;
 
 export function matching({ words, wholeTraces }: TextSearch): string {
@@ -150,13 +158,15 @@ export function matching({ words, wholeTraces }: TextSearch): string {
 }
 
 function conditions(selection: QueueSelection): string {
-  const { agents, strata, topics, tools, words, status, covered, draw, freeFor, skip } = selection;
+  const { agents, strata, topics, tools, signals, patterns, words, status, covered, draw, freeFor, skip } = selection;
   return [
     NOT_ERASED,
     agents.length > 0 && 'agent IN {agents:Array(String)}',
     strata.length > 0 && 'stratum IN {strata:Array(String)}',
     topics.length > 0 && 'topic IN {topics:Array(String)}',
     tools.length > 0 && 'hasAny(tools, {tools:Array(String)})',
+    signals.length > 0 && 'hasAny(signals, {signals:Array(String)})',
+    patterns.length > 0 && 'pattern_id IN {patterns:Array(String)}',
     words.length > 0 && matching(selection),
     status === 'labelled' && LABELLED,
     status === 'open' && `NOT ${draw ? LABELLED : SETTLED}`,
@@ -175,17 +185,20 @@ interface QueuePlaces {
   readonly trace_keys: readonly string[];
 }
 
+function turnsOf(selection: QueueSelection): string {
+  const where = conditions(selection);
+  if (selection.draw) return turnsAtRandom(where);
+  if (selection.status === 'open') return turnsAmongPatterns(where);
+  return turnsByPlace(where, selection.status === 'labelled' ? 'id' : 'entry');
+}
+
 export async function queuePlaces(database: Database, selection: QueueSelection): Promise<QueuePlaces> {
-  const { draw, status, freeFor = '', skip = [], ...rest } = selection;
-  const unit = draw || status === 'labelled' ? 'id' : 'entry';
-  const turn = draw ? 'id' : status === 'open' ? OPEN_RANK : 'place';
+  const { draw, freeFor = '', skip = [], ...rest } = selection;
+  const turns = `arraySlice(groupArraySorted(${rest.offset + rest.limit})(turn), ${rest.offset + 1})`;
   const [page] = await database.rows<QueuePlaces>(
-    `WITH (
-       SELECT (count(), arraySlice(groupArraySorted(${rest.offset + rest.limit})(turn), ${rest.offset + 1}))
-       FROM (SELECT min(${turn}) AS turn FROM goldpan.review_index WHERE ${conditions(selection)} GROUP BY ${unit})
-     ) AS page
-     SELECT page.1 AS total, arraySort(groupArray((${turn}, trace_key))).2 AS trace_keys
-     FROM goldpan.review_index WHERE ${turn} IN (SELECT arrayJoin(page.2))`,
+    `WITH (SELECT (count(), arrayMap(one -> ${placeIn('one')}, ${turns})) FROM (${turnsOf(selection)})) AS page
+     SELECT page.1 AS total, arraySort(groupArray((indexOf(page.2, place), trace_key))).2 AS trace_keys
+     FROM goldpan.review_index WHERE place IN (SELECT arrayJoin(page.2))`,
     { ...rest, freeFor, skip, draw: draw?.draw_id ?? '', stage: draw?.stage ?? 0, now: Date.now() },
   );
   return page ?? { total: 0, trace_keys: [] };
@@ -194,14 +207,20 @@ export async function queuePlaces(database: Database, selection: QueueSelection)
 /** In the order of the keys. Text is read from the traces and not the index, so erased text is never shown. */
 export async function queueEntries(database: Database, keys: readonly string[]): Promise<QueueEntry[]> {
   if (keys.length === 0) return [];
-  return database.rows(
-    `SELECT i.trace_key AS trace_key, t.trace_id AS trace_id, timestamp, t.agent AS agent, t.topic AS topic, stratum,
+  const rows = await database.rows<Omit<QueueEntry, 'why'> & { reasons: string[] }>(
+    `SELECT i.trace_key AS trace_key, t.trace_id AS trace_id, timestamp, t.agent AS agent,
+       if(t.topic = '', found_topic, t.topic) AS topic, stratum, signals, risk, pattern_id,
+       if(r.parts = t.parts AND r.content_hash = t.content_hash, r.reasons, []) AS reasons,
        tools, user_turns, size, estimated_traces, covered_by, contaminated_by, holdout, opening, verdict, claimed_by
      FROM (SELECT * FROM goldpan.review_index WHERE trace_key IN {keys:Array(String)}) AS i
      JOIN (
-       SELECT trace_key, trace_id, agent, topic, leftUTF8(request_text, ${OPENING_LENGTH}) AS opening
+       SELECT trace_key, trace_id, agent, topic, parts, content_hash, leftUTF8(request_text, ${OPENING_LENGTH}) AS opening
        FROM goldpan.traces FINAL PREWHERE trace_key IN {keys:Array(String)} WHERE sampled AND NOT expired
      ) AS t ON t.trace_key = i.trace_key
+     LEFT JOIN (
+       SELECT trace_key, parts, content_hash, reasons FROM goldpan.learned_risks FINAL
+       WHERE trace_key IN {keys:Array(String)}
+     ) AS r ON r.trace_key = i.trace_key
      LEFT JOIN (SELECT trace_key, verdict FROM goldpan.labels WHERE trace_key IN {keys:Array(String)}) AS l
        ON l.trace_key = i.trace_key
      LEFT JOIN (
@@ -211,6 +230,7 @@ export async function queueEntries(database: Database, keys: readonly string[]):
      ORDER BY indexOf({keys:Array(String)}, i.trace_key)`,
     { keys, now: Date.now() },
   );
+  return rows.map(({ reasons, ...entry }) => ({ ...entry, why: whyRanked(entry.stratum, entry.signals, reasons) }));
 }
 
 /** The trace key of a candidate, given that key or the id that the `candidates` view shows. */

@@ -29,6 +29,8 @@ export interface Enrichment {
   readonly version: string;
   /** For a fallback: a result whose version starts with this one is better, and stays. */
   readonly isFallback?: boolean;
+  /** The most that `enrich` gets at once. More than the default suits work that is done on the pool. */
+  readonly atAStretch?: { readonly bytes: number; readonly items: number };
   /** For each candidate, the table's other columns. It gets a few at a time, since it shares the main thread. */
   enrich(candidates: readonly StoredCandidate[]): Promise<object[]> | object[];
 }
@@ -59,7 +61,7 @@ export async function writeResults(database: Database, table: string, rows: read
  * Results are written page by page, so a pass that is cut short goes on where it stopped. Gives the number enriched.
  */
 export function enrichPending(database: Database, enrichment: Enrichment, signal?: AbortSignal): Promise<number> {
-  const { table, versionColumn, version } = enrichment;
+  const { table, versionColumn, version, atAStretch = AT_A_STRETCH } = enrichment;
   const markName = `enriched.${table}`;
 
   return database.exclusive(markName, async () => {
@@ -78,7 +80,7 @@ export function enrichPending(database: Database, enrichment: Enrichment, signal
     const query = `SELECT ${REVISION}, user_key, trace FROM ${pending}`;
     for await (const page of isAny ? rowPages<StoredCandidate>(database, query) : []) {
       const rows: Source[] = [];
-      for (const stretch of boundedGroups(page, ({ trace }) => trace.length, AT_A_STRETCH)) {
+      for (const stretch of boundedGroups(page, ({ trace }) => trace.length, atAStretch)) {
         if (signal?.aborted) break;
         const results = await enrichment.enrich(stretch);
         rows.push(

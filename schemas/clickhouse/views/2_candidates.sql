@@ -54,7 +54,9 @@ SELECT
   t.trace_id AS trace_id, t.trace_key AS trace_key, t.user_key AS user_key, timestamp, arrived_at,
   agent, topic, model, prompt_version, outcome, confidence,
   t.stratum AS stratum, sampling_rule, inclusion_probability, filter_version,
-  message_count, user_turns, input_length, tool_calls, tools, signals, t.risk AS risk, session_key,
+  message_count, user_turns, input_length, tool_calls, tools, signals, session_key,
+  -- A learned risk holds for the trace as it was scored, so it lapses when a late part arrives.
+  if(learned.parts = t.parts AND learned.content_hash = t.content_hash, learned.risk, t.risk) AS risk,
   t.cluster_id AS cluster_id,
   if(clusters.first.1 = t.trace_key, '', clusters.first.2) AS duplicate_of,
   greatest(clusters.size, 1) AS cluster_size,
@@ -82,5 +84,8 @@ LEFT ANY JOIN (
 ) AS marks ON t.trace_key = marks.trace_key
 LEFT ANY JOIN (SELECT trace_key, pattern_id FROM goldpan.trace_patterns) AS patterns ON t.trace_key = patterns.trace_key
 LEFT ANY JOIN goldpan.found_topics AS found ON t.trace_key = found.trace_key
+LEFT ANY JOIN (
+  SELECT trace_key, parts, content_hash, risk FROM goldpan.learned_risks FINAL
+) AS learned ON t.trace_key = learned.trace_key
 LEFT ANY JOIN goldpan.covered_traces AS covers ON t.trace_key = covers.trace_key
 WHERE sampled AND NOT expired;

@@ -21,6 +21,11 @@ export function CandidateNotices({ item }: { item: Output<'candidate'> }): React
     !!label?.judged_stratum && (label.judged_stratum !== stratum || label.judged_messages < trace.messages.length);
   return (
     <div className="form candidate-notices small">
+      {item.why.length > 0 && (
+        <Notice>
+          <strong>Risk {item.risk.toFixed(2)}.</strong> {item.why.join('. ')}.
+        </Notice>
+      )}
       {label && (
         <Notice tone="info">
           {label.reviewer} labelled this <strong>{label.verdict}</strong> on {dateTime(label.labelled_at)}.{' '}

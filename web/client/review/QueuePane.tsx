@@ -10,7 +10,14 @@ import { SearchBox } from '../ui/SearchBox.tsx';
 import { Badge, Loaded, Status } from '../ui/status.tsx';
 import { Pager } from '../ui/Table.tsx';
 
-const FACETS = { stratum: 'strata', agent: 'agents', topic: 'topics', tool: 'tools' } as const;
+const FACETS = {
+  stratum: 'strata',
+  agent: 'agents',
+  topic: 'topics',
+  tool: 'tools',
+  signal: 'signals',
+  pattern: 'patterns',
+} as const;
 
 const VIEWS = {
   'To review': {},
@@ -53,7 +60,7 @@ function Facets({ facets }: { facets: Output<'queue'>['facets'] | undefined }): 
             aria-label={sentenceCase(facet)}
             none={`All ${plural}`}
             options={[...new Set([...values, chosen])].filter(Boolean)}
-            nameOf={facet === 'stratum' ? sentenceCase : String}
+            nameOf={facet === 'stratum' || facet === 'signal' ? sentenceCase : String}
             value={chosen}
             onChange={({ target }) => setSearch({ [facet]: target.value })}
           />
@@ -66,7 +73,7 @@ function Facets({ facets }: { facets: Output<'queue'>['facets'] | undefined }): 
 export const PAGE_SIZE = 50;
 
 function Summary({ entry }: { entry: QueueEntry }): ReactNode {
-  const { stratum, agent, topic, size, opening, verdict, claimed_by, covered_by } = entry;
+  const { stratum, agent, topic, size, risk, why, opening, verdict, claimed_by, covered_by } = entry;
   const { claims_as } = useSession();
   return (
     <>
@@ -75,11 +82,13 @@ function Summary({ entry }: { entry: QueueEntry }): ReactNode {
         <span className="muted clip grow">{topic || agent}</span>
         {claimed_by && claimed_by !== claims_as && <Badge tone="info">with {claimed_by}</Badge>}
         {(verdict || covered_by) && <Badge>{verdict ? `labelled ${verdict}` : 'covered'}</Badge>}
+        {risk > 0 && <span className="muted">risk {risk.toFixed(2)}</span>}
         {size > 1 && <strong title={`${count(size, 'candidate')} in this cluster`}>×{integer(size)}</strong>}
       </span>
       <span className="preview">
         <WithPseudonyms brief text={opening || 'No message from the user'} />
       </span>
+      {why.length > 0 && <span className="muted small clip">{why.join(' · ')}</span>}
     </>
   );
 }
