@@ -16,6 +16,7 @@ import { accountName } from '../../lib/domain/account.ts';
 import { fraction } from '../../lib/domain/fields.ts';
 import { describeModelLabel } from '../../lib/domain/model-label.ts';
 import { type QueueEntry, VERDICTS, type Verdict } from '../../lib/domain/review.ts';
+import { FAILING_STRATA } from '../../lib/domain/trace.ts';
 import { waitingInDraw } from '../../lib/store/review/draws.ts';
 import { type Context, handle } from '../context.ts';
 import { EXIT } from '../failure.ts';
@@ -23,7 +24,7 @@ import { collect, parsedBy, positive } from '../options.ts';
 import { traceText } from '../privacy-report.ts';
 import { count, lines, percent, printable, table } from '../text.ts';
 
-const OPENING_SHOWN = 50;
+const OPENING_SHOWN = 60;
 
 function notesOn({ verdict, claimed_by, covered_by, holdout, contaminated_by }: QueueEntry): string {
   const notes = [
@@ -38,18 +39,18 @@ function notesOn({ verdict, claimed_by, covered_by, holdout, contaminated_by }: 
 
 function queueText({ entries, total, candidates, searched }: Queue, hasSearch: boolean): string {
   if (candidates === 0) return 'No candidate is stored yet. Run `goldpan ingest FILE` first.';
+  // The stratum of a reported failure says more than its risk would.
   const rows = entries.map((entry) => [
-    entry.risk.toFixed(2),
     entry.size,
     entry.stratum,
     entry.agent,
     entry.trace_id,
     entry.opening.replace(/\s+/g, ' ').slice(0, OPENING_SHOWN).toWellFormed(),
-    entry.why[0] ?? '',
+    ...(FAILING_STRATA.includes(entry.stratum) ? ['', ''] : [entry.risk.toFixed(2), entry.why[0] ?? '']),
     notesOn(entry),
   ]);
   return lines(
-    rows.length > 0 && `${table(['risk', 'size', 'stratum', 'agent', 'trace', 'opening words', 'why', ''], rows)}\n`,
+    rows.length > 0 && `${table(['size', 'stratum', 'agent', 'trace', 'opening words', 'risk', 'why', ''], rows)}\n`,
     total === 0
       ? 'Nothing in the queue matches. `--status all --covered` includes what is reviewed or covered.'
       : `${entries.length} of ${count(total, 'entry', 'entries')}. \`goldpan review next\` takes the first that is free.`,

@@ -32,7 +32,10 @@ export interface IndexSummary {
   readonly bytes: number;
   /** The commonest values of each filter. */
   readonly facets: Readonly<
-    Record<'agents' | 'strata' | 'topics' | 'tools' | 'models' | 'prompt_versions' | 'signals' | 'patterns', readonly Facet[]>
+    Record<
+      'agents' | 'strata' | 'topics' | 'tools' | 'models' | 'prompt_versions' | 'signals' | 'patterns',
+      readonly Facet[]
+    >
   >;
 }
 

@@ -74,7 +74,9 @@ test("an import is filtered, repeatable and undoable, and guarantee 13: a model'
   ]);
 
   const other = fileWith('c.csv', 'trace_id,verdict\nt-0,fine');
-  expect((await importLabels(review, other, 'you')).rejected).toMatchObject([{ cause: expect.stringContaining('--replace') }]);
+  expect((await importLabels(review, other, 'you')).rejected).toMatchObject([
+    { cause: expect.stringContaining('--replace') },
+  ]);
   expect(await importLabels(review, other, 'you', { replace: true })).toMatchObject({ imported: 1 });
   expect(await undoLabel(review, 't-0', 'you')).toMatchObject({ label: { verdict: 'failure', reviewer: 'me' } });
 });

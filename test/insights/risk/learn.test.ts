@@ -52,7 +52,10 @@ test("it learns from outcomes, feedback and people's labels, and never from a mo
   expect(await learn(review.database)).toEqual(learning);
 
   const { entries } = await reviewQueue(review, { stratum: ['unknown'], search: 'new-' });
-  expect(entries.map(({ trace_id }) => trace_id.split('-')[1])).toEqual([...Array(5).fill('bad'), ...Array(5).fill('good')]);
+  expect(entries.map(({ trace_id }) => trace_id.split('-')[1])).toEqual([
+    ...Array(5).fill('bad'),
+    ...Array(5).fill('good'),
+  ]);
   expect(entries[0].why.join()).toMatch(/The agent writes .*voucher/);
   expect(entries.at(-1).why).toEqual([]);
 

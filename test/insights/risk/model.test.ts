@@ -60,7 +60,8 @@ test('a run that strays from its peers ranks high, on requests that have no labe
 test('repeats with random labels do not flatter the cross-validation', () => {
   const repeats = Array.from({ length: 120 }, (_, i) => i >> 2);
   const qualityWith = (tiesOf) =>
-    train({ examples: repeats.map((n) => example(run(`r${n}`, false), coin(n), { ties: tiesOf(n) })), others: [] }).quality;
+    train({ examples: repeats.map((n) => example(run(`r${n}`, false), coin(n), { ties: tiesOf(n) })), others: [] })
+      .quality;
   expect(qualityWith(() => []).auc).toBeGreaterThan(0.95);
   const { auc: grouped, chance_auc } = qualityWith((n) => [`cluster ${n}`]);
   expect(grouped).toBeLessThan(chance_auc);

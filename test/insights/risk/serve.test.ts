@@ -3,7 +3,9 @@ import { project, toLines } from '../../support/cli.ts';
 import { serve, soon } from '../../support/serve.ts';
 import { runs } from './support.ts';
 
-test('`serve` learns by itself as labels come, and scores the traces that arrive later', { tags: ['large'] }, async () => {
+test('`serve` learns by itself as labels come, and scores the traces that arrive later', {
+  tags: ['large'],
+}, async () => {
   const cli = project();
   const server = await serve(cli, ['--success-rate', '1']);
   const post = (records) => server.post('/api/traces', records);
