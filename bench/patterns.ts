@@ -47,7 +47,8 @@ async function benchPlanted({ folder, seed, report }: Bench): Promise<void> {
 async function benchMonths({ database }: Store, { seed, sized, report }: Bench): Promise<void> {
   async function monthsWhere(months: number, rise: number, holds: (raised: Pattern[]) => boolean): Promise<number> {
     let found = 0;
-    for (let i = 0; i < months; i++) if (holds(await raisedIn(database, { seed: seed * 1000 + i, rise }))) found++;
+    for (let i = 0; i < months; i++)
+      if (holds(await raisedIn(database, { seed: seed * 1000 + i, rise, users: i % 4 === 0 ? 40 : 4000 }))) found++;
     return found;
   }
   const [quiet, changed] = [sized(100), sized(20)];

@@ -9,6 +9,7 @@ export interface Month {
   readonly seed: number;
   readonly traces?: number;
   readonly days?: number;
+  readonly users?: number;
   /** How many times as common the first pattern is in the last third, under the prompt version `v8`. */
   readonly rise?: number;
 }
@@ -21,7 +22,7 @@ const BURSTS = 3;
  * pattern is three times as common at weekends, and every third is sampled at a quarter. Prompt and model change, some
  * users send far more than others, and three users each repeat one failure 20 to 80 times within an hour.
  */
-function* monthRows({ seed, traces = 4000, days = 30, rise = 1 }: Month) {
+function* monthRows({ seed, traces = 4000, days = 30, users = traces, rise = 1 }: Month) {
   const random = seeded(seed);
   const uniform = (): number => random(1e9) / 1e9;
   const facts = (day: number, user: string, pattern: number, kept = 1) => ({
@@ -45,7 +46,7 @@ function* monthRows({ seed, traces = 4000, days = 30, rise = 1 }: Month) {
       return left < 0;
     });
     const kept = pattern % 3 === 2 ? 0.25 : 1;
-    yield facts(day, `user ${Math.floor(traces * uniform() ** 3)}`, uniform() < kept ? pattern : -1, kept);
+    yield facts(day, `user ${Math.floor(users * uniform() ** 3)}`, uniform() < kept ? pattern : -1, kept);
   }
   for (let burst = 0; burst < BURSTS; burst++) {
     const [day, pattern] = [uniform() * days, pick([0, 1, 3, 4, 9, PATTERNS], random)];

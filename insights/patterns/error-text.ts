@@ -59,7 +59,10 @@ function statementOf(whole: string, depth = 0): string {
 
 const CODE_CUE = /(?:\b(?:error|err|status|exit|response|return)[ _]?code|\berrno|\bsqlstate|\bexit status)\W{0,3}$/i;
 const STATUS_CUE =
-  /(?:^|\b(?:https?(?:\/[\d.]+)?|status|\w*error|returned|responded|answered|got|with|received)|\()\W{0,3}$/i;
+  /(?:^|\b(?:https?(?:\/[\d.]+)?|status|code|\w*error|failed(?: with)?|returned|responded(?: with)?|answered|api|upstream|server|gateway|backend))\W{0,3}$/i;
+/** These come before an amount as often as before a status, so the error must also speak of a request. */
+const WEAK_CUE = /(?:\b(?:got|with|received)|\()\W{0,3}$/i;
+const OF_A_REQUEST = /\b(?:http|request|response|status|server|service|api|upstream|gateway)\b/i;
 const VENDOR_CODE = /^(?:E|ERR|ERROR|ORA)[-_]?\d{2,6}$/;
 
 /** A number such as the 503 of `HTTP 503` names the failure. One such as that of `order 503` does not. */
@@ -67,15 +70,17 @@ function isCode(token: string, before: string, after: string): boolean {
   if (CODE_CUE.test(before) || (VENDOR_CODE.test(token) && /(?:^|error|[[(:])\s*$/i.test(before))) return true;
   const phrase = /^[45]\d\d$/.test(token) && STATUS_CODES[token];
   if (!phrase) return false;
-  return STATUS_CUE.test(before) || (token !== '404' && after.toLowerCase().includes(phrase.toLowerCase()));
+  if (STATUS_CUE.test(before) || (WEAK_CUE.test(before) && OF_A_REQUEST.test(before + after))) return true;
+  // Anything with the number 404 can be "not found", so there the phrase says nothing.
+  return token !== '404' && `${before.slice(-40)} ${after}`.toLowerCase().includes(phrase.toLowerCase());
 }
 
 const ADDRESS =
   /\b[a-z]+:\/\/\S+|[\w.+-]+@[\w.-]+|(?<![\w/])(?:[a-z]:\\|\.{0,2}\/)[^\s'"`,;:]+|[\w.-]+(?:\/[\w.-]+){2,}|[\w/-]+\.(?:[a-z]{2,4}|xlsx|internal|local)\b(?![.(])/gi;
 const QUOTED = /(?<![\p{L}\d])(?:'([^']*)'|"([^"]*)"|`([^`]*)`|“([^”]*)”|‘([^’]*)’|«([^»]*)»)(?![\p{L}\d])(:?)/gu;
 const WITH_DIGITS = /[$€£#]?[\p{Script=Latin}\d_]+(?:[-.:,/+][\p{Script=Latin}\d_]+)*%?/gu;
-/** A capital in the middle of a sentence. */
-const NAME = /(?<=[\p{L}\d…,] )\p{Lu}[\p{L}\p{M}_'’-]*/gu;
+/** A capital in the middle of a sentence, unless it names what is wrong, as in `invalid IBAN`. */
+const NAME = /(?<=[\p{L}\d…,] )(?<!(?:[Ii]nvalid|[Mm]issing|[Mm]alformed|[Ee]xpired|[Bb]ad) )\p{Lu}[\p{L}\p{M}_'’-]*/gu;
 const GERMAN = /\b(?:nicht|keine?|ungültig\w*|fehler|wurde)\b/i;
 const PREAMBLE =
   /^(?:\W*(?:tool[ _]?)?(?:error|exception|failed|failure|fehler|erreur)(?: executing tool \S+)?\s*[:\]-]\s*)+/i;
@@ -99,13 +104,16 @@ function withoutNumbers(text: string): string {
   });
 }
 
+/** A constant such as `CARD_STOLEN` is the name of the error. */
+const isTelling = (name: string): boolean => isFailureWord(name.toLowerCase()) || /^[A-Z]+(?:_[A-Z]+)+$/.test(name);
+
 /** `Error: flight HAT030 not available on 2024-05-13` gives `flight … not available on …`. */
 export function errorText(result: string): string {
   const line = statementOf(result).slice(0, LONGEST_LINE).replace(/\s+/g, ' ').trim().replace(PREAMBLE, '');
   const plain = withoutNumbers(withoutQuotedValues(line.replace(PSEUDONYM, GAP).replace(ADDRESS, GAP)));
-  // German gives every noun a capital, and some systems write nothing else.
-  const hasNames = !GERMAN.test(plain) && /\p{Ll}/u.test(plain);
-  return joinGaps(hasNames ? plain.replace(NAME, (name) => (isFailureWord(name.toLowerCase()) ? name : GAP)) : plain)
+  // German gives every noun a capital, and some systems give every word one.
+  const hasNames = !GERMAN.test(plain) && /(?:^|\s)\p{Ll}/u.test(plain);
+  return joinGaps(hasNames ? plain.replace(NAME, (name) => (isTelling(name) ? name : GAP)) : plain)
     .replace(/error code (?=-?\w*\d)/g, '')
     .slice(0, LONGEST_ERROR)
     .replace(/[\s.:]+$/, '');

@@ -9,7 +9,7 @@ const WORDS = `
   denied forbidden unauthorized unauthorised unauthenticated permission allowed permitted blocked locked suspended
   disabled frozen revoked rejected declined ineligible eligible
   insufficient enough exceeded exceeds exhausted limit limited quota throttled many large long full overflow
-  internal gateway server service request connection deadlock syntax
+  internal gateway server service request requests connection deadlock syntax
   nicht kein keine gefunden ungültig ungültige abgelaufen verweigert abgelehnt zeitüberschreitung
   pas aucun introuvable invalide expiré refusé indisponible délai
   encontrado encontrada inválido inválida caducado denegado rechazado rechazada agotado disponible

@@ -23,23 +23,26 @@ const MOST_VALUES = 10;
 
 const has = (variant: Variant, { field, value }: Link): boolean => variant[field] === value;
 
-/**
- * The chance of so many of the pattern's senders having this value, if it made no difference within any of the strata.
- * 1 where the value makes too little difference to matter.
- */
-function chanceOf(link: Link, strata: readonly VariantTally[][], dispersion: number): number {
+interface Comparison {
+  /** Mantel and Haenszel's ratio of the pattern's rate with the value to its rate without. */
+  readonly ratio: number;
+  /** The chance of so many of the pattern's senders having the value, if it made no difference in any stratum. */
+  readonly pValue: number;
+}
+
+function compare(link: Link, strata: readonly VariantTally[][], dispersion: number): Comparison {
   const parts = strata
     .map((stratum) => ({ all: total(stratum), linked: total(stratum.filter((one) => has(one, link))) }))
-    .filter(({ all, linked }) => linked.exposure > 0 && linked.exposure < all.exposure * (1 - 1e-9));
+    .map((part) => ({ ...part, share: part.linked.exposure / part.all.exposure }))
+    .filter(({ share }) => share > 0 && share < 1);
   const [all, linked] = [total(parts.map((part) => part.all)), total(parts.map((part) => part.linked))];
-  if (linked.senders === 0) return 1;
-  const expected = (field: 'senders' | 'estimated'): number =>
-    sumOf(parts, (part) => (part.all[field] * part.linked.exposure) / part.all.exposure);
-  const isCommoner = (field: 'senders' | 'estimated', times: number): boolean =>
-    linked[field] * (all[field] - expected(field)) >= times * (all[field] - linked[field]) * expected(field);
-  if (!isCommoner('estimated', SMALLEST_RATIO) || !isCommoner('senders', 1)) return 1;
+  const expected = sumOf(parts, (part) => part.all.senders * part.share);
+  if (linked.senders <= expected) return { ratio: 1, pValue: 1 };
+  const withIt = sumOf(parts, (part) => part.linked.estimated * (1 - part.share));
+  const without = sumOf(parts, (part) => (part.all.estimated - part.linked.estimated) * part.share);
   const scale = dispersion * Math.max(weightOf(all), weightOf(linked));
-  return binomialTest(linked.senders / scale, all.senders / scale, expected('senders') / all.senders);
+  const pValue = binomialTest(linked.senders / scale, all.senders / scale, expected / all.senders);
+  return { ratio: withIt / without, pValue };
 }
 
 /** Each agent has its own prompts and models, so those are compared within an agent. */
@@ -66,10 +69,11 @@ export function possibleLinks(traffic: readonly Variant[]): number {
 
 /** The surest first. A link that holds only because its value goes together with another link's is left out. */
 export function linksOf(variants: readonly VariantTally[], level: number, dispersion: number): string[] {
-  const chance = (link: Link, given?: Link): number => chanceOf(link, strataFor(link, variants, given), dispersion);
+  const chance = (link: Link, given: Link): number =>
+    compare(link, strataFor(link, variants, given), dispersion).pValue;
   const links = linksToTest(variants)
-    .map((link) => ({ ...link, pValue: chance(link) }))
-    .filter(({ pValue }) => pValue < level)
+    .map((link) => ({ ...link, ...compare(link, strataFor(link, variants), dispersion) }))
+    .filter(({ ratio, pValue }) => pValue < level && ratio >= SMALLEST_RATIO)
     .sort((a, b) => a.pValue - b.pValue);
   const explains = (other: Link, link: Link): boolean =>
     other.field !== link.field && chance(link, other) > Math.max(APART_LEVEL, APART_RATIO * chance(other, link));

@@ -49,7 +49,10 @@ function neighbourDifferences(periods: readonly Tally[]): (number | undefined)[]
  */
 function dispersion(differences: readonly (number | undefined)[], cut: number): number {
   const others = differences.filter((value, i): value is number => i !== cut && value !== undefined);
-  return Math.max(1, sumOf(others, (value) => value) / Math.max(1, others.length));
+  const mean = sumOf(others, (value) => value) / Math.max(1, others.length);
+  // Chance alone puts the mean this far above 1 fairly often, and that must not hide a change.
+  const noise = Math.sqrt(2 / Math.max(1, others.length));
+  return Math.max(1, mean - noise);
 }
 
 interface Cut {

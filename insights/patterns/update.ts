@@ -19,7 +19,7 @@ import {
 } from '../../lib/store/patterns/members.ts';
 import { configForStore } from '../../lib/store/policy.ts';
 import { readState, writeState } from '../../lib/store/state.ts';
-import { type Enrichment, enrichPending } from '../../lib/store/traces/enrichment.ts';
+import { type Enrichment, enrichPending, type Source } from '../../lib/store/traces/enrichment.ts';
 import { causeOf } from './cause.ts';
 import { createGrouping } from './grouping.ts';
 import { assignIds } from './ids.ts';
@@ -45,6 +45,14 @@ const NO_PATTERN: Membership = {
 
 /** It shares the main thread with the gateway. */
 const AT_A_STRETCH = 500;
+
+async function editedIds(database: Database): Promise<Set<string>> {
+  const [edits, titles] = await Promise.all([readEdits(database), readTitles(database)]);
+  return new Set([
+    ...[...edits.values()].flatMap(({ pattern_id, merged_into }) => [pattern_id, merged_into]),
+    ...[...titles.values()].flatMap(({ pattern_id, written_by }) => (written_by === 'person' ? pattern_id : [])),
+  ]);
+}
 
 /** Reads the failures three times in pages, so that memory grows with the kinds of failure and not with their number. */
 async function regroup(database: Database, suspectRisk: number, signal?: AbortSignal): Promise<number> {
@@ -73,12 +81,10 @@ async function regroup(database: Database, suspectRisk: number, signal?: AbortSi
     overlaps.set(key, counts.set(pattern_id, (counts.get(pattern_id) ?? 0) + 1));
   });
 
-  const named = [...(await readTitles(database)).values()].filter(({ written_by }) => written_by === 'person');
-  const edits = [...(await readEdits(database)).values(), ...named];
-  const ids = assignIds(overlaps, new Set(edits.map(({ pattern_id }) => pattern_id)));
+  const ids = assignIds(overlaps, await editedIds(database));
   const idsHold = [...overlaps].every(([key, counts]) => counts.size === 1 && counts.has(ids.get(key) ?? ''));
 
-  const rows: Parameters<typeof writeMembers>[1][number][] = [];
+  const rows: (Source & Membership)[] = [];
   let moved = 0;
   function keepIfChanged(failure: StoredFailure): void {
     const { trace_key, user_key, configuration, parts, content_hash, membership } = failure;

@@ -86,6 +86,8 @@ export async function readCounts(database: Database): Promise<Counts> {
         session_key NOT IN {shared:Array(String)}, session_key, trace_key)) AS sender
     FROM ${RETAINED})`;
   const senders = `(SELECT sender, count() AS sent FROM ${facts} GROUP BY sender)`;
+  // With few users who come all the time, counting each once would leave nothing to test. So they count once a period.
+  const regulars = `(SELECT sender FROM ${facts} GROUP BY sender HAVING uniq(period) > ${Math.max(4, periods / 2)})`;
   const [traffic, cells] = await Promise.all([
     database.rows<TrafficCell>(
       `WITH (SELECT greatest(${ORDINARY_TRACES}, 10 * medianExact(sent)) FROM ${senders}) AS most
@@ -101,7 +103,7 @@ export async function readCounts(database: Database): Promise<Counts> {
       `SELECT pattern_id, period, agent, model, prompt_version,
          sum(weight) AS estimated, sum(part) AS senders, sum(part * weight) AS variance
        FROM (
-         SELECT *, weight / count() OVER (PARTITION BY pattern_id, sender) AS part
+         SELECT *, weight / count() OVER (PARTITION BY pattern_id, sender, if(sender IN ${regulars}, period, 0)) AS part
          FROM ${facts} AS facts JOIN (SELECT trace_key, pattern_id FROM goldpan.trace_patterns) AS members USING trace_key
        ) GROUP BY ALL ORDER BY ALL`,
       params,

@@ -93,10 +93,10 @@ test('the interval of an estimate covers the truth, and has no width where all w
   expect(covered / 400).toBeGreaterThan(0.92);
 });
 
-test('over hours or months, a real rise is found with its prompt version, and bursts raise nothing', async () => {
+test('over hours or months, and among few users, a real rise is found with its prompt version, and bursts raise nothing', async () => {
   const { database } = await freshStore();
-  for (const span of [0.25, 180]) {
-    const raised = await raisedIn(database, { seed: 5, traces: 3000, days: span, rise: 4 });
+  for (const shape of [{ days: 0.25 }, { days: 180 }, { users: 25 }]) {
+    const raised = await raisedIn(database, { seed: 5, traces: 3000, rise: 4, ...shape });
     expect(raised).toMatchObject([{ id: 'p-0', trend: 'rising', linked_to: ['prompt_version=v8'] }]);
   }
 });
