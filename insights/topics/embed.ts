@@ -9,7 +9,7 @@ import { addTo, packVector } from './vectors.ts';
 
 /** Raise it when `requestOf` or the embedding changes, so that stores read their candidates again. */
 const RULES = 'v1/';
-const CONTEXT_WEIGHT = 0.6;
+const CONTEXT_WEIGHT = 0.5;
 const LATEST_SECOND = 2 ** 32 - 1;
 
 function readRequests(traces: readonly string[]): (Request & { timestamp: number })[] {

@@ -80,7 +80,7 @@ function moveNodes(graph: Graph, resolution: number, start: readonly number[]): 
 }
 
 /** The graph in which each community is one node. */
-function collapsed(graph: Graph, labels: readonly number[]): Graph {
+export function collapsed(graph: Graph, labels: readonly number[]): Graph {
   const weights = Array.from(new Set(labels), () => new Map<number, number>());
   for (const [node, edges] of graph.entries()) {
     const own = weights[labels[node] as number] as Map<number, number>;

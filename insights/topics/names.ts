@@ -9,6 +9,8 @@ const LEAST_SHARE = 0.15;
 /** A weaker word than this share of the best one adds nothing to a name. */
 const LEAST_OF_THE_BEST = 0.3;
 const SAME_WORD_LENGTH = 4;
+/** People say what they want first, so a word that usually comes this late counts half. */
+const LATE_PLACE = 15;
 
 export interface Wording {
   readonly asked: string;
@@ -74,7 +76,9 @@ export function createNamer(all: readonly Wording[]): Namer {
     const scored = common.map(([term, { requests, places }]) => {
       const share = requests / members.length;
       const lift = share / ((overall.get(term)?.requests ?? requests) / all.length);
-      return { term, score: namingValue(term) * share * Math.log(1 + lift), place: places / requests };
+      const place = places / requests;
+      const earliness = 1 / (1 + (place / LATE_PLACE) ** 2);
+      return { term, place, score: namingValue(term) * share * Math.log(1 + lift) * earliness };
     });
     const ranked = scored.filter(({ score }) => score > 0).sort((a, b) => b.score - a.score);
     const rootOf = ({ term }: { term: string }): string => term.replace(/s$/, '').slice(0, SAME_WORD_LENGTH);

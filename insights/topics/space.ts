@@ -1,14 +1,15 @@
 // Turns requests into points whose dot product says how alike they are, by meaning and by words together.
 import { hashWord } from '../../lib/domain/hash.ts';
 import type { StoredRequest } from '../../lib/store/traces/topics.ts';
-import { termsOf } from './terms.ts';
+import { isGlue, termsOf } from './terms.ts';
 import { addTo, scaleTo, sumOfVectors, unpackVector } from './vectors.ts';
 
 export type Readable = Pick<StoredRequest, 'asked' | 'context' | 'embedding'>;
 
 /** Words tell apart requests that a small model finds alike, and carry those in a language that it knows badly. */
-const SHARE_OF_WORDS = 0.2;
+const SHARE_OF_WORDS = 0.25;
 const CONTEXT_WEIGHT = 0.5;
+const GLUE_WEIGHT = 0.3;
 /** Words share this many columns. Where they alone decide, they need more. */
 const WORD_COLUMNS = { besideMeaning: 192, alone: 768 };
 /** Cutting words short joins most of their forms, in any language. */
@@ -33,7 +34,7 @@ export interface Space {
 
 function stemsOf({ asked, context }: Readable): Map<string, number> {
   const weighted = (text: string, weight: number): [string, number][] =>
-    termsOf(text).map((term) => [term.slice(0, STEM_LENGTH), weight]);
+    termsOf(text).map((term) => [term.slice(0, STEM_LENGTH), isGlue(term) ? weight * GLUE_WEIGHT : weight]);
   return new Map([...weighted(context, CONTEXT_WEIGHT), ...weighted(asked, 1)]);
 }
 
