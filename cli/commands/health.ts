@@ -8,6 +8,7 @@ import { EXIT } from '../failure.ts';
 import { colours, count, paragraphs, percent, spaced, table } from '../text.ts';
 
 const FILTER_DAYS_SHOWN = 7;
+const TOPICS_SHOWN = 12;
 const PAINT: Record<Status, (text: string) => string> = {
   ok: colours.green,
   warning: colours.yellow,
@@ -25,6 +26,7 @@ function checkText({ name, status, summary, next }: Check): string {
 }
 
 function driftRow({ dimension, distance, drifted, shares }: Drift): string[] {
+  if (distance === null) return [spaced(dimension), 'unknown', 'unknown', 'too few traces have a topic'];
   const [widest] = shares.toSorted((a, b) => Math.abs(b.dataset - b.expected) - Math.abs(a.dataset - a.expected));
   const gap = widest ? `${widest.name}: ${percent(widest.dataset)}, expected ${percent(widest.expected)}` : '';
   return [spaced(dimension), percent(distance), drifted ? 'yes' : 'no', distance > 0.0005 ? gap : ''];
@@ -59,6 +61,11 @@ function healthText(report: HealthReport): string {
       'Failure modes',
       ['mode', 'cases', 'share'],
       cases.failure_modes.map((mode) => [mode.name, mode.cases, percent(mode.cases / cases.total)]),
+    ),
+    section(
+      'Topics of cases',
+      ['topic', 'cases', 'share'],
+      cases.topics.slice(0, TOPICS_SHOWN).map((topic) => [topic.name, topic.cases, percent(topic.cases / cases.total)]),
     ),
     section(
       'Privacy filter',

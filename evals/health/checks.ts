@@ -30,8 +30,11 @@ const CHECKERS: Record<Check['name'], (measures: Measures, config: Config) => Re
     const compared = datasets.filter(({ drift }) => drift.length > 0);
     if (compared.length === 0) return result('unknown', 'No frozen dataset has cases cut from these traces.');
     const drifted = compared.filter(({ drift }) => drift.some((one) => one.drifted));
-    if (drifted.length === 0)
-      return result('ok', 'No dataset differs from recent production beyond chance and the limit.');
+    if (drifted.length === 0) {
+      const summary = 'No dataset differs from recent production beyond chance and the limit.';
+      if (compared.every(({ drift }) => drift.every((one) => one.distance !== null))) return result('ok', summary);
+      return result('ok', `${summary} Drift in topic is unknown.`, 'Find topics with `goldpan discover`.');
+    }
     const lines = drifted.map(({ dataset, version, drift }) => {
       const dimensions = drift.filter((one) => one.drifted).map((one) => one.dimension.replace('_', ' '));
       return `${dataset}@${version} differs from recent production in ${dimensions.join(', ')}.`;

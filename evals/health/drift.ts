@@ -8,10 +8,13 @@ import { DIMENSIONS, type Drift } from './report.ts';
 const FALSE_ALARMS = 0.01;
 /** Rarer topics count as one, since a dataset is not expected to have each of them. */
 const TOPICS_SHOWN = 12;
+/** Topics are compared if at least this share of each side has one. */
+const LEAST_WITH_A_TOPIC = 0.5;
 /** Larger samples would slow the test, and these already show any difference that matters. */
 const MOST_TESTED = { dataset: 200, expected: 2000 };
 
 type Side = 'dataset' | 'expected';
+type Sides = Record<Side, readonly MixRow[]>;
 type Share = Drift['shares'][number];
 /** The size of production is the number of candidates that it is expected to give. */
 type Sizes = Record<Side, number>;
@@ -30,7 +33,7 @@ function withSuccessShareOf(dataset: readonly MixRow[], production: readonly Mix
   return production.map((row) => (row.calm ? { ...row, weight: row.weight * factor } : row));
 }
 
-function sharesOf(dimension: string, rows: Record<Side, readonly MixRow[]>, sizes: Sizes): Share[] {
+function sharesOf(dimension: string, rows: Sides, sizes: Sizes): Share[] {
   const shares = new Map<string, { name: string } & Record<Side, number>>();
   for (const side of ['expected', 'dataset'] as const) {
     for (const { name, weight } of rows[side].filter((row) => row.dimension === dimension && row.weight > 0)) {
@@ -82,23 +85,38 @@ function toolTest(shares: readonly Share[], sizes: Sizes): number {
 }
 
 /** Drift is a difference that is both larger than `maxDistance` and more than chance explains. */
+function driftIn(dimension: Drift['dimension'], rows: Sides, sizes: Sizes, maxDistance: number): Drift {
+  const all = sharesOf(dimension, rows, sizes);
+  const shares = shown(dimension, all);
+  const gaps = shares.map((share) => Math.abs(share.dataset - share.expected));
+  // A trace can use many tools, so their shares do not add up to one.
+  const [distance, p_value] =
+    dimension === 'tool_use'
+      ? [Math.max(...gaps), toolTest(all, sizes)]
+      : [
+          sumOf(gaps, (gap) => gap / 2),
+          homogeneityTest(sampleOf(all, 'dataset', sizes), sampleOf(all, 'expected', sizes)),
+        ];
+  const drifted = distance > maxDistance && p_value < FALSE_ALARMS / DIMENSIONS.length;
+  return { dimension, distance, p_value, drifted, shares };
+}
+
+/** Traces that have no topic are not alike for that, so they take no part. */
+function topicDrift(rows: Sides, sizes: Sizes, maxDistance: number): Drift {
+  const named = (side: Side): MixRow[] => rows[side].filter((row) => row.dimension === 'topic' && row.name !== '');
+  const sizeOf = (side: Side): number => sumOf(named(side), (row) => row.weight);
+  const known = { dataset: sizeOf('dataset'), expected: sizeOf('expected') };
+  if (known.dataset < sizes.dataset * LEAST_WITH_A_TOPIC || known.expected < sizes.expected * LEAST_WITH_A_TOPIC) {
+    return { dimension: 'topic', distance: null, p_value: null, drifted: false, shares: [] };
+  }
+  return driftIn('topic', { dataset: named('dataset'), expected: named('expected') }, known, maxDistance);
+}
+
 export function driftBetween(dataset: readonly MixRow[], production: readonly MixRow[], maxDistance: number): Drift[] {
   if (totalOf(dataset) === 0 || totalOf(production) === 0) return [];
-  const expected = withSuccessShareOf(dataset, production);
-  const sizes = { dataset: totalOf(dataset), expected: totalOf(expected) };
-  return DIMENSIONS.map((dimension) => {
-    const all = sharesOf(dimension, { dataset, expected }, sizes);
-    const shares = shown(dimension, all);
-    const gaps = shares.map((share) => Math.abs(share.dataset - share.expected));
-    // A trace can use many tools, so their shares do not add up to one.
-    const [distance, p_value] =
-      dimension === 'tool_use'
-        ? [Math.max(...gaps), toolTest(all, sizes)]
-        : [
-            sumOf(gaps, (gap) => gap / 2),
-            homogeneityTest(sampleOf(all, 'dataset', sizes), sampleOf(all, 'expected', sizes)),
-          ];
-    const drifted = distance > maxDistance && p_value < FALSE_ALARMS / DIMENSIONS.length;
-    return { dimension, distance, p_value, drifted, shares };
-  });
+  const rows = { dataset, expected: withSuccessShareOf(dataset, production) };
+  const sizes = { dataset: totalOf(dataset), expected: totalOf(rows.expected) };
+  return DIMENSIONS.map((dimension) =>
+    dimension === 'topic' ? topicDrift(rows, sizes, maxDistance) : driftIn(dimension, rows, sizes, maxDistance),
+  );
 }

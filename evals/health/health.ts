@@ -1,7 +1,7 @@
 import { privacyCoverage } from '../../governance/audit/coverage.ts';
 import { reviewState } from '../../governance/audit/sample.ts';
 import type { CurationConfig } from '../../lib/config/evals.ts';
-import { sumOf } from '../../lib/domain/collections.ts';
+import { groupBy, sumOf } from '../../lib/domain/collections.ts';
 import { HOUR_MS } from '../../lib/domain/time.ts';
 import { STRATA } from '../../lib/domain/trace.ts';
 import { binomialTest } from '../../lib/statistics/intervals.ts';
@@ -37,11 +37,16 @@ const AGES = [
   { name: 'a year or more', from: 365, below: Infinity },
 ];
 
+function balanceBy(fact: 'failure_mode' | 'topic', cases: readonly CaseFacts[]): CaseHealth['topics'] {
+  return [...groupBy(cases, (one) => one[fact])]
+    .filter(([name]) => name !== '')
+    .map(([name, alike]) => ({ name, cases: alike.length }))
+    .sort((a, b) => b.cases - a.cases);
+}
+
 /** A case's age counts from when it was labelled. */
 function caseHealth(cases: readonly CaseFacts[], policies: CurationConfig['policies'], now: number): CaseHealth {
   const ages = cases.map(({ labelled_at }) => daysSince(labelled_at, now)).sort((a, b) => a - b);
-  const modes = new Map<string, number>();
-  for (const { failure_mode } of cases) modes.set(failure_mode, (modes.get(failure_mode) ?? 0) + 1);
   const origins = cases.map(({ id, origin }) => ({ id, origin: JSON.parse(origin) }));
   return {
     total: cases.length,
@@ -51,10 +56,8 @@ function caseHealth(cases: readonly CaseFacts[], policies: CurationConfig['polic
       cases: ages.filter((age) => age >= from && age < below).length,
     })),
     stale: staleCases(origins, policies).stale.map(({ id }) => id),
-    failure_modes: [...modes]
-      .filter(([name]) => name !== '')
-      .map(([name, count]) => ({ name, cases: count }))
-      .sort((a, b) => b.cases - a.cases),
+    failure_modes: balanceBy('failure_mode', cases),
+    topics: balanceBy('topic', cases),
   };
 }
 
@@ -63,6 +66,7 @@ const FILTER_DAYS = 90;
 const FALSE_ALARMS = 0.0001;
 const TABLES_READ = [
   'traces',
+  'topic_members',
   'case_revisions',
   'versions',
   'erased_cases',

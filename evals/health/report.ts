@@ -41,9 +41,9 @@ export const DIMENSIONS = ['topic', 'input_length', 'tool_use', 'outcome'] as co
 
 export interface Drift {
   readonly dimension: (typeof DIMENSIONS)[number];
-  /** From 0 to 1: the share of cases that would have to change. */
-  readonly distance: number;
-  readonly p_value: number;
+  /** From 0 to 1: the share of cases that would have to change. Null where too few traces have a topic to say. */
+  readonly distance: number | null;
+  readonly p_value: number | null;
   readonly drifted: boolean;
   /** Shares of the dataset, and of recent production as the sampling rule weights it. */
   readonly shares: readonly { readonly name: string; readonly dataset: number; readonly expected: number }[];
@@ -69,6 +69,8 @@ export interface CaseHealth {
   /** Ids of the cases that follow a superseded policy. */
   readonly stale: readonly string[];
   readonly failure_modes: readonly { readonly name: string; readonly cases: number }[];
+  /** Those of the traces that they were cut from, given or found. */
+  readonly topics: readonly { readonly name: string; readonly cases: number }[];
 }
 
 interface FilterHealth {

@@ -25,8 +25,12 @@ export async function funnelCounts(database: Database): Promise<FunnelCounts> {
   return counts as FunnelCounts;
 }
 
+const TOPIC = "if(topic = '', found_topic, lowerUTF8(toString(topic)))";
+
 export interface CaseFacts {
   readonly id: string;
+  /** That of its trace, given or found. Empty if there is neither. */
+  readonly topic: string;
   readonly failure_mode: string;
   readonly labelled_at: string;
   /** JSON. */
@@ -35,8 +39,13 @@ export interface CaseFacts {
 
 export function readyCaseFacts(database: Database): Promise<CaseFacts[]> {
   return database.rows(
-    `SELECT case_id AS id, failure_mode, labelled_at, JSONExtractRaw(content, 'origin') AS origin
-     FROM goldpan.cases WHERE status = 'ready' ORDER BY id`,
+    `SELECT case_id AS id, failure_mode, labelled_at, JSONExtractRaw(content, 'origin') AS origin, cut.subject AS topic
+     FROM goldpan.cases AS c LEFT ANY JOIN (
+       SELECT trace_key, ${TOPIC} AS subject
+       FROM goldpan.trace_facts LEFT ANY JOIN goldpan.found_topics AS found USING trace_key
+       WHERE trace_key IN (SELECT trace_key FROM goldpan.case_revisions)
+     ) AS cut ON c.trace_key = cut.trace_key
+     WHERE status = 'ready' ORDER BY id`,
   );
 }
 
@@ -119,12 +128,16 @@ export interface MixRow {
 export const LENGTH_EDGES = [0, 50, 100, 200, 400, 800, 1600, 3200, 6400];
 const VALUES_A_DIMENSION = 1000;
 
+/**
+ * Only candidates have a found topic. Each stands for the traces that were not kept, so it counts by the inverse of
+ * its chance as well as by `weight`, which leaves 1.
+ */
 const mix = (weight: string, where: string): string => `
   SELECT value.1 AS dimension, value.2 AS name, toBool(stratum IN ('success', 'unknown')) AS calm,
-    sum(${weight}) AS weight
-  FROM (SELECT * FROM goldpan.trace_facts WHERE ${where})
+    sum(if(dimension = 'topic' AND topic = '', toFloat64(sampled), toFloat64(${weight}))) AS weight
+  FROM (SELECT * FROM goldpan.trace_facts LEFT ANY JOIN goldpan.found_topics AS found USING trace_key WHERE ${where})
   ARRAY JOIN arrayConcat(
-    [('topic', lowerUTF8(topic)), ('outcome', toString(stratum)),
+    [('topic', ${TOPIC}), ('outcome', toString(stratum)),
      ('input_length', toString(roundDown(input_length, [${LENGTH_EDGES}])))],
     arrayMap(tool -> ('tool_use', toString(tool)), if(empty(tools), [''], tools))
   ) AS value

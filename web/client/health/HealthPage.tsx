@@ -91,7 +91,7 @@ function Groups({ heading, groups, total }: { heading: string; groups: readonly 
 }
 
 function CaseBalance({
-  cases: { total, ages, failure_modes, median_age_days, stale },
+  cases: { total, ages, failure_modes, topics, median_age_days, stale },
 }: {
   cases: CaseHealth;
 }): ReactNode {
@@ -103,6 +103,11 @@ function CaseBalance({
       <Card title="Failure modes" note={`Of ${count(total, 'ready case')}.`}>
         <Groups heading="Mode" groups={failure_modes} total={total} />
       </Card>
+      {topics.length > 0 && (
+        <Card title="Topics of cases" note="Those of the traces that they were cut from.">
+          <Groups heading="Topic" groups={topics} total={total} />
+        </Card>
+      )}
       <Card
         title="Age of cases"
         note={`The median is ${count(Math.round(median_age_days ?? 0), 'day')} since labelling.`}

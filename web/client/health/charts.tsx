@@ -17,9 +17,10 @@ function Dimension({ drift: { dimension, distance, drifted, shares } }: { drift:
         <h3 className="grow">{sentenceCase(dimension)}</h3>
         <Badge tone={drifted ? 'bad' : 'plain'}>
           {drifted && 'drifted: '}
-          {percent(distance)} apart
+          {distance === null ? 'unknown' : `${percent(distance)} apart`}
         </Badge>
       </div>
+      {distance === null && <p className="muted">Too few traces have a topic, given or found.</p>}
       {shares
         .filter((share) => widest.has(share))
         .map(({ name, dataset, expected }) => (
