@@ -1,6 +1,6 @@
 // Communities in the graph of nearest neighbours, by the Louvain method (Blondel and others, 2008).
 import { sumOf } from '../../lib/domain/collections.ts';
-import { similarities } from './vectors.ts';
+import { highest, similarities } from './vectors.ts';
 
 export interface Edge {
   readonly to: number;
@@ -10,9 +10,24 @@ export interface Edge {
 /** The edges of each node. An edge stands at both of its ends. */
 export type Graph = readonly (readonly Edge[])[];
 
-/** For each point, up to `count` others that are at least `least` alike, the nearest first. */
-export function nearestNeighbours(points: readonly Float32Array[], count: number, least: number): Edge[][] {
-  const neighbours: Edge[][] = points.map(() => []);
+interface Nearness {
+  readonly count: number;
+  /** A point that is less alike is no neighbour. */
+  readonly least: number;
+  /** A point that is at least this alike is the same node. */
+  readonly same: number;
+}
+
+export interface Neighbourhood {
+  /** The points of each node. The first stands for the rest. */
+  readonly nodes: number[][];
+  /** The neighbours of each node, the nearest first. */
+  readonly neighbours: Edge[][];
+}
+
+/** Compares every pair, so the caller must bound the number of points. */
+export function nearestNeighbours(points: readonly Float32Array[], { count, least, same }: Nearness): Neighbourhood {
+  const [nodes, neighbours, firsts]: [number[][], Edge[][], Float32Array[]] = [[], [], []];
   const bars = new Float32Array(points.length).fill(least);
 
   function offer(node: number, to: number, weight: number): void {
@@ -22,15 +37,24 @@ export function nearestNeighbours(points: readonly Float32Array[], count: number
     if (list.length === count) bars[node] = (list.at(-1) as Edge).weight;
   }
 
-  for (const [node, point] of points.entries()) {
-    const alike = similarities(point, points, node);
+  for (const [index, point] of points.entries()) {
+    const alike = similarities(point, firsts);
+    const original = nodes[highest(alike, same)];
+    if (original) {
+      original.push(index);
+      continue;
+    }
+    const node = nodes.length;
+    nodes.push([index]);
+    neighbours.push([]);
+    firsts.push(point);
     for (let other = 0; other < node; other++) {
       const weight = alike[other] as number;
       if (weight > (bars[node] as number)) offer(node, other, weight);
       if (weight > (bars[other] as number)) offer(other, node, weight);
     }
   }
-  return neighbours;
+  return { nodes, neighbours };
 }
 
 export function undirected(neighbours: Graph): Graph {

@@ -49,6 +49,14 @@ export function stillFits(name: readonly string[], members: readonly Wording[]):
   return name.every((word) => isNumber(word) || (uses.get(word)?.requests ?? 0) >= members.length * LEAST_SHARE);
 }
 
+const keyOf = (name: readonly string[]): string => name.filter(Boolean).sort().join(' ');
+
+/** Erasure and expiry can take all of a name's words, or those that told it from another. */
+export function areIntact(names: readonly (readonly string[])[]): boolean {
+  const keys = names.filter((name) => name.length > 0).map(keyOf);
+  return new Set(['', ...keys]).size === keys.length + 1;
+}
+
 export interface Namer {
   /** Reserves a name. False if it has no word left, or another topic has the same ones. */
   claim(name: readonly string[]): boolean;
@@ -61,7 +69,7 @@ export function createNamer(all: readonly Wording[]): Namer {
   const taken = new Set(['']);
 
   function claim(name: readonly string[]): boolean {
-    const key = name.filter(Boolean).sort().join(' ');
+    const key = keyOf(name);
     if (taken.has(key)) return false;
     taken.add(key);
     return true;

@@ -1,6 +1,7 @@
 // Turns requests into points whose dot product says how alike they are, by meaning and by words together.
 import { hashWord } from '../../lib/domain/hash.ts';
 import type { StoredRequest } from '../../lib/store/traces/topics.ts';
+import type { Basis } from './groups.ts';
 import { isGlue, termsOf } from './terms.ts';
 import { addTo, scaleTo, sumOfVectors, unpackVector } from './vectors.ts';
 
@@ -11,7 +12,8 @@ const SHARE_OF_WORDS = 0.25;
 const CONTEXT_WEIGHT = 0.5;
 const GLUE_WEIGHT = 0.3;
 /** Words share this many columns. Where they alone decide, they need more. */
-const WORD_COLUMNS = { besideMeaning: 192, alone: 768 };
+const WORD_COLUMNS = { meaning: 192, words: 768 };
+const SHARE_TO_GO_BY_MEANING = 0.9;
 /** Cutting words short joins most of their forms, in any language. */
 const STEM_LENGTH = 5;
 /** In a smaller sample, what all requests have in common may be their one topic, so less of it is taken out. */
@@ -26,7 +28,7 @@ interface Stem {
 export interface Space {
   /** What the sample's embeddings have in common. Empty if none of them has one. */
   readonly mean: Float32Array;
-  readonly wordColumns: number;
+  readonly basis: Basis;
   /** Those that two requests of the sample have. */
   readonly stems: ReadonlyMap<string, Stem>;
   readonly weightOfOthers: number;
@@ -41,7 +43,7 @@ function stemsOf({ asked, context }: Readable): Map<string, number> {
 export function spaceOf(sample: readonly Readable[]): Space {
   const embeddings = sample.filter(({ embedding }) => embedding).map(({ embedding }) => unpackVector(embedding));
   const mean = sumOfVectors(embeddings).map((sum) => sum / (embeddings.length + REQUESTS_TO_TRUST_THE_MEAN));
-  const wordColumns = embeddings.length > sample.length * 0.9 ? WORD_COLUMNS.besideMeaning : WORD_COLUMNS.alone;
+  const basis = embeddings.length > sample.length * SHARE_TO_GO_BY_MEANING ? 'meaning' : 'words';
 
   const counts = new Map<string, number>();
   for (const request of sample)
@@ -51,14 +53,14 @@ export function spaceOf(sample: readonly Readable[]): Space {
   const shared = [...counts].filter(([, count]) => count > 1).sort((a, b) => b[1] - a[1]);
   const stems = shared.map(([stem, count], rank): [string, Stem] => [
     stem,
-    { column: rank % wordColumns, weight: rarity(count) * (hashWord(stem) < 0 ? -1 : 1) },
+    { column: rank % WORD_COLUMNS[basis], weight: rarity(count) * (hashWord(stem) < 0 ? -1 : 1) },
   ]);
-  return { mean, wordColumns, stems: new Map(stems), weightOfOthers: rarity(1) / 2 };
+  return { mean, basis, stems: new Map(stems), weightOfOthers: rarity(1) / 2 };
 }
 
 /** Of length 1 at most. It is shorter where it has words that no other request has. */
-export function pointOf(request: Readable, { mean, wordColumns, stems, weightOfOthers }: Space): Float32Array {
-  const point = new Float32Array(mean.length + wordColumns);
+export function pointOf(request: Readable, { mean, basis, stems, weightOfOthers }: Space): Float32Array {
+  const point = new Float32Array(mean.length + WORD_COLUMNS[basis]);
   const [meaning, words] = [point.subarray(0, mean.length), point.subarray(mean.length)];
   const embedding = unpackVector(request.embedding);
   const hasMeaning = mean.length > 0 && embedding.length === mean.length;

@@ -1,4 +1,5 @@
 // Groups a sample of requests, and fits the groups to the topics that the store already has.
+import { isDeepStrictEqual } from 'node:util';
 import { groupBy, sumOf } from '../../lib/domain/collections.ts';
 import type { Placing, SampledRequest, StoredRequest, TopicName } from '../../lib/store/traces/topics.ts';
 import { findGroups, LEAST_ALIKE } from './groups.ts';
@@ -57,10 +58,11 @@ function heirsAmong(groups: readonly Group[]): number[][] {
 }
 
 /** The topic of each member that has one. */
-function assign(members: Group, { lastId, regroup }: SurveyInput): Map<Member, number> {
+function assign(members: Group, { basis }: Space, { lastId, regroup }: SurveyInput): Map<Member, number> {
   const groups = findGroups(
     members.map(({ point }) => point),
     members.map(({ copies }) => copies),
+    basis,
   ).map((indices) => indices.map((index) => members[index] as Member));
   const heirs = heirsAmong(groups);
   const earlier = groupBy(members, ({ topic_id }) => topic_id);
@@ -98,6 +100,7 @@ export function survey(input: SurveyInput): Survey {
   const space = spaceOf(sample);
   const assigned = assign(
     sample.map((request) => ({ ...request, point: pointOf(request, space) })),
+    space,
     input,
   );
   const groups = [...groupBy(assigned.keys(), (member) => assigned.get(member) as number)];
@@ -113,7 +116,7 @@ export function survey(input: SurveyInput): Survey {
   const topics = groups.map(([topic_id, group]): Topic => {
     const wordsAmong = (list: readonly TopicName[]) => list.find((name) => name.topic_id === topic_id)?.words;
     const words = wordsAmong(held) ?? namer.nameOf(group);
-    const isRenamed = words.join() !== wordsAmong(names)?.join();
+    const isRenamed = !isDeepStrictEqual(words, wordsAmong(names));
     return { topic_id, words, centre: centreOf(group), isNew: topic_id > lastId, isRenamed };
   });
   const topicOf = new Map(Array.from(assigned, ([{ hash }, topic]) => [hash, topic]));

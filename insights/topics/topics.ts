@@ -15,6 +15,7 @@ import {
 import { defineBatchTask, defineTask } from '../../lib/workers/pool.ts';
 import { requestEnrichment } from './embed.ts';
 import type { TopicModel } from './model.ts';
+import { areIntact } from './names.ts';
 import { place, type Survey, survey } from './survey.ts';
 
 /** The distinct requests that are compared with each other. This bounds the time and memory of a pass. */
@@ -68,14 +69,15 @@ export function updateTopics(database: Database, model: TopicModel, options: Top
     const counts = await countRequests(database, version);
     const { grouped, lastId } = await readTopicState(database);
     const isCutShort = grouped === 0 && counts.candidates > 0;
-    if (counts.settled === counts.candidates && !options.regroup && !isCutShort) return 0;
+    const names = await topicNames(database);
+    const isCurrent = counts.settled === counts.candidates && areIntact(names.map(({ words }) => words));
+    if (isCurrent && !options.regroup && !isCutShort) return 0;
 
     // While the model is out of reach, growth alone must not replace its topics with worse ones.
     const keepsModelsTopics = !model.embedder && counts.placed_by_a_model > counts.placed / 2;
     const regroup = options.regroup || isCutShort || (isDueToRegroup(counts, grouped) && !keepsModelsTopics);
     const stored = await sampleRequests(database, version, SAMPLE_SIZE);
     const sample = model.embedder ? stored : stored.map((request) => ({ ...request, embedding: '' }));
-    const names = await topicNames(database);
     const found = await surveyOnPool({ sample, names, lastId, regroup }, sample.length ** 2 * BYTES_A_PAIR);
 
     const highest = Math.max(lastId, ...found.topics.map(({ topic_id }) => topic_id));

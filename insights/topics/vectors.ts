@@ -29,14 +29,11 @@ export function unpackVector(packed: string): Float32Array {
 }
 
 /**
- * The dot product of `vector` with each of the first `count` others. Nearly all the time of grouping is spent here, and
+ * The dot product of `vector` with each of the others. Nearly all the time of grouping is spent here, and
  * taking four at once about halves it.
  */
-export function similarities(
-  vector: Float32Array,
-  others: readonly Float32Array[],
-  count = others.length,
-): Float32Array {
+export function similarities(vector: Float32Array, others: readonly Float32Array[]): Float32Array {
+  const count = others.length;
   const result = new Float32Array(count);
   let next = 0;
   for (; next + 4 <= count; next += 4) {
@@ -61,9 +58,14 @@ export function similarities(
   return result;
 }
 
+/** The index of the highest value, or -1 if none reaches `least`. */
+export function highest(values: Float32Array, least: number): number {
+  let best = 0;
+  for (let at = 1; at < values.length; at++) if ((values[at] as number) > (values[best] as number)) best = at;
+  return (values[best] as number) >= least ? best : -1;
+}
+
 /** The index of the most similar centre, or -1 if none reaches `least`. */
 export function nearest(vector: Float32Array, centres: readonly Float32Array[], least: number): number {
-  const alike = similarities(vector, centres);
-  const best = Math.max(...alike);
-  return best >= least ? alike.indexOf(best) : -1;
+  return highest(similarities(vector, centres), least);
 }

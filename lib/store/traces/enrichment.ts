@@ -44,6 +44,8 @@ export interface Enricher {
 /** A row is stamped when its insert begins and seen when that ends, so the high-water mark stays this far behind. */
 const SLOWEST_INSERT_SECONDS = 600;
 const AT_A_STRETCH = { bytes: MEGABYTE / 2, items: 100 };
+/** A contamination mark holds no text, and must not lapse while there is no corpus to check against. */
+const MARKS = 'goldpan.contamination';
 const REVISION = 'trace_key, configuration, parts, content_hash';
 
 export async function writeResults(database: Database, table: string, rows: readonly Source[]): Promise<void> {
@@ -56,43 +58,99 @@ export async function writeResults(database: Database, table: string, rows: read
   await deleteWhereIn(database, table, 'trace_key', [...erased]);
 }
 
+/** An open query keeps erased rows on disk, and a server ends one that is read too slowly, so none may last long. */
+const CANDIDATES_A_QUERY = 2000;
+
+/** Conditions on `trace_key` that share out these rows. Usually there are none, and finding that out reads no text. */
+async function keyRanges(database: Database, rows: string): Promise<string[]> {
+  const ranges = await database.rows<{ first: string; last: string }>(
+    `SELECT min(trace_key) AS first, max(trace_key) AS last
+     FROM (SELECT trace_key, row_number() OVER (ORDER BY trace_key) AS place FROM ${rows})
+     GROUP BY intDiv(place - 1, ${CANDIDATES_A_QUERY}) ORDER BY first`,
+  );
+  return ranges.map(({ first, last }) => `trace_key BETWEEN ${literal(first)} AND ${literal(last)}`);
+}
+
+const TEXT_HASH = 'toString(cityHash64(trace))';
+
+interface ReadCandidate extends StoredCandidate {
+  readonly text_hash: string;
+}
+
+async function resultsOf(
+  page: readonly ReadCandidate[],
+  enrichment: Enrichment,
+  signal?: AbortSignal,
+): Promise<Source[]> {
+  const { versionColumn, version, atAStretch = AT_A_STRETCH } = enrichment;
+  const rows: Source[] = [];
+  for (const stretch of boundedGroups(page, ({ trace }) => trace.length, atAStretch)) {
+    if (signal?.aborted) break;
+    const results = await enrichment.enrich(stretch);
+    for (const [i, { trace, text_hash, ...source }] of stretch.entries()) {
+      rows.push({ ...source, [versionColumn]: version, ...results[i] });
+    }
+    await nextTurn();
+  }
+  return rows;
+}
+
+/** A value that was flagged while these candidates were being enriched must not live on in their results. */
+async function deleteOutdated(
+  database: Database,
+  table: string,
+  read: readonly ReadCandidate[],
+  rewritten: string,
+): Promise<void> {
+  const hashes = new Map(read.map(({ trace_key, text_hash }) => [trace_key, text_hash]));
+  const now = await database.rows<{ trace_key: string; text_hash: string }>(
+    `SELECT trace_key, ${TEXT_HASH} AS text_hash FROM goldpan.traces FINAL
+     WHERE trace_key IN (SELECT trace_key FROM goldpan.traces WHERE ${rewritten})`,
+  );
+  const changed = now.filter(({ trace_key, text_hash }) => (hashes.get(trace_key) ?? text_hash) !== text_hash);
+  await deleteWhereIn(
+    database,
+    table,
+    'trace_key',
+    changed.map((row) => row.trace_key),
+  );
+}
+
 /**
  * Enriches each candidate that was stored after the high-water mark and has no result of this version for its revision.
  * Results are written page by page, so a pass that is cut short goes on where it stopped. Gives the number enriched.
  */
 export function enrichPending(database: Database, enrichment: Enrichment, signal?: AbortSignal): Promise<number> {
-  const { table, versionColumn, version, atAStretch = AT_A_STRETCH } = enrichment;
+  const { table, versionColumn, version } = enrichment;
   const markName = `enriched.${table}`;
 
   return database.exclusive(markName, async () => {
     const mark = JSON.parse((await readState(database)).get(markName) ?? '{}');
     const since = mark.version === version ? Number(mark.since) : 0;
     if (mark.version !== version) await writeState(database, { [markName]: JSON.stringify({ version, since }) });
-    const [clock] = await database.rows<{ now: number }>('SELECT toUnixTimestamp(now()) AS now');
-    const recent = `trace_key IN (SELECT trace_key FROM goldpan.traces WHERE sampled AND stored_at >= toDateTime(${since}))`;
+    const [{ now } = { now: 0 }] = await database.rows<{ now: number }>('SELECT toUnixTimestamp(now()) AS now');
     const isCurrent = `${enrichment.isFallback ? 'startsWith' : 'equals'}(${versionColumn}, ${literal(version)})`;
-    const pending = `goldpan.traces FINAL WHERE ${recent} AND sampled AND NOT expired AND (${REVISION}) NOT IN
-      (SELECT ${REVISION} FROM ${table} FINAL WHERE ${recent} AND ${isCurrent})`;
-    // Usually there are none, and finding that out reads no trace's text.
-    const isAny = (await database.rows(`SELECT 1 FROM ${pending} LIMIT 1`)).length > 0;
+
+    function pendingIn(range: string): string {
+      const recent = `${range} AND trace_key IN
+        (SELECT trace_key FROM goldpan.traces WHERE ${range} AND sampled AND stored_at >= toDateTime(${since}))`;
+      return `goldpan.traces FINAL WHERE ${recent} AND sampled AND NOT expired AND (${REVISION}) NOT IN
+        (SELECT ${REVISION} FROM ${table} FINAL WHERE ${recent} AND ${isCurrent})`;
+    }
 
     let enriched = 0;
-    const query = `SELECT ${REVISION}, user_key, trace FROM ${pending}`;
-    for await (const page of isAny ? rowPages<StoredCandidate>(database, query) : []) {
-      const rows: Source[] = [];
-      for (const stretch of boundedGroups(page, ({ trace }) => trace.length, atAStretch)) {
-        if (signal?.aborted) break;
-        const results = await enrichment.enrich(stretch);
-        rows.push(
-          ...stretch.map(({ trace: _text, ...source }, i) => ({ ...source, [versionColumn]: version, ...results[i] })),
-        );
-        await nextTurn();
+    for (const range of await keyRanges(database, pendingIn('1'))) {
+      const query = `SELECT ${REVISION}, user_key, trace, ${TEXT_HASH} AS text_hash FROM ${pendingIn(range)}`;
+      for await (const page of rowPages<ReadCandidate>(database, query)) {
+        const rows = await resultsOf(page, enrichment, signal);
+        await writeResults(database, table, rows);
+        if (table !== MARKS)
+          await deleteOutdated(database, table, page, `${range} AND stored_at >= toDateTime(${now})`);
+        enriched += rows.length;
+        if (signal?.aborted) return enriched;
       }
-      await writeResults(database, table, rows);
-      enriched += rows.length;
-      if (signal?.aborted) return enriched;
     }
-    const next = (clock?.now ?? 0) - SLOWEST_INSERT_SECONDS;
+    const next = now - SLOWEST_INSERT_SECONDS;
     if (next - since > SLOWEST_INSERT_SECONDS)
       await writeState(database, { [markName]: JSON.stringify({ version, since: next }) });
     return enriched;
@@ -103,8 +161,7 @@ const resultTables = (): string[] => TABLES.flatMap((table) => (table.enriched ?
 
 /** For candidates whose text is about to change within a revision. Their new rows are then enriched again. */
 export async function forgetEnrichments(database: Database, traceKeys: readonly string[]): Promise<void> {
-  // A contamination mark holds no text, and must not lapse while there is no corpus to check against.
-  for (const table of resultTables().filter((name) => name !== 'goldpan.contamination')) {
+  for (const table of resultTables().filter((name) => name !== MARKS)) {
     await deleteWhereIn(database, table, 'trace_key', traceKeys);
   }
 }

@@ -1,8 +1,10 @@
-import { type Database, literal, rowPages } from '../connection/database.ts';
+import { type Database, literal, rowPages, rowsForKeys } from '../connection/database.ts';
+import { deleteWhereIn } from '../connection/mutate.ts';
 import { readState, writeState } from '../state.ts';
 import { writeResults } from './enrichment.ts';
 
 export const REQUESTS = 'goldpan.requests';
+const MEMBERS = 'goldpan.topic_members';
 
 export interface StoredRequest {
   /** Equal for candidates that ask in the same words. */
@@ -21,7 +23,7 @@ const requestsWithTopics = (version: string): string => `(
   SELECT r.*, r.request_hash AS hash, m.topic_id AS topic_id, m.version AS placed_by,
     toBool(m.version != '' AND startsWith(m.version, ${literal(version)})) AS settled
   FROM ${REQUESTS} AS r FINAL
-  LEFT ANY JOIN (SELECT trace_key, request_hash, version, topic_id FROM goldpan.topic_members FINAL) AS m
+  LEFT ANY JOIN (SELECT trace_key, request_hash, version, topic_id FROM ${MEMBERS} FINAL) AS m
     ON r.trace_key = m.trace_key AND r.request_hash = m.request_hash)`;
 
 export async function hasCandidates(database: Database): Promise<boolean> {
@@ -110,7 +112,7 @@ export interface Placing {
   readonly name_words: readonly string[];
 }
 
-export function writeMembers(
+export async function writeMembers(
   database: Database,
   version: string,
   members: readonly (CandidateRequest & Placing)[],
@@ -120,7 +122,20 @@ export function writeMembers(
     request_hash: hash,
     version,
   }));
-  return writeResults(database, 'goldpan.topic_members', rows);
+  await writeResults(database, MEMBERS, rows);
+  // A flag or expiry that took a request meanwhile has been through this table already.
+  const orphans = await rowsForKeys<{ trace_key: string }>(
+    database,
+    `SELECT DISTINCT trace_key FROM ${MEMBERS} WHERE trace_key IN {keys:Array(String)}
+       AND trace_key NOT IN (SELECT trace_key FROM ${REQUESTS} WHERE trace_key IN {keys:Array(String)})`,
+    rows.map((row) => row.trace_key),
+  );
+  await deleteWhereIn(
+    database,
+    MEMBERS,
+    'trace_key',
+    orphans.map((row) => row.trace_key),
+  );
 }
 
 export interface TopicName {
