@@ -15,6 +15,7 @@ const BESIDE_PEERS = {
   otlp: 'OTLP in, stored out, beside the OpenTelemetry Collector and Arize Phoenix',
   privacy: 'the filter, beside Presidio',
   similarity: 'near-duplicate search, beside datasketch',
+  topics: '`discover`, beside BERTopic',
   runner: 'trials of cases, beside promptfoo',
   kafka: 'each stage on Kafka, beside a bare relay',
 };

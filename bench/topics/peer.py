@@ -1,4 +1,4 @@
-"""BERTopic with its defaults, on a JSON list of lists of texts. Prints each list's topics and the time that it took."""
+"""BERTopic's recipe, on a JSON list of texts. Prints their topics, and the time without that of loading Python's libraries."""
 
 import json
 import sys
@@ -8,12 +8,9 @@ from bertopic import BERTopic
 from sentence_transformers import SentenceTransformer
 from umap import UMAP
 
+texts = json.load(sys.stdin)
 model = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2", device="cpu")
-results = []
-for texts in json.load(sys.stdin):
-    started = time.perf_counter()
-    # BERTopic's own settings for UMAP, with a seed so that a run can be repeated.
-    umap = UMAP(n_neighbors=15, n_components=5, min_dist=0.0, metric="cosine", random_state=0)
-    topics, _ = BERTopic(embedding_model=model, umap_model=umap, min_topic_size=10).fit_transform(texts)
-    results.append({"topics": [int(topic) for topic in topics], "seconds": time.perf_counter() - started})
-print(json.dumps(results))
+started = time.perf_counter()
+umap = UMAP(n_neighbors=15, n_components=5, min_dist=0.0, metric="cosine")
+topics, _ = BERTopic(embedding_model=model, umap_model=umap, min_topic_size=10).fit_transform(texts)
+print(json.dumps({"topics": [int(topic) for topic in topics], "fitSeconds": time.perf_counter() - started}))

@@ -1,4 +1,5 @@
 // The step that reads each candidate once: it stores the request, with its embedding if there is a model.
+import { MEGABYTE } from '../../lib/domain/limits.ts';
 import type { TraceRecord } from '../../lib/domain/trace.ts';
 import type { EmbedderPool } from '../../lib/inference/embedder-pool.ts';
 import type { Enrichment } from '../../lib/store/traces/enrichment.ts';
@@ -38,6 +39,7 @@ export function requestEnrichment(embedder: EmbedderPool | undefined, onRead?: (
     versionColumn: 'version',
     version: RULES + (embedder?.fingerprint ?? ''),
     isFallback: !embedder,
+    atAStretch: { bytes: 4 * MEGABYTE, items: 400 },
     async enrich(candidates) {
       const requests = await readOnPool(
         candidates.map(({ trace }) => trace),
