@@ -11,7 +11,11 @@ const MOMENTUM = 0.9;
 
 function wordCounts({ messages }: TraceRecord): Map<string, number> {
   const said = messages.filter(({ role }) => role === 'user' || role === 'assistant').map(textOf);
-  const words = [...said, ...calledTools(messages)].join(' ').toLowerCase().match(/\w{2,}/g) ?? [];
+  const words =
+    [...said, ...calledTools(messages)]
+      .join(' ')
+      .toLowerCase()
+      .match(/\w{2,}/g) ?? [];
   const counts = new Map<string, number>();
   for (const word of words) counts.set(word, (counts.get(word) ?? 0) + 1);
   return counts;

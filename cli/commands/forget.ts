@@ -6,6 +6,7 @@ import { UsageError } from '../../lib/domain/errors.ts';
 import { DAY_MS } from '../../lib/domain/time.ts';
 import type { Copy } from '../../lib/store/curation/versions.ts';
 import { listBars } from '../../lib/store/erasure/tombstones.ts';
+import { modelVersion } from '../../lib/store/insights/risk-model.ts';
 import { type Context, handle } from '../context.ts';
 import { EXIT, type ExitStatus } from '../failure.ts';
 import { count, lines, paragraphs, spaced, table } from '../text.ts';
@@ -58,7 +59,11 @@ async function erase(context: Context, { user, trace, mentions, dryRun }: Option
   const subject = user !== undefined ? { user } : trace !== undefined ? { trace } : undefined;
   if (!subject) throw new UsageError('Say what to erase, with --user or --trace.');
   const store = await (dryRun ? context.existingStore() : context.storeEvenIfNew());
+  const hadModel = await modelVersion(store.database);
   const erasure = await forget(store, subject, { mentions, dryRun });
+  if (hadModel && !(await modelVersion(store.database))) {
+    context.note('The learned model was erased too. A running server trains another, and so does `goldpan learn`.');
+  }
   const { counts, copies, ...rest } = erasure;
   // In a cluster, a file may be on another machine.
   const files = copies.filter(({ path }) => usesKafka() || existsSync(path));

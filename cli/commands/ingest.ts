@@ -3,6 +3,7 @@ import { usesKafka } from '../../lib/config/environment.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
 import { fraction } from '../../lib/domain/fields.ts';
 import { findSources, type Source } from '../../lib/formats/files/sources.ts';
+import { modelVersion } from '../../lib/store/insights/risk-model.ts';
 import { type Context, handle } from '../context.ts';
 import { readCorpus } from '../corpus.ts';
 import { EXIT, type ExitStatus } from '../failure.ts';
@@ -23,6 +24,10 @@ export async function runIngest(context: Context, sources: readonly Source[], op
   // The stages load while the engine opens the store.
   const [store, { ingest }] = await Promise.all([context.store(), import('../../pipeline/embedded/ingest.ts')]);
   const result = await withReporter(sources, (reporter) => ingest(sources, { config, corpus, store, reporter }));
+  // Otherwise the queue would mix the model's risks with the signals'. Most stores have no model to load.
+  if (await modelVersion(store.database)) {
+    await (await import('../../insights/risk/learn.ts')).scorePending(store.database);
+  }
   if (result.rechecked > 0)
     console.error(`Checked ${count(result.rechecked, 'earlier candidate')} against this corpus.`);
   context.print(totalsOf(result), () => describeIngest(result, (performance.now() - started) / 1000));

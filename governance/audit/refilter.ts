@@ -4,7 +4,7 @@ import type { Config } from '../../lib/config/schema.ts';
 import type { Revision, StoredTrace } from '../../lib/domain/flow.ts';
 import { filterStored } from '../../lib/privacy/filter-sampled.ts';
 import { findErased } from '../../lib/store/erasure/tombstones.ts';
-import { dropOutdatedModel } from '../../lib/store/insights/risk-model.ts';
+import { dropModel } from '../../lib/store/insights/risk-model.ts';
 import type { Store } from '../../lib/store/open.ts';
 import { revisionSettings } from '../../lib/store/policy.ts';
 import { filterOf } from '../../lib/store/privacy/filter.ts';
@@ -66,6 +66,6 @@ export async function refilter(
     result.changed += changed.length;
   }
   if (result.filtered > 0) await dropOldRevisions(database);
-  await dropOutdatedModel(database);
+  if (result.changed > 0) await dropModel(database);
   return result;
 }

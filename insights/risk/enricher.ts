@@ -8,9 +8,10 @@ import {
   learningChanges,
   modelVersion,
   readModel,
+  whileTraining,
 } from '../../lib/store/insights/risk-model.ts';
 import type { Enricher, Enrichment } from '../../lib/store/traces/enrichment.ts';
-import { knowledgeOf, type LastTraining, lastTraining, retrain, whileTraining } from './learn.ts';
+import { knowledgeOf, type LastTraining, lastTraining, retrain } from './learn.ts';
 import { MODEL_FORMAT } from './model.ts';
 import { scoringWith } from './scoring.ts';
 

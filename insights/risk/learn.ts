@@ -4,7 +4,7 @@ import { sumOf } from '../../lib/domain/collections.ts';
 import { count } from '../../lib/domain/text.ts';
 import type { Database } from '../../lib/store/connection/database.ts';
 import { countKnown, type Evidence, type KnownCount, type Truth } from '../../lib/store/insights/risk-examples.ts';
-import { modelVersion, readModel, unlearn, writeModel } from '../../lib/store/insights/risk-model.ts';
+import { modelVersion, readModel, unlearn, whileTraining, writeModel } from '../../lib/store/insights/risk-model.ts';
 import { readState, writeState } from '../../lib/store/state.ts';
 import { enrichPending } from '../../lib/store/traces/enrichment.ts';
 import { isSpread, LEAST_GROUPS } from './folds.ts';
@@ -113,10 +113,6 @@ async function fitAndStore(
   return { status: 'learned', message: 'The model ranks better than the signals.', version, ...measured };
 }
 
-/** One training at a time in a store. */
-export const whileTraining = <Result>(database: Database, work: () => Promise<Result>): Promise<Result> =>
-  database.exclusive('risk training', work);
-
 /** Scores nothing. The caller must be inside `whileTraining`. */
 export async function retrain(database: Database, signal?: AbortSignal): Promise<Learning> {
   const [known, last] = [await countKnown(database), await lastTraining(database)];
@@ -135,16 +131,17 @@ export async function retrain(database: Database, signal?: AbortSignal): Promise
   return learning;
 }
 
-/** When it resolves with a version, every candidate has that model's risk. */
-export function learn(database: Database): Promise<Learning> {
-  return whileTraining(database, async () => {
-    for (;;) {
-      const learning = await retrain(database);
-      if (learning.version === null) return learning;
-      const model = await readModel(database);
-      if (model) await enrichPending(database, scoringWith(model));
-      // The model is gone if one of its candidates was erased or flagged meanwhile.
-      if ((await modelVersion(database)) === learning.version) return learning;
-    }
-  });
+/** Gives the model's risk to each candidate that lacks it. False if there is no model, or it went meanwhile. */
+export async function scorePending(database: Database): Promise<boolean> {
+  const model = await readModel(database);
+  if (!model) return false;
+  await enrichPending(database, scoringWith(model));
+  return (await modelVersion(database)) !== undefined;
+}
+
+/** When it resolves with a version, every candidate has a learned risk. */
+export async function learn(database: Database): Promise<Learning> {
+  const learning = await whileTraining(database, () => retrain(database));
+  // An erasure or a flag may take the model away while it scores.
+  return learning.version === null || (await scorePending(database)) ? learning : learn(database);
 }

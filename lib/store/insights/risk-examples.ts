@@ -2,7 +2,6 @@
 import { boundedGroups } from '../../domain/collections.ts';
 import { FAILING_STRATA } from '../../domain/trace.ts';
 import { type Database, literal, rowPages } from '../connection/database.ts';
-import { FILTERING } from './risk-model.ts';
 
 export type Truth = 'failure' | 'success' | '';
 export type Evidence = 'labels' | 'feedback' | 'outcomes' | '';
@@ -15,7 +14,7 @@ const KNOWN = `(
   WITH stratum IN (${FAILING_STRATA.map(literal)}) AS is_failing,
     verdict = 'failure' OR (verdict != '' AND (judged_messages = 0 OR message_count <= judged_messages)
       AND (NOT is_failing OR judged_stratum IN ('', ${FAILING_STRATA.map(literal)}))) AS is_labelled
-  SELECT trace_key, trace_id, ${FILTERING} AS filtering, cluster_id, response_key, session_key, inclusion_probability,
+  SELECT trace_key, trace_id, filter_version, cluster_id, response_key, session_key, inclusion_probability,
     multiIf(is_labelled, transform(verdict, ['failure', 'fine'], ['failure', 'success'], ''),
       is_failing, 'failure', outcome = 'success' OR praised, 'success', '') AS truth,
     multiIf(truth = '', '', is_labelled, 'labels',
@@ -46,7 +45,7 @@ export function countKnown(database: Database): Promise<KnownCount[]> {
 
 export interface ChosenCandidate {
   readonly trace_key: string;
-  readonly filtering: string;
+  readonly filter_version: string;
   readonly cluster_id: string;
   readonly session_key: string;
   readonly inclusion_probability: number;
@@ -59,7 +58,7 @@ const MOST_REPEATS = 20;
 /** Those with a label first, and then a random choice that is the same in every store. */
 export function chooseCandidates(database: Database, truth: Truth, limit: number): Promise<ChosenCandidate[]> {
   return database.rows(
-    `SELECT trace_key, filtering, cluster_id, session_key, inclusion_probability, truth FROM ${KNOWN}
+    `SELECT trace_key, filter_version, cluster_id, session_key, inclusion_probability, truth FROM ${KNOWN}
      WHERE truth = {truth:String} ORDER BY evidence != 'labels', sipHash64(trace_id), trace_key
      LIMIT ${MOST_REPEATS} BY if(cluster_id = '', trace_key, cluster_id), response_key LIMIT {limit:UInt32}`,
     { truth, limit },

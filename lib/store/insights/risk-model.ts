@@ -9,12 +9,9 @@ export interface StoredModel {
   readonly bytes: Uint8Array;
 }
 
-/** Changes when a candidate is filtered again. A flagged value leaves the version as it is, but adds a hit. */
-export const FILTERING = 'toString(cityHash64(filter_version, privacy_hits))';
-
 interface Source {
   readonly trace_key: string;
-  readonly filtering: string;
+  readonly filter_version: string;
 }
 
 export const LEARNED_RISKS = { table: 'goldpan.learned_risks', versionColumn: 'risk_version' } as const;
@@ -39,12 +36,12 @@ export async function writeModel(database: Database, model: StoredModel, sources
     {
       version: model.version,
       source_keys: sources.map(({ trace_key }) => trace_key),
-      source_filters: sources.map(({ filtering }) => filtering),
+      source_filters: sources.map(({ filter_version }) => filter_version),
       model_base64: asBuffer(model.bytes).toString('base64'),
     },
   ]);
   await dropReplacedRows(database, 'goldpan.risk_model');
-  // An erasure or a flag that came during the training has not seen this model.
+  // An erasure that came during the training has not seen this model.
   await dropOutdatedModel(database);
 }
 
@@ -71,12 +68,21 @@ export async function forgetLearning(database: Database): Promise<void> {
   await deleteAll(database, LEARNED_RISKS.table, 'risk_version NOT IN (SELECT version FROM goldpan.risk_model)');
 }
 
+/** One training at a time in a store. */
+export const whileTraining = <Result>(database: Database, work: () => Promise<Result>): Promise<Result> =>
+  database.exclusive('risk training', work);
+
+/** For when text has been taken out of candidates. A training that is under way may have read it, so this waits. */
+export function dropModel(database: Database): Promise<void> {
+  return whileTraining(database, () => deleteAll(database, 'goldpan.risk_model'));
+}
+
 const SOURCES =
   'SELECT trace_key, filter FROM goldpan.risk_model ARRAY JOIN source_keys AS trace_key, source_filters AS filter';
 
 /**
- * Takes the model off the disk if a candidate that it was made from has been erased, has expired or has been filtered
- * again. After an erasure its risks go too. Otherwise they order the queue until the next model has scored it.
+ * Takes the model off the disk if a candidate that it was made from has been erased, has expired or has met another
+ * filter. After an erasure its risks go too. Otherwise they order the queue until the next model has scored it.
  * Gives whether it went.
  */
 export async function dropOutdatedModel(database: Database): Promise<boolean> {
@@ -84,11 +90,16 @@ export async function dropOutdatedModel(database: Database): Promise<boolean> {
   const [sources] = await database.rows<{ erased: number; changed: number }>(
     `SELECT countIf(trace_key IN (SELECT key FROM goldpan.tombstones)) AS erased,
        countIf((trace_key, filter) NOT IN (
-         SELECT trace_key, ${FILTERING} FROM goldpan.traces FINAL
+         SELECT trace_key, toString(filter_version) FROM goldpan.traces FINAL
          WHERE trace_key IN (SELECT trace_key FROM (${SOURCES})) AND sampled AND NOT expired)) AS changed
      FROM (${SOURCES})`,
   );
   if (sources?.erased) await unlearn(database);
-  else if (sources?.changed) await deleteAll(database, 'goldpan.risk_model');
+  else if (sources?.changed) {
+    // Reasons may quote words that a stricter filter has removed since.
+    const current = 'SELECT trace_key, configuration FROM goldpan.traces FINAL WHERE sampled';
+    await deleteAll(database, LEARNED_RISKS.table, `(trace_key, configuration) NOT IN (${current})`);
+    await deleteAll(database, 'goldpan.risk_model');
+  }
   return Boolean(sources?.erased || sources?.changed);
 }

@@ -27,4 +27,7 @@ test('`serve` learns by itself as labels come, and scores the traces that arrive
   expect(JSON.parse((await cli.run(['learn', '--json'])).stdout)).toMatchObject({ status: 'learned', failures: 11 });
   expect(await server.stop()).toMatchObject({ status: 0 });
   expect(server.log()).not.toContain('An enricher failed');
+
+  await cli.ingest(runs('file', 1), '--success-rate', '1');
+  expect(await riskOf('file-bad-0')).toBeGreaterThan(0.9);
 });

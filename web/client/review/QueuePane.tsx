@@ -5,6 +5,7 @@ import type { QueueEntry } from '../../../lib/domain/review.ts';
 import { type Output, toSearch, useSearch, useSession } from '../api.ts';
 import { WithPseudonyms } from '../conversation/TraceText.tsx';
 import { count, integer, sentenceCase } from '../format.ts';
+import { usePatternTitles } from '../traces/rows.tsx';
 import { KeyHint, ListLink, Select } from '../ui/controls.tsx';
 import { SearchBox } from '../ui/SearchBox.tsx';
 import { Badge, Loaded, Status } from '../ui/status.tsx';
@@ -49,6 +50,12 @@ function ViewSelect(): ReactNode {
 
 function Facets({ facets }: { facets: Output<'queue'>['facets'] | undefined }): ReactNode {
   const [search, setSearch] = useSearch();
+  const titles = usePatternTitles();
+  const names: Record<string, (value: string) => string> = {
+    stratum: sentenceCase,
+    signal: sentenceCase,
+    pattern: (id) => titles.get(id) ?? id,
+  };
   return (
     <div className="filters">
       {Object.entries(FACETS).map(([facet, plural]) => {
@@ -60,7 +67,7 @@ function Facets({ facets }: { facets: Output<'queue'>['facets'] | undefined }): 
             aria-label={sentenceCase(facet)}
             none={`All ${plural}`}
             options={[...new Set([...values, chosen])].filter(Boolean)}
-            nameOf={facet === 'stratum' || facet === 'signal' ? sentenceCase : String}
+            nameOf={names[facet] ?? String}
             value={chosen}
             onChange={({ target }) => setSearch({ [facet]: target.value })}
           />
