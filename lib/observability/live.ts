@@ -1,4 +1,4 @@
-import { once } from 'node:events';
+import { once, setMaxListeners } from 'node:events';
 import { OutageError } from '../domain/errors.ts';
 import type { Logger } from './logger.ts';
 import { createMetrics, type Metrics } from './metrics.ts';
@@ -21,6 +21,8 @@ export interface LiveProcess {
 
 export function createLiveProcess(logger: Logger, stop: AbortController): LiveProcess {
   const metrics = createMetrics();
+  // Each background task and each request to a model listens, and Node.js would warn of a leak past ten.
+  setMaxListeners(0, stop.signal);
   const tasks: Promise<unknown>[] = stop.signal.aborted ? [] : [once(stop.signal, 'abort')];
   const failures: unknown[] = [];
 

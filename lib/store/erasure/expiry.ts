@@ -4,6 +4,7 @@ import { DAY_MS } from '../../domain/time.ts';
 import type { Database } from '../connection/database.ts';
 import { mutate } from '../connection/mutate.ts';
 import { expireTrials } from '../curation/results.ts';
+import { expireVerdicts } from '../insights/judge-verdicts.ts';
 import { dropOutdatedModel } from '../insights/risk-model.ts';
 import { expireTitles } from '../patterns/edits.ts';
 import { readState } from '../state.ts';
@@ -66,6 +67,7 @@ const WORK: Record<Chore, { readonly aim: string; run(database: Database, now: n
       await expireCandidates(database, await cutoff(database, 'candidate_days', now));
       await expireEnrichments(database);
       await dropOutdatedModel(database);
+      await expireVerdicts(database);
       await expireTitles(database);
     },
   },

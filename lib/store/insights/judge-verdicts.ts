@@ -1,5 +1,6 @@
 import type { Judgement, ModelLabel, ModelVerdict } from '../../domain/model-label.ts';
 import type { Database } from '../connection/database.ts';
+import { mutate } from '../connection/mutate.ts';
 import { type StoredCandidate, writeResults } from '../traces/enrichment.ts';
 
 /** A candidate that got no verdict is tried again after an hour, until it has had this many attempts. */
@@ -58,10 +59,28 @@ export async function modelLabelOf(database: Database, key: string): Promise<Mod
   const [row] = await database.rows<ModelLabel>(
     `SELECT 'model' AS labelled_by, judge_version, verdict, failure_mode, reason, problem, judged_at
      FROM goldpan.judge_verdicts FINAL WHERE trace_key = {key:String}
-       AND (parts, content_hash) IN (SELECT parts, content_hash FROM goldpan.traces FINAL WHERE trace_key = {key:String})`,
+       AND (configuration, parts, content_hash) IN (
+         SELECT configuration, parts, content_hash FROM goldpan.traces FINAL WHERE trace_key = {key:String})`,
     { key },
   );
   return row;
+}
+
+/** After a replay under a stricter policy, a verdict's sentence may quote what its candidate no longer holds. */
+export async function expireVerdicts(database: Database): Promise<void> {
+  const rows = await database.rows(
+    `SELECT 1 FROM goldpan.judge_verdicts AS verdicts INNER JOIN (
+       SELECT trace_key, max(configuration) AS newest FROM goldpan.traces
+       WHERE trace_key IN (SELECT trace_key FROM goldpan.judge_verdicts) GROUP BY trace_key
+     ) AS judged USING trace_key WHERE configuration < newest LIMIT 1`,
+  );
+  if (rows.length === 0) return;
+  // A verdict on the newer revision may stand beside the old row, and stays.
+  await mutate(
+    database,
+    'goldpan.judge_verdicts',
+    'DELETE WHERE (trace_key, configuration) NOT IN (SELECT trace_key, max(configuration) FROM goldpan.traces GROUP BY trace_key)',
+  );
 }
 
 export interface VerdictCounts {

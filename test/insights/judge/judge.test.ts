@@ -12,10 +12,12 @@ import { judgeVersion } from '../../../insights/judge/verdict.ts';
 import { toConfig } from '../../../lib/config/schema.ts';
 import { createLiveProcess } from '../../../lib/observability/live.ts';
 import { insertRows } from '../../../lib/store/connection/database.ts';
+import { expire } from '../../../lib/store/erasure/expiry.ts';
 import { keepJudged } from '../../../services/enrichers/judge.ts';
 import { reviewContextWith } from '../../evals/review/support.ts';
 import { never, says, serve, status } from '../../evals/runner/support.ts';
 import { soon } from '../../support/serve.ts';
+import { pipelineOn } from '../../support/store.ts';
 import { feedback, trace, traces, words } from '../../support/traces.ts';
 
 afterEach(() => vi.unstubAllEnvs());
@@ -131,6 +133,20 @@ test('guarantee 9: what gives no verdict is unsure, and an outage marks nothing 
   expect(busyOnce.requests).toHaveLength(6);
 });
 
+test('guarantee 12: a stricter policy reaches what the model quoted', async () => {
+  const records = [saying('replayed', 'LKR-77'), saying('old')];
+  const review = await reviewContextWith(records);
+  const model = await serve((body) => answers({ reason: firstWord(body) === 'old' ? 'Rude.' : 'It opened LKR-77.' }));
+  await judgeCandidates(review.store, configFor(model));
+  const privacy = { patterns: [{ category: 'locker', pattern: 'LKR-\\d+' }] };
+  await (await pipelineOn(review.store, { privacy, sampling: { success_rate: 1 } }))([records[0]]);
+  expect(await stored(review, 'reason')).toEqual({ old: 'Rude.' });
+  expect(await expire(review.database)).toEqual([]);
+  expect(await review.database.rows('SELECT reason FROM goldpan.judge_verdicts')).toEqual([{ reason: 'Rude.' }]);
+  await judgeCandidates(review.store, configFor(model));
+  expect((await stored(review, 'reason')).replayed).toContain('LOCKER_');
+});
+
 test('a broken model does not get the whole budget, and a hanging one does not hold up a shutdown', async () => {
   const { store } = await reviewContextWith(traces(14));
   const broken = await serve(() => says('Sure!'));
@@ -151,7 +167,9 @@ test("a draw is divided by the verdicts, takes its rate from people's labels, an
 }, async () => {
   const review = await reviewContextWith([...traces(90), ...traces(60, {}, 'bad')]);
   const { database } = review;
-  const rows = await database.rows('SELECT trace_id, trace_key, parts, content_hash FROM goldpan.traces');
+  const rows = await database.rows(
+    'SELECT trace_id, trace_key, configuration, parts, content_hash FROM goldpan.traces',
+  );
   // The model is exactly wrong.
   const verdicts = rows.map(({ trace_id, ...row }) => ({ ...row, verdict: /bad/.test(trace_id) ? 'pass' : 'fail' }));
   await insertRows(database, 'goldpan.judge_verdicts', verdicts);
