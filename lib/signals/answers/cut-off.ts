@@ -1,0 +1,49 @@
+import { isObject } from '../../domain/json.ts';
+import { vocabulary } from '../languages/index.ts';
+import { type Answer, endsTurn, type Run, type Sighting } from '../run.ts';
+
+const DANGLING = new Set(vocabulary('dangling'));
+const OUT_OF_TOKENS = /^(?:length|max_(?:output_)?tokens|model_length|token_limit)$/i;
+const ENDS_OPEN = /[\p{L}\d,(]/u;
+/** A list item, a heading, a table row or a labelled value needs no full stop. */
+const NO_SENTENCE = /^\s*(?:[-*•#|>]|\d+[.)])|(?:https?:|www\.|@|\/)\S*$|: [^.]{0,60}$/;
+const HAS_SENTENCE = /[\p{Ll}\d)][.!?]\s+\p{Lu}/u;
+const MIN_LAST_WORDS = 4;
+const READ_LENGTH = 400;
+
+function ranOutOfTokens(holder: unknown): boolean {
+  if (!isObject(holder)) return false;
+  const reason = holder.finish_reason ?? holder.finishReason ?? holder.stop_reason;
+  return typeof reason === 'string' && OUT_OF_TOKENS.test(reason);
+}
+
+function breaksOff(text: string): boolean {
+  if (text.includes('```') && (text.match(/^\s*```/gm)?.length ?? 0) % 2 === 1 && !text.endsWith('```')) return true;
+  if (/^\[?\s*\{\s*"/.test(text)) return !/[}\]]/.test(text.slice(-1)) && !text.includes('}\n');
+  if (!ENDS_OPEN.test(text.slice(-1))) return false;
+  const tail = text.slice(-READ_LENGTH);
+  const line = tail.slice(tail.lastIndexOf('\n') + 1);
+  const words = (line.split(/[.!?]\s/).at(-1) as string).split(' ');
+  if (words.length < MIN_LAST_WORDS)
+    return words.length < line.split(' ').length && DANGLING.has(words.at(-1) as string);
+  // Without a capital at its start, a text is in a style that has no full stops either.
+  if (!/^\P{Ll}/u.test(text)) return false;
+  if (line.endsWith(',') || DANGLING.has(words.at(-1) as string)) return true;
+  return !NO_SENTENCE.test(line) && HAS_SENTENCE.test(tail) && /\p{Ll}$/u.test(line);
+}
+
+function isCutOff({ trace, answers }: Run, answer: Answer): boolean {
+  const said = trace.messages[answer.message];
+  if (ranOutOfTokens(said)) return true;
+  if (answer === answers.at(-1)) {
+    const lastModelStep = trace.steps?.findLast((step) => isObject(step) && (step.kind ?? 'model') === 'model');
+    if (ranOutOfTokens(trace.metadata) || ranOutOfTokens(lastModelStep)) return true;
+  }
+  return said?.finish_reason !== 'stop' && breaksOff(answer.text.trimEnd());
+}
+
+export function cutOff(run: Run): Sighting[] {
+  return run.answers
+    .filter((answer) => endsTurn(run, answer) && isCutOff(run, answer))
+    .map(({ message }) => ({ message, isPlain: true }));
+}

@@ -1,0 +1,33 @@
+import { type Answer, between, type Run, type Sighting, succeeded } from '../run.ts';
+import { actsOf } from './agent-words.ts';
+
+const MIN_LENGTH = 20;
+/** A longer answer is more than a courtesy, even if it ends with one. */
+const COURTESY_LENGTH = 80;
+
+function isSame({ text: earlier }: Answer, { text }: Answer): boolean {
+  const [shorter, longer] = earlier.length <= text.length ? [earlier, text] : [text, earlier];
+  // The second may start with an apology.
+  return shorter.length >= MIN_LENGTH && shorter.length * 1.5 >= longer.length && longer.endsWith(shorter);
+}
+
+function hasReason(run: Run, earlier: Answer, answer: Answer): boolean {
+  const requests = between(run.requests, earlier.message, answer.message);
+  if (requests.length === 0) return true;
+  if (requests.some(({ phrases }) => phrases.some(({ kind }) => kind === 'wantsAgain' || kind === 'pleased')))
+    return true;
+  if (between(run.calls, earlier.message, answer.message).some((call) => call.kind.change && succeeded(call)))
+    return true;
+  const acts = actsOf(answer.text);
+  const isRoutine = acts.has('claimsSuccess') || acts.has('courtesies');
+  return isRoutine && !acts.has('admits') && answer.text.length <= COURTESY_LENGTH;
+}
+
+export function repeatedAnswer(run: Run): Sighting[] {
+  return run.answers
+    .filter((answer, index) => {
+      const earlier = run.answers[index - 1];
+      return earlier && isSame(earlier, answer) && !hasReason(run, earlier, answer);
+    })
+    .map(({ message }) => ({ message, isPlain: true }));
+}

@@ -1,0 +1,41 @@
+import { CODE } from '../../formats/answers/reasoning.ts';
+import { endsOf } from '../phrases/words.ts';
+import type { Answer, Run, Sighting } from '../run.ts';
+import { definedTools } from './definitions.ts';
+
+/** The markers of Hermes and Qwen, Llama, Mistral, DeepSeek, Harmony, Kimi, Granite, Gemma and ReAct. */
+const MARKER =
+  /<\/?(?:\w+:)?(?:tool_?(?:calls?|use|code)|function(?:_?calls?)?|invoke)[ =>]|\[TOOL_(?:CALLS|REQUEST)\]|<[|｜](?:python_tag|tool[_▁]call)|to=functions\.|^Action Input:|^functions\.\w+|^(?:calling|call) (?:tool|function):? \w+ ?[({]/im;
+const JSON_CALL =
+  /\{\s*"(?:name|tool|tool_name|function|action|recipient_name)": ?"[\w.-]+",\s*"(?:arguments|parameters|args|params|input|action_input|tool_input)":|\{\s*"(?:tool_calls|function_call)":/;
+/** The whole of a line, as in `get_weather(city="Rome")` or `[get_weather(city="Rome")]`. */
+const WRITTEN_CALL = /^[[`]?(?:print\()?([\w.]{3,80}) ?(?:\((?:\w+ ?=|\{|\)|["'])|\{").*[)}][\]`]?$/m;
+const ANY_CODE = new RegExp(CODE, 'g');
+/** The user wants to see a call, or code. */
+const ASKS_FOR_CODE = /json|example|format|schema|payload|code|script|function|python|syntax|\bapi\b|tool.call/i;
+const READ_LENGTH = 500;
+
+function isCall(run: Run, { text: whole, turn }: Answer): boolean {
+  // Each form holds one of these characters, and most answers hold none.
+  if (!/[<{_]|Action Input/.test(whole)) return false;
+  const text = endsOf(whole, READ_LENGTH);
+  if (MARKER.test(text) && MARKER.test(text.replace(ANY_CODE, ''))) return true;
+  const name = WRITTEN_CALL.exec(text)?.[1];
+  if (!name && !JSON_CALL.test(text) && !text.includes('```tool_')) return false;
+  const request = run.texts[run.requests[turn - 1]?.message ?? -1] ?? '';
+  if (ASKS_FOR_CODE.test(request.slice(0, READ_LENGTH))) return false;
+  const isWholeAnswer = name?.includes('_') && !text.trim().includes('\n');
+  return !name || isWholeAnswer || definedTools(run.trace).has(name.replace(/^.*\./, ''));
+}
+
+/** Some agents are built to write their calls as text. Then a result follows, or the prompt lays down the form. */
+function wasMeant({ trace, texts, requests }: Run, { message, turn }: Answer): boolean {
+  const next = trace.messages[message + 1];
+  if (next) return next.role !== 'assistant' && requests[turn]?.message !== message + 1;
+  return trace.messages[0]?.role !== 'assistant' && /Action Input|"action_input"/.test(texts[0] ?? '');
+}
+
+export function callAsText(run: Run): Sighting[] {
+  const answer = run.answers.find((candidate) => isCall(run, candidate) && !wasMeant(run, candidate));
+  return answer ? [{ message: answer.message, isPlain: true }] : [];
+}

@@ -1,0 +1,55 @@
+// Errors that a tool gives as plain text or as markup.
+import { vocabulary } from '../languages/index.ts';
+import { endsOf } from '../phrases/words.ts';
+import { NOTICE_LENGTH, phrasesInResult } from './result-words.ts';
+
+const ERROR = `(?:${vocabulary('errorFields').join('|')}|fatal|panic)`;
+const REASON =
+  'bad (?:request|gateway)|unauthori[sz]ed|forbidden|not (?:found|allowed|implemented)|conflict|too many|unprocessable|' +
+  'internal|(?:service )?(?:temporarily )?unavailable|(?:gateway|request) time|(?:client|server) error|error|payment req';
+
+const OPENS = new RegExp(
+  [
+    `(?:\\w{1,12} )?${ERROR}\\]? ?(?:[:!\\]]|[-–] |\\.?$)(?! ?(?:0|none|null|false|no)\\b)`,
+    `\\[${ERROR}\\]`,
+    `(?:\\w{1,12} )?${ERROR} (?:code:? )?[-(#]?\\d{3,5}\\b(?! (?:means|is|indicates))`,
+    `(?:https?(?:/[\\d.]+)?|status(?: code)?)[: ]{1,3}[45]\\d\\d\\b`,
+    `[45]\\d\\d[-: ]{1,3}(?:${REASON})`,
+    'traceback \\(most',
+    'exception in thread',
+    'npm err',
+  ]
+    .map((source) => `^[^\\w[]{0,6}${source}`)
+    .join('|'),
+  'i',
+);
+/** As in "Error fetching the page: no route". A title such as "Error handling" has no colon. */
+const OPENS_SENTENCE = new RegExp(`^\\W{0,6}${ERROR} [^\\n:.]{1,100}(?::|\\.?$)`, 'i');
+const EXCEPTION =
+  /^\W{0,6}[\w.$]{0,80}(?:[a-zA-Z](?:Error|Exception)|\.errors\.\w+)(?:[:(]|$| at )|^(?:ORA-\d|SQLSTATE)/;
+const MARKUP =
+  /<(?:\w+:)?(?:fault|\w*_error|error(?:response)?)(?:\s[^<>]{0,200}[^/<>])?>(?!\s*(?:<\/|(?:0|false|none|null)\s*<))|<(?:title|h1)>\s*(?:[45]\d\d |error)|<success>false|<status>(?:error|fail)/i;
+const COMMAND =
+  /(?:exit(?:ed)?(?: with)?|return|non-zero exit)[ _]?(?:code|status)\W{1,3}[1-9]|\b[1-9]\d* (?:failed|failing)(?:,| in |$|\n)|^(?:FAIL(?:ED)?\b|BUILD FAIL|Traceback \(most|fatal: )|: command not found/im;
+const SYSTEM_CODE =
+  /\b(?:ECONN[A-Z]+|ETIMEDOUT|ENOTFOUND|ENOENT|EACCES|EHOSTUNREACH|DEADLINE_EXCEEDED|PERMISSION_DENIED)\b/;
+
+/** Characters read at each end of a result. */
+const READ_LENGTH = 200;
+
+function isErrorNotice(text: string): boolean {
+  const isShort = text.length <= NOTICE_LENGTH;
+  const phrases = phrasesInResult(isShort ? text : (text.slice(0, READ_LENGTH / 2).split('\n')[0] as string));
+  if (phrases.some(({ kind }) => kind === 'nothingFound')) return false;
+  if (phrases.some(({ kind, start }) => kind === 'opensError' && start === 1)) return isShort || text.includes(':');
+  const isOneNotice = isShort && text.split('\n', 3).length < 3;
+  return isOneNotice && (phrases.some(({ kind }) => kind === 'error') || SYSTEM_CODE.test(text));
+}
+
+export function isErrorText(whole: string): boolean {
+  const text = whole.trim();
+  const opening = text.slice(0, READ_LENGTH);
+  if (text.startsWith('<') && MARKUP.test(text.slice(0, 3 * READ_LENGTH))) return true;
+  if (OPENS.test(opening) || EXCEPTION.test(opening) || OPENS_SENTENCE.test(opening)) return true;
+  return COMMAND.test(endsOf(text, READ_LENGTH)) || isErrorNotice(text);
+}

@@ -1,0 +1,57 @@
+import { groupBy } from '../../domain/collections.ts';
+import { has } from '../phrases/finder.ts';
+import { type Call, type Run, type Sighting, succeeded } from '../run.ts';
+import { phrasesInResult } from './result-words.ts';
+
+const LOOP = 3;
+/** So many tries are a failure even if the agent gets on afterwards. */
+const LONG_LOOP = 5;
+/** Waiting is given more time. */
+const LONG_WAIT = 10;
+
+const TIMESTAMP = /\d\d:\d\d:\d\d[.\d]*|\b1\d{9,12}\b|\b[\da-f]{8}-[-\da-f]{27}\b/g;
+const MAX_COMPARED_LENGTH = 2000;
+
+function isSameResult(a: Call, b: Call): boolean {
+  const [first, second] = [a.result?.text ?? '', b.result?.text ?? ''];
+  if (first === second || (a.result?.failed && b.result?.failed)) return true;
+  const isShort = Math.max(first.length, second.length) <= MAX_COMPARED_LENGTH;
+  return isShort && first.replace(TIMESTAMP, '') === second.replace(TIMESTAMP, '');
+}
+
+function isWaiting(call: Call): boolean {
+  return succeeded(call) && (call.kind.waits || has(phrasesInResult(call.result?.text ?? ''), 'pending'));
+}
+
+/** Failing again and again is a loop even where the arguments change. */
+const keyOf = (call: Call): string => (call.result?.failed ? call.tool : `${call.tool} ${call.arguments}`);
+
+function loopsIn(turn: readonly Call[]): Sighting[] {
+  const groups = [...groupBy(turn, keyOf).values()];
+  const lastNewCall = groups.findLast(([first]) => first && succeeded(first))?.[0]?.message ?? -1;
+  const firstTries = groups.map(([first]) => first?.message ?? -1);
+  return groups.flatMap((tries) => {
+    const [first, last] = [tries[0] as Call, tries.at(-1) as Call];
+    if (tries.length < LOOP || first.message === last.message || !last.result) return [];
+    if (!tries.every((call) => isSameResult(call, last))) return [];
+    if (isWaiting(last) && (tries.length < LONG_WAIT || last !== turn.at(-1))) return [];
+    // Running the tests after each new edit is work, whatever the tests say.
+    const didOtherWork = firstTries.some((at) => at > (tries.at(-2) as Call).message && at < last.message);
+    if (didOtherWork) return [];
+    const isPlain = tries.length >= LONG_LOOP || lastNewCall < last.message;
+    return [{ message: (tries[LOOP - 1] as Call).message, tool: last.tool, isPlain }];
+  });
+}
+
+/** Comparing calls takes time, so only this many of a turn's last calls are looked at. */
+const MAX_CALLS = 500;
+
+export function toolLoop({ calls }: Run): Sighting[] {
+  const found: Sighting[] = [];
+  for (let start = 0, end = 1; start < calls.length; end++) {
+    if (calls[end]?.turn === calls[start]?.turn) continue;
+    if (end - start >= LOOP) found.push(...loopsIn(calls.slice(Math.max(start, end - MAX_CALLS), end)));
+    start = end;
+  }
+  return found;
+}

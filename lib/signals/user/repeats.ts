@@ -1,0 +1,36 @@
+import { vocabulary } from '../languages/index.ts';
+import { has } from '../phrases/finder.ts';
+import { isBreak, toWord } from '../phrases/words.ts';
+import { between, type Request, type Run, type Sighting, succeeded } from '../run.ts';
+
+const FILLERS = new Set(vocabulary('fillers').map(toWord));
+const MIN_WORDS = 3;
+/** How many words longer or shorter a request may get when it is made again. */
+const MAX_GROWTH = 6;
+
+const counts = (word: number): boolean => !isBreak(word) && !FILLERS.has(word);
+
+/** One other word can make another request: the weather in Paris, and then in Madrid. */
+function isSameRequest({ words: earlier }: Request, { words }: Request): boolean {
+  return (
+    Math.abs(words.length - earlier.length) <= MAX_GROWTH &&
+    words.every((word) => earlier.includes(word) || !counts(word)) &&
+    earlier.every((word) => words.includes(word) || !counts(word)) &&
+    words.filter(counts).length >= MIN_WORDS
+  );
+}
+
+function asksAgain(run: Run, earlier: Request | undefined, request: Request): boolean {
+  if (!earlier || !isSameRequest(earlier, request)) return false;
+  if (request.phrases.some(({ kind }) => kind === 'wantsAgain' || kind === 'agrees' || kind === 'pleased'))
+    return false;
+  const wasAnswered = between(run.answers, earlier.message, request.message).length > 0;
+  const calls = between(run.calls, earlier.message, request.message);
+  return wasAnswered && !calls.some((call) => call.kind.change && succeeded(call));
+}
+
+export function userRepeats(run: Run): Sighting[] {
+  return run.requests
+    .filter((request, index) => has(request.phrases, 'saidBefore') || asksAgain(run, run.requests[index - 1], request))
+    .map(({ message }) => ({ message, isPlain: true }));
+}
