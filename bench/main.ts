@@ -13,6 +13,7 @@ import { printSummary } from './support/report.ts';
 const BESIDE_PEERS = {
   ingest: 'a file of traces, beside a thread that only parses it',
   otlp: 'OTLP in, stored out, beside the OpenTelemetry Collector and Arize Phoenix',
+  signals: 'failures found with no labels, beside length alone, and the time that takes',
   privacy: 'the filter, beside Presidio',
   similarity: 'near-duplicate search, beside datasketch',
   topics: '`discover`, beside BERTopic',

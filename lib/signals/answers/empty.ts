@@ -1,3 +1,4 @@
+import type { Message } from '../../domain/trace.ts';
 import { splitReasoning } from '../../formats/answers/reasoning.ts';
 import { type Answer, endsTurn, type Run, type Sighting } from '../run.ts';
 
@@ -7,7 +8,7 @@ const MAY_BE_REASONING = /^\s*[<[◁]/;
 function isEmpty({ trace }: Run, { text, message }: Answer): boolean {
   if (MAY_BE_REASONING.test(text) && splitReasoning(text).isOnlyReasoning) return true;
   if (!NOTHING.test(text)) return false;
-  const { content, audio, refusal } = trace.messages[message] ?? {};
+  const { content, audio, refusal } = trace.messages[message] as Message;
   const hasAttachment = Array.isArray(content) && content.some(({ type }) => type !== 'text');
   return !hasAttachment && !audio && !refusal;
 }
