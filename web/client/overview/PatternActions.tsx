@@ -86,7 +86,7 @@ function FailureModeButton({ id }: { id: string }): ReactNode {
         <Picker
           title="Failure mode"
           choices={[...modes, { name: 'None', value: '' }]}
-          onPick={(failure_mode) => setMode.mutate({ id, failure_mode }, reported('Saved.'))}
+          onPick={(failure_mode) => setMode.mutate({ id, failure_mode }, reported('The failure mode is set.'))}
           onClose={close}
         />
       )}
