@@ -84,10 +84,12 @@ function ExampleView({ pattern, example, box }: { pattern: Pattern; example: Exa
         <span className="muted clip grow">
           {[dateTime(timestamp), agent, prompt_version, topic].filter(Boolean).join(' · ')}
         </span>
-        <Link className="button quiet" to={`/traces/${trace_key}?${toSearch({ pattern: pattern.id })}`}>
-          Open
-        </Link>
-        {useHasRole('curate') && !holdout && opening && <StartCase pattern={pattern} example={example} />}
+        <span className="row">
+          <Link className="button quiet" to={`/traces/${trace_key}?${toSearch({ pattern: pattern.id })}`}>
+            Open
+          </Link>
+          {useHasRole('curate') && !holdout && opening && <StartCase pattern={pattern} example={example} />}
+        </span>
       </div>
       <p className="preview">
         <span className="muted">User: </span>

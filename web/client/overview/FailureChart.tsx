@@ -101,7 +101,11 @@ export function FailureChart({ overview }: { overview: Overview }): ReactNode {
     </p>
   );
   return (
-    <Card title="Failure rate" note="Of all traces, whether or not they were kept." actions={legend}>
+    <Card
+      title="Failure rate"
+      note="Of all traces, kept or not. A suspect shows signs of failure that nobody has confirmed."
+      actions={legend}
+    >
       <BarChart
         responsive
         width="100%"
@@ -109,7 +113,7 @@ export function FailureChart({ overview }: { overview: Overview }): ReactNode {
         data={[...timeline]}
         maxBarSize={56}
         barCategoryGap="14%"
-        margin={{ top: 28, right: 16, left: 4 }}
+        margin={{ top: 28, right: 20, left: 4 }}
         title="Share of traces that failed or are suspect, over time"
       >
         <CartesianGrid {...GRID} />

@@ -9,7 +9,7 @@ import { Card } from '../ui/layout.tsx';
 import { Badge, Empty, Loaded } from '../ui/status.tsx';
 import { type Column, Table } from '../ui/Table.tsx';
 import { estimate, failureModeText, isAlarming, linkName, ModelTitleBadge, TrendBadge } from './pattern-parts.tsx';
-import { Sparkline } from './Sparkline.tsx';
+import { highestOf, Sparkline } from './Sparkline.tsx';
 
 type Row = Output<'patterns'>['patterns'][number];
 
@@ -35,7 +35,11 @@ function Title({ pattern }: { pattern: Row }): ReactNode {
             with {linkName(link)}
           </Badge>
         ))}
-        {cases.length === 0 && <span className="narrow-only">No case</span>}
+        {cases.length === 0 && (
+          <span className="narrow-only">
+            <Badge>no case</Badge>
+          </span>
+        )}
         <span className="clip">{about.filter(Boolean).join(' · ')}</span>
       </p>
     </>
@@ -47,9 +51,13 @@ function Guard({ pattern: { cases, draft_cases } }: { pattern: Row }): ReactNode
   return <span className="muted">{draft_cases.length > 0 ? 'Only a draft' : 'No case'}</span>;
 }
 
-const COLUMNS: readonly Column<Row>[] = [
+const columnsFor = (top: number): Column<Row>[] => [
   { name: 'Pattern', kind: 'fill', cell: (row) => <Title pattern={row} /> },
-  { name: 'Over time', optional: true, cell: (row) => <Sparkline shares={row.shares} isAlarming={isAlarming(row)} /> },
+  {
+    name: 'Over time',
+    optional: true,
+    cell: (row) => <Sparkline shares={row.shares} top={top} isAlarming={isAlarming(row)} />,
+  },
   { name: 'Trend', kind: 'tight', cell: (row) => <TrendBadge pattern={row} /> },
   { name: 'Traces', kind: 'number', cell: (row) => estimate(row.estimated_traces, row.traces) },
   { name: 'Guarded by', kind: 'tight', optional: true, cell: (row) => <Guard pattern={row} /> },
@@ -102,7 +110,15 @@ export function PatternsCard({ overview }: { overview: Overview }): ReactNode {
       .filter(({ cases }) => view !== 'without_a_case' || cases.length === 0)
       .sort((a, b) => Number(isAlarming(b)) - Number(isAlarming(a)));
     if (rows.length > 0)
-      return <Table key={view} rows={rows} columns={COLUMNS} keyOf={({ id }) => id} pageSize={ROWS_SHOWN} />;
+      return (
+        <Table
+          key={view}
+          rows={rows}
+          columns={columnsFor(highestOf(rows))}
+          keyOf={({ id }) => id}
+          pageSize={ROWS_SHOWN}
+        />
+      );
     return view ? <Empty title="None">No pattern is in this view.</Empty> : <NoPatterns overview={overview} />;
   }
   return (

@@ -4,12 +4,18 @@ import { Area, AreaChart, YAxis } from 'recharts';
 interface SparklineProps {
   /** Oldest first. A null is a time with no traffic. */
   shares: readonly (number | null)[];
+  /** The share at its top. By default its own highest. */
+  top?: number;
   isAlarming?: boolean;
   isLarge?: boolean;
 }
 
-/** The shape of a share over time, on a scale of its own. The figures always stand beside it as text. */
-export function Sparkline({ shares, isAlarming, isLarge }: SparklineProps): ReactNode {
+/** Charts in one column share this as their top, so that the noise of a small one does not look like a rise. */
+export const highestOf = (rows: readonly Pick<SparklineProps, 'shares'>[]): number =>
+  Math.max(0, ...rows.map(({ shares }) => Math.max(...shares.map(Number))));
+
+/** The shape of a share over time. The figures always stand beside it as text. */
+export function Sparkline({ shares, top = highestOf([{ shares }]), isAlarming, isLarge }: SparklineProps): ReactNode {
   const colour = isAlarming ? 'var(--chart-bad)' : 'var(--chart-second)';
   return (
     <div aria-hidden>
@@ -20,7 +26,7 @@ export function Sparkline({ shares, isAlarming, isLarge }: SparklineProps): Reac
         margin={{ top: 3, right: 2, bottom: 2, left: 2 }}
         accessibilityLayer={false}
       >
-        <YAxis hide domain={[0, (most: number) => most || 1]} />
+        <YAxis hide domain={[0, top || 1]} />
         <Area
           dataKey="share"
           type="monotone"

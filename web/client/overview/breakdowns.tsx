@@ -7,7 +7,7 @@ import { Card, Meter } from '../ui/layout.tsx';
 import { Empty } from '../ui/status.tsx';
 import { type Column, Table } from '../ui/Table.tsx';
 import { estimate } from './pattern-parts.tsx';
-import { Sparkline } from './Sparkline.tsx';
+import { highestOf, Sparkline } from './Sparkline.tsx';
 
 const ROWS_SHOWN = 8;
 
@@ -64,9 +64,9 @@ export function TopicsCard({ topics }: { topics: readonly Topic[] }): ReactNode 
   );
 }
 
-const MODE_COLUMNS: readonly Column<FailureMode>[] = [
+const modeColumns = (top: number): Column<FailureMode>[] => [
   { name: 'Failure mode', kind: 'fill', cell: ({ mode }) => sentenceCase(mode) },
-  { name: 'Over time', optional: true, cell: ({ shares }) => <Sparkline shares={shares} /> },
+  { name: 'Over time', optional: true, cell: ({ shares }) => <Sparkline shares={shares} top={top} /> },
   {
     name: 'Labelled',
     kind: 'number',
@@ -80,7 +80,7 @@ export function FailureModesCard({ modes }: { modes: readonly FailureMode[] }): 
   return (
     <Card title="Failure modes" note="As reviewers gave them, to a trace or to its whole pattern.">
       {modes.length > 0 ? (
-        <Table rows={modes} columns={MODE_COLUMNS} keyOf={({ mode }) => mode} pageSize={ROWS_SHOWN} />
+        <Table rows={modes} columns={modeColumns(highestOf(modes))} keyOf={({ mode }) => mode} pageSize={ROWS_SHOWN} />
       ) : (
         <Empty title="None has been given yet" link={['/review', 'Open the queue']}>
           Give a pattern a failure mode, or label traces in the queue.

@@ -11,7 +11,7 @@ import {
   UserRound,
 } from 'lucide-react';
 import { type ReactNode, useLayoutEffect, useState } from 'react';
-import { NavLink, Outlet, useLocation, useNavigate, useRouteError } from 'react-router';
+import { Link, Outlet, useLocation, useNavigate, useRouteError } from 'react-router';
 import { CHOSEN_NAME, useApi, useChange, useSession } from '../api.ts';
 import logo from '../logo.svg';
 import { Field } from '../ui/controls.tsx';
@@ -125,6 +125,7 @@ export function Shell(): ReactNode {
   const navigate = useNavigate();
   const [isPickingPage, setPickingPage] = useState(false);
   const section = useLocation().pathname.split('/')[1];
+  const current = section === 'patterns' ? '/overview' : `/${section}`;
   useLayoutEffect(() => void document.getElementById('content')?.scrollTo(0, 0), [section]);
   useShortcut('goTo', () => setPickingPage(true));
   useShortcut('theme', switchTheme);
@@ -142,10 +143,10 @@ export function Shell(): ReactNode {
         </span>
         <nav aria-label="Pages">
           {PAGES.map(({ name, value, Icon }) => (
-            <NavLink key={name} to={value} className="button quiet">
+            <Link key={name} to={value} className="button quiet" aria-current={value === current ? 'page' : undefined}>
               <Icon />
               {name}
-            </NavLink>
+            </Link>
           ))}
         </nav>
         <DialogButton label="Shortcuts" look="quiet" shortcut="help">

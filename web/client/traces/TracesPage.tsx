@@ -18,7 +18,12 @@ function Summary({ row }: { row: CandidateRow }): ReactNode {
       <Link className="plain" to={{ pathname: `/traces/${row.trace_key}`, search }}>
         <Opening row={row} />
       </Link>
-      <p className="muted small clip">{about.join(' · ')}</p>
+      <p className="muted small clip">
+        <span className="narrow-only">
+          <Status of={row.stratum} />{' '}
+        </span>
+        {about.join(' · ')}
+      </p>
     </>
   );
 }
@@ -26,7 +31,7 @@ function Summary({ row }: { row: CandidateRow }): ReactNode {
 const COLUMNS: readonly Column<CandidateRow>[] = [
   { name: 'The user says', kind: 'fill', cell: (row) => <Summary row={row} /> },
   { name: 'Review', kind: 'tight', optional: true, cell: (row) => <ReviewState row={row} /> },
-  { name: 'Stratum', kind: 'tight', cell: (row) => <Status of={row.stratum} /> },
+  { name: 'Stratum', kind: 'tight', optional: true, cell: (row) => <Status of={row.stratum} /> },
   { name: 'Risk', kind: 'number', optional: true, cell: (row) => row.risk.toFixed(2) },
   {
     name: 'Time',
