@@ -59,6 +59,25 @@ test('the first screen says that a prompt change brought a new failure', async (
   await page.waitForURL(/\/traces\?from=2024-03-09T00.*to=2024-03-09T23/);
 });
 
+// A running server groups failures within seconds, and has no model here. So these two answers are altered on their way.
+test("ungrouped failures say what to do, and a model's words are shown as a model's", async () => {
+  const page = await open('/');
+  const alter = (name, change) =>
+    page.route(`**/api/workbench/${name}?*`, async (route) => {
+      await route.fulfill({ json: change(await (await route.fetch()).json()) });
+    });
+  const byModel = { title_by: 'model', failure_mode: 'crash', failure_mode_by: 'model' };
+  await alter('patterns', (list) => ({ ...list, patterns: list.patterns.map((one) => ({ ...one, ...byModel })) }));
+  await page.reload();
+  await sees(page.getByRole('article'), 'title by a model');
+  await sees(card(page, 'Patterns'), 'crash, says a model');
+
+  await alter('patterns', () => ({ patterns: [], total: 0 }));
+  await alter('overview', ({ overview }) => ({ overview: { ...overview, has_looked_for_patterns: false } }));
+  await page.reload();
+  await sees(card(page, 'Patterns'), 'goldpan discover');
+});
+
 test('a pattern shows its failing step, and one action labels a selection', async () => {
   const page = await open('/');
   await click(page, 'See the examples', 'link');

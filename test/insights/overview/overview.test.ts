@@ -4,7 +4,9 @@ import { labelCandidate, labelCandidates, undoLabel } from '../../../evals/revie
 import { claim, release } from '../../../evals/review/queue.ts';
 import { candidateRow, searchCandidates } from '../../../evals/review/search.ts';
 import { forget } from '../../../governance/erasure/forget.ts';
-import { overviewOf } from '../../../insights/overview/overview.ts';
+import { discover } from '../../../insights/discover.ts';
+import { overviewOf, withInterval } from '../../../insights/overview/overview.ts';
+import { NO_MODEL } from '../../../insights/topics/model.ts';
 import { DAY_MS } from '../../../lib/domain/time.ts';
 import { reviewContextWith } from '../../evals/review/support.ts';
 import { sharedStore } from '../../support/store.ts';
@@ -105,4 +107,29 @@ describe("reviewers' labels", () => {
     await undoLabel(review, 'fine-0-0', 'me');
     expect((await searchCandidates(review, { stratum: 'suspect' })).rows).toMatchObject([{ verdict: '', revision: 2 }]);
   });
+});
+
+test('a found topic is weighted up from its sample, and has an interval', async () => {
+  const asking = (index) =>
+    trace(
+      `lock-${index}`,
+      { timestamp: '2024-03-05T12:00:00Z', outcome: index < 20 ? 'failure' : 'success' },
+      'my bicycle lock is stuck',
+    );
+  await review.push(Array.from({ length: 100 }, (_, index) => asking(index)));
+  expect((await overview()).has_looked_for_patterns).toBe(false);
+  await discover(review.store, review.config, { name: NO_MODEL });
+
+  const { topics, has_looked_for_patterns } = await overview();
+  const found = topics.find(({ name }) => /bicycle|lock|stuck/.test(name));
+  const { total: keptSuccesses } = await searchCandidates(review, { topic: found.name, stratum: 'success' });
+  expect(found).toMatchObject({ failures: 20, traces: 20 + 4 * keptSuccesses });
+  expect(found.interval.low).toBeLessThan(0.2);
+  expect(found.interval.high).toBeGreaterThan(0.2);
+  expect(has_looked_for_patterns).toBe(true);
+});
+
+test('a topic of which only failures were kept is not certain to fail', () => {
+  const { interval } = withInterval({ counted: 8, traces: 8, failures: 8, suspects: 0, sample_weight: 20 });
+  expect(interval).toEqual({ low: expect.closeTo(0.1, 2), high: expect.closeTo(1) });
 });

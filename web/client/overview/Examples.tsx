@@ -36,7 +36,7 @@ export function StartCase({
   return (
     <Link
       className={isMain ? 'button primary' : 'button quiet'}
-      to={`/review/${example.trace_key}`}
+      to={`/review/${example.trace_key}?${toSearch({ pattern: pattern.id })}`}
       state={startOf(pattern, example)}
     >
       <Scissors /> Start a case
@@ -60,6 +60,11 @@ const SPEAKERS: Readonly<Record<string, string>> = {
   tool: 'a tool',
   function: 'a tool',
 };
+
+/** The server cuts the user's words a little past this length, even within a word. */
+const SHOWN_LETTERS = 280;
+const withEllipsis = (text: string): string =>
+  text.length > SHOWN_LETTERS ? `${text.slice(0, SHOWN_LETTERS).replace(/\s\S*$/, '')} …` : text;
 
 function ExampleView({ pattern, example, box }: { pattern: Pattern; example: Example; box: ReactNode }): ReactNode {
   const {
@@ -93,7 +98,7 @@ function ExampleView({ pattern, example, box }: { pattern: Pattern; example: Exa
       </div>
       <p className="preview">
         <span className="muted">User: </span>
-        <WithPseudonyms brief text={opening ? example.said : 'No message'} />
+        <WithPseudonyms brief text={opening ? withEllipsis(example.said) : 'No message'} />
       </p>
       {step && (
         <div className="failing-step">

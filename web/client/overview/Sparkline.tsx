@@ -14,8 +14,12 @@ interface SparklineProps {
 export const highestOf = (rows: readonly Pick<SparklineProps, 'shares'>[]): number =>
   Math.max(0, ...rows.map(({ shares }) => Math.max(...shares.map(Number))));
 
+/** One tall chart must not flatten the rest of its column. */
+const MOST_SHRINKING = 3;
+
 /** The shape of a share over time. The figures always stand beside it as text. */
-export function Sparkline({ shares, top = highestOf([{ shares }]), isAlarming, isLarge }: SparklineProps): ReactNode {
+export function Sparkline({ shares, top = 0, isAlarming, isLarge }: SparklineProps): ReactNode {
+  const own = highestOf([{ shares }]);
   const colour = isAlarming ? 'var(--chart-bad)' : 'var(--chart-second)';
   return (
     <div aria-hidden>
@@ -26,7 +30,7 @@ export function Sparkline({ shares, top = highestOf([{ shares }]), isAlarming, i
         margin={{ top: 3, right: 2, bottom: 2, left: 2 }}
         accessibilityLayer={false}
       >
-        <YAxis hide domain={[0, top || 1]} />
+        <YAxis hide domain={[0, Math.min(Math.max(top, own), own * MOST_SHRINKING) || 1]} />
         <Area
           dataKey="share"
           type="monotone"
