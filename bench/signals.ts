@@ -4,6 +4,7 @@ import { type TraceRecord, traceSchema } from '../lib/domain/trace.ts';
 import { assess, SUSPECT_RISK } from '../lib/signals/signals.ts';
 import { auc } from '../lib/statistics/ranking.ts';
 import { type Example, readExamples } from './signals/examples.ts';
+import { benchLearned } from './signals/learned.ts';
 import type { Bench, Benchmark } from './support/benchmark.ts';
 import { readRows, readTraces } from './support/data.ts';
 import { figure, printTable } from './support/report.ts';
@@ -124,4 +125,5 @@ export const benchmark: Benchmark = async (bench) => {
   benchRuns(bench);
   benchExamples(bench);
   benchSpeed(bench);
+  await benchLearned(bench);
 };

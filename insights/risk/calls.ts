@@ -1,6 +1,7 @@
 // What the agent did with its tools, in a form that can be compared between runs.
-import { isObject, tryJson } from '../../lib/domain/json.ts';
-import type { Message } from '../../lib/domain/trace.ts';
+import { isObject } from '../../lib/domain/json.ts';
+import type { Run } from '../../lib/signals/run.ts';
+import { spellingsOf } from '../../lib/signals/tools/kinds.ts';
 
 export interface Call {
   readonly tool: string;
@@ -19,10 +20,10 @@ const READING_VERBS = new Set(
   'get find search list look lookup read fetch query check calculate think retrieve view show describe'.split(' '),
 );
 
-const onlyReads = (tool: string): boolean =>
-  tool.split(/[^a-zA-Z]+|(?<=[a-z])(?=[A-Z])/).some((word) => READING_VERBS.has(word.toLowerCase()));
+/** Unlike the signals, this takes a tool whose name says nothing for a change, since runs that differ in it are telling. */
+const onlyReads = (tool: string): boolean => spellingsOf(tool).some((word) => READING_VERBS.has(word));
 
-function valuesIn(json: string): Call['values'] {
+function valuesIn(input: unknown): Call['values'] {
   const values: [string, string][] = [];
   function visit(field: string, value: unknown, depth: number): void {
     if (values.length >= MAX_VALUES || depth > MAX_DEPTH) return;
@@ -30,25 +31,14 @@ function valuesIn(json: string): Call['values'] {
     else if (isObject(value)) for (const [key, item] of Object.entries(value)) visit(key, item, depth + 1);
     else if (String(value).length <= MAX_VALUE_LENGTH) values.push([field, String(value)]);
   }
-  visit('', tryJson(json) ?? {}, 0);
+  visit('', input, 0);
   return values;
 }
 
-/** `errors` holds the places of the results that are errors. */
-export function callsIn(messages: readonly Message[], errors: ReadonlySet<number>): Call[] {
-  const calls: { id: string | undefined; tool: string; json: string; failed?: boolean }[] = [];
-  for (const [place, { role, tool_calls = [], tool_call_id }] of messages.entries()) {
-    for (const { id, function: called } of tool_calls) {
-      if (called && calls.length < MAX_CALLS) calls.push({ id, tool: called.name, json: called.arguments });
-    }
-    if (role !== 'tool') continue;
-    const waiting = calls.filter(({ failed }) => failed === undefined);
-    const answered = waiting.find(({ id }) => id === tool_call_id) ?? waiting[0];
-    if (answered) answered.failed = errors.has(place);
-  }
-  return calls.map(({ tool, json, failed }) => ({
+export function callsIn({ calls }: Run): Call[] {
+  return calls.slice(0, MAX_CALLS).map(({ tool, kind, input, result }) => ({
     tool,
-    values: valuesIn(json),
-    isChange: !failed && !onlyReads(tool),
+    values: valuesIn(input ?? {}),
+    isChange: !result?.failed && (kind.change !== undefined || !onlyReads(tool)),
   }));
 }

@@ -13,7 +13,7 @@ export const MODEL_FORMAT = 1;
  * learned, so that a few labels start from the signals. `weight` is how freely the labels may change that.
  */
 export const MEASURES = [
-  { name: 'signals', prior: 0.04, weight: 0.005 },
+  { name: 'signals', prior: 0.06, weight: 0.005 },
   { name: 'dissent', prior: 0.04, weight: 0.005 },
   { name: 'rivalry', prior: 0.03, weight: 0.005 },
   ...COUNTS.map((name) => ({ name, prior: 0, weight: 0.004 })),

@@ -3,7 +3,9 @@ import { groupBy, sumOf } from '../../lib/domain/collections.ts';
 import { textOf } from '../../lib/domain/conversation.ts';
 import { hashWord } from '../../lib/domain/hash.ts';
 import type { TraceRecord } from '../../lib/domain/trace.ts';
-import { assess, findSignals } from '../../lib/signals/signals.ts';
+import { riskOf } from '../../lib/signals/risk.ts';
+import { readRun } from '../../lib/signals/run.ts';
+import { sightingsIn } from '../../lib/signals/signals.ts';
 import { type Call, callsIn } from './calls.ts';
 
 /** The ways of looking at a trace, each a bag of terms, and how much each counts when two traces are compared. */
@@ -71,14 +73,14 @@ function shapeOf({ tool, values }: Call): string[] {
 const assignments = ({ tool, values }: Call): string[] => values.map(([field, value]) => `${tool} ${field}=${value}`);
 
 /** The outcome, error, feedback, topic and metadata are never read, since any of them may give the answer away. */
-export function readTrace({ messages, tools, retrievals, agent, model, prompt_version }: TraceRecord): Reading {
-  const conversation = { trace_id: '', messages, tools, retrievals };
-  const findings = findSignals(conversation);
-  const errors = new Set(findings.flatMap(({ signal, message }) => (signal === 'tool_error' ? message : [])));
+export function readTrace(trace: TraceRecord): Reading {
+  const { messages, tools, retrievals, session_id, agent, model, prompt_version } = trace;
+  const run = readRun({ trace_id: '', messages, tools, retrievals, session_id });
+  const findings = sightingsIn(run);
   const textsOf = (wanted: string): string[] => messages.flatMap((one) => (one.role === wanted && textOf(one)) || []);
   const [asked, answers] = [textsOf('user'), textsOf('assistant')];
   const documents = retrievals?.flatMap((one) => one.documents.map(({ text = '' }) => text)) ?? [];
-  const calls = callsIn(messages, errors);
+  const calls = callsIn(run);
   const changes = calls.filter(({ isChange }) => isChange);
   const hundredsIn = (texts: readonly string[]): number => sumOf(texts, ({ length }) => length) / 100;
   return {
@@ -99,12 +101,12 @@ export function readTrace({ messages, tools, retrievals, agent, model, prompt_ve
       asked.length,
       calls.length,
       changes.length,
-      errors.size,
+      run.calls.filter(({ result }) => result?.failed).length,
       hundredsIn(asked),
       hundredsIn(answers),
     ],
     changes,
-    signalsRisk: assess(conversation).risk,
+    signalsRisk: riskOf(run, findings),
   };
 }
 

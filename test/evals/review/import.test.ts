@@ -81,7 +81,9 @@ test("an import is filtered, repeatable and undoable, and guarantee 13: a model'
   expect(await undoLabel(review, 't-0', 'you')).toMatchObject({ label: { verdict: 'failure', reviewer: 'me' } });
 });
 
-test('`case new` labels its trace a failure, unless it has a label or is told not to', async () => {
+test('`case new` labels its trace a failure, unless it has a label or is told not to', {
+  tags: ['large'],
+}, async () => {
   const { run, ingest, sql, write } = project();
   await ingest(traces(3, { outcome: 'failure' }));
   expect(await run(['review', 'import', write('a.csv', 'trace_id,verdict\nt-1,fine')])).toMatchObject({ status: 0 });

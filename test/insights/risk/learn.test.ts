@@ -66,7 +66,7 @@ test("it learns from outcomes, feedback and people's labels, and never from a mo
   expect((await risks(review))['new-good-1']).toBe((await risks(review, 'trace_facts'))['new-good-1']);
 });
 
-test("with one class or random outcomes, the signals' ranking stays", async () => {
+test("with one class or random outcomes, the signals' ranking stays", { tags: ['large'] }, async () => {
   const review = await reviewContextWith(runs('bad', 24, () => withOutcome(true)));
   expect(await learn(review.database)).toMatchObject({ status: 'too_few', failures: 24, successes: 0 });
   await review.push(runs('any', 60, (_, i) => withOutcome(coin(i))));
