@@ -1,29 +1,15 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { join } from 'node:path';
 import { fastify } from 'fastify';
 import { stringify } from 'yaml';
 import type { Benchmark } from './support/benchmark.ts';
-import { execute, goldpan } from './support/commands.ts';
-import { fromCondaForge, installed } from './support/peers.ts';
+import { goldpan } from './support/commands.ts';
+import { installPromptfoo, PROMPTFOO_VERSION } from './support/promptfoo.ts';
 import { figure, printTable } from './support/report.ts';
 import { median, type Timed } from './support/timing.ts';
 
 const [TRIALS, RUNS] = [5, 3];
-const VERSION = '0.126.0';
-const PROMPTFOO = `promptfoo ${VERSION}`;
-
-const environmentOf = (home: string): NodeJS.ProcessEnv => ({
-  PATH: join(home, 'node/bin') + delimiter + process.env.PATH,
-  PROMPTFOO_DISABLE_TELEMETRY: '1',
-  PROMPTFOO_DISABLE_UPDATE: '1',
-  PROMPTFOO_DISABLE_SHARING: '1',
-});
-
-async function installPeer(home: string): Promise<void> {
-  if (Number.parseInt(process.versions.node, 10) < 24) await fromCondaForge(join(home, 'node'), ['nodejs>=24']);
-  const install = ['npm', 'install', '--prefix', home, '--no-audit', '--ignore-scripts', `promptfoo@${VERSION}`];
-  await execute(install, { env: environmentOf(home) });
-}
+const PROMPTFOO = `promptfoo ${PROMPTFOO_VERSION}`;
 
 function writeInputs(folder: string, cases: number, seed: number): void {
   const orders = Array.from({ length: cases }, (_, i) => String(40_000 + seed + i));
@@ -41,7 +27,7 @@ function writeInputs(folder: string, cases: number, seed: number): void {
 
 /** Either side exits with 0 only if every trial passed. */
 export const benchmark: Benchmark = async ({ folder, seed, sized, report }) => {
-  const home = await installed(`promptfoo@${VERSION}`, installPeer);
+  const promptfoo = await installPromptfoo();
   const cases = sized(1000);
   writeInputs(folder, cases, seed);
 
@@ -53,12 +39,7 @@ export const benchmark: Benchmark = async ({ folder, seed, sized, report }) => {
     timeOf(() => goldpan([...run, '--data', newStore(), ...target], { cwd: folder }));
 
   const evaluate = `eval --repeat ${TRIALS} --max-concurrency 8 --no-cache --no-table --no-progress-bar`.split(' ');
-  const theirs = await timeOf(() =>
-    execute([join(home, 'node_modules/.bin/promptfoo'), ...evaluate], {
-      cwd: folder,
-      env: { ...environmentOf(home), PROMPTFOO_CONFIG_DIR: newStore() },
-    }),
-  );
+  const theirs = await timeOf(() => promptfoo(evaluate, { cwd: folder, store: newStore() }));
   const ours = await timeGoldpan('--module', 'echo.mjs');
   const server = fastify().post<{ Body: { messages: { content: string }[] } }>('/v1/chat/completions', ({ body }) => ({
     choices: [{ message: { role: 'assistant', content: body.messages.at(-1)?.content } }],

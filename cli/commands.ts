@@ -38,7 +38,11 @@ export const COMMANDS: readonly CommandEntry[] = [
     load: () => import('./commands/contamination.ts'),
   },
   { name: 'patterns', summary: 'rank the ways in which the agent fails', load: () => import('./commands/patterns.ts') },
-  { name: 'judge', summary: 'have a model judge the riskiest candidates', load: () => import('./commands/judge.ts') },
+  {
+    name: 'judge',
+    summary: "judge production with a model, or check a run's judge",
+    load: () => import('./commands/judge.ts'),
+  },
   { name: 'review', summary: 'label candidates, or draw a random batch', load: () => import('./commands/review.ts') },
   { name: 'learn', summary: 'rank candidates by what is known to fail', load: () => import('./commands/learn.ts') },
   { name: 'case', summary: 'cut, check and keep evaluation cases', load: () => import('./commands/case.ts') },

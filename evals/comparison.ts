@@ -122,6 +122,10 @@ function refuseUnlike(a: Run, b: Run): void {
     const judges = `${a.judge_version} and ${b.judge_version}`;
     throw new UsageError(`Scores of two judges (${judges}) do not compare. ${offer}`);
   }
+  if (a.user_version !== b.user_version) {
+    const users = `${a.user_version || 'none'} and ${b.user_version || 'none'}`;
+    throw new UsageError(`Scores with two simulated users (${users}) do not compare. ${offer}`);
+  }
 }
 
 function isSameTest(before: CaseResult, after: CaseResult): boolean {

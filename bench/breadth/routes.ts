@@ -6,7 +6,8 @@ import { asRecords, send, type Traffic } from '../support/send.ts';
 import { secondsOf, until } from '../support/timing.ts';
 import { benchTraces } from '../support/traces.ts';
 
-type Name = QueryName | ChangeName;
+/** A ruling needs a run with a judge, which these benchmarks lack. */
+type Name = Exclude<QueryName | ChangeName, 'run/rule'>;
 type Answers = { [N in Name]: Output<N> };
 
 const TRACES_SENT = 50;

@@ -10,6 +10,7 @@ import { EXIT } from '../failure.ts';
 import { positive } from '../options.ts';
 import { showProgress } from '../progress.ts';
 import { count, lines, paragraphs, printable, spaced, table } from '../text.ts';
+import { defineAlign, defineRuling } from './judge-checks.ts';
 
 function statusText({ judge_version, requests_today, daily_budget, waiting, verdicts }: JudgeStatus): string {
   const rows = verdicts.map(({ verdict, problem, candidates, labelled_failure, labelled_fine }) => [
@@ -80,4 +81,7 @@ export function define(command: Command): void {
     command.command('run').description('send the riskiest candidates to the production judge, within its budget'),
   );
   defineStatus(command.command('status').description("count the production judge's verdicts and requests"));
+  defineRuling(command.command('confirm').description("agree with a judge's verdict in a run"), true);
+  defineRuling(command.command('overrule').description("reverse a judge's verdict in a run"), false);
+  defineAlign(command.command('align').description("score a run's judge against people's verdicts"));
 }

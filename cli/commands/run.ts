@@ -39,12 +39,13 @@ function addPlanOptions(command: Command): void {
     .optionsGroup('Target, one of:')
     .option('--base-url <url>', 'an OpenAI-compatible endpoint; its key is GOLDPAN_API_KEY or OPENAI_API_KEY')
     .option('--agent-url <url>', 'an HTTP agent')
-    .option('--command <line>', 'a command, started once a trial')
+    .option('--command <line>', 'a command, started once for each turn')
     .option('--module <file>', 'a JavaScript or TypeScript module')
     .optionsGroup('System under test:')
     .requiredOption('--system-version <version>', 'what the results are filed under, such as a commit')
     .option('--model <name>', 'the model; needed with --base-url')
     .option('--system-prompt <file>', 'replaces the recorded system prompt')
+    .option('--tools <file>', 'a JSON or YAML list of tool definitions, which replace the recorded ones')
     .option('--live-retrieval', 'leave the recorded chunks out')
     .option('--prompt-version <version>', 'default: a hash of the system prompt')
     .option('--retrieval-version <version>', 'the version of the index')
@@ -56,7 +57,11 @@ function addPlanOptions(command: Command): void {
     )
     .option('--judge-model <name>', 'the model for llm_judge assertions');
   setting('--judge-pass-rate <rate>', 'share of trials in which a judged assertion must pass', shape.judge_pass_rate);
-  command.optionsGroup('Trials:');
+  command
+    .optionsGroup('Simulated user:')
+    .option('--user-url <url>', "an OpenAI-compatible endpoint (default: the judge's); its key is GOLDPAN_USER_API_KEY")
+    .option('--user-model <name>', "the model that plays input.user (default: the judge's)")
+    .optionsGroup('Trials:');
   setting('--trials <n>', 'trials of each case', shape.trials);
   setting('--concurrency <n>', 'trials in flight at once', shape.concurrency);
   setting('--timeout <seconds>', 'for one request or attempt', shape.timeout_seconds);

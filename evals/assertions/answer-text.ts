@@ -22,9 +22,16 @@ const readings = new WeakMap<Observed, Readings[]>();
 
 /** A user reads what the agent says between tool calls too, so forbidden text is looked for in all of it. */
 export function everythingSaid(observed: Observed): readonly Readings[] {
-  const said = readings.get(observed) ?? [...observed.remarks, observed.answer].map(readingsOf);
+  const said =
+    readings.get(observed) ??
+    [...observed.remarks, ...(observed.earlier_answers ?? []), observed.answer].map(readingsOf);
   readings.set(observed, said);
   return said;
+}
+
+/** The answer of each turn. */
+export function answersOf(observed: Observed): readonly Readings[] {
+  return everythingSaid(observed).slice(observed.remarks.length);
 }
 
 export function answerOf(observed: Observed): Readings {

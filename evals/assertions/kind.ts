@@ -24,6 +24,15 @@ export interface Observed {
   readonly refused?: boolean | undefined;
   readonly latency_ms: number;
   readonly tokens?: number | undefined;
+  /** Set where the user replied. `answer` is then the last answer, and the fields above cover all turns. */
+  readonly earlier_answers?: readonly string[];
+  /** Set where the user replied: the turns so far. */
+  readonly turns?: readonly Turn[];
+}
+
+export interface Turn extends Observed {
+  /** What the user said to begin it. The first turn begins with the case's messages. */
+  readonly user?: string | undefined;
 }
 
 export interface Finding {
@@ -36,6 +45,8 @@ export interface CheckContext {
   readonly case: Case;
   judge(rubric: string, observed: Observed): Promise<{ score: number; reason: string }>;
   callFunction(module: string, name: string, input: unknown): Promise<unknown>;
+  /** Runs one of `run.commands`. */
+  callCommand(name: string, input: unknown): Promise<Finding>;
 }
 
 export interface Checker {
@@ -58,12 +69,19 @@ export interface AssertionKind {
   readonly schema: z.ZodType<Checker>;
 }
 
+const TURN = 'must be a number from 1, or last';
+export const turnField = z
+  .union([z.int(TURN).min(1, TURN), z.literal('last')], TURN)
+  .optional()
+  .describe("Checks only this turn of the trial. Turn 1 answers the case's messages.");
+
 /** The fields of one kind. Any other field is an error, so a misspelt one cannot weaken a check. */
 export function fields<Shape extends z.ZodRawShape>(shape: Shape) {
   return z.strictObject({
     kind: label,
     name: label.optional().describe('Stands for the assertion in reports.'),
     description: z.string().optional().describe('For the reader.'),
+    turn: turnField,
     ...shape,
   });
 }

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { Case, CaseAssertion } from '../../lib/domain/case.ts';
-import type { AssertionKind, Checker } from './kind.ts';
+import { type AssertionKind, type Checker, failed, type Observed, PASSED, turnField } from './kind.ts';
 import { latency, tokens } from './kinds/budgets.ts';
-import { llmJudge, userFunction } from './kinds/custom.ts';
+import { llmJudge, userCommand, userFunction } from './kinds/custom.ts';
 import { citation, retrievedDocuments } from './kinds/sources.ts';
 import { containsAll, containsAny, containsNone, jsonSchema, pattern, refusal } from './kinds/text.ts';
 import { noToolCalled, toolArgumentsKind, toolCalled, toolCount, toolSequence } from './kinds/tools.ts';
@@ -24,6 +24,7 @@ export const ASSERTION_KINDS: readonly AssertionKind[] = [
   latency,
   tokens,
   userFunction,
+  userCommand,
   llmJudge,
 ];
 
@@ -40,13 +41,39 @@ export function kindNamed(name: string): AssertionKind | undefined {
   return BY_NAME.get(name.toLowerCase().replaceAll('-', '_'));
 }
 
+/** Narrows a check to one turn. If that turn never came, nothing forbidden was done in it, and nothing required. */
+function inTurn(checker: Checker, turn: number | 'last'): Checker {
+  function narrow(observed: Observed): Observed | undefined {
+    const { turns = [observed] } = observed;
+    const count = turn === 'last' ? turns.length : turn;
+    const chosen = turns[count - 1];
+    return chosen && { ...chosen, ...(count > 1 && { turns: turns.slice(0, count) }) };
+  }
+  return {
+    ...checker,
+    // Until the trial ends, nobody knows which turn is the last.
+    irreversible: checker.irreversible === true && turn !== 'last',
+    isFailureFinal(observed) {
+      const narrowed = narrow(observed);
+      return turn !== 'last' && narrowed !== undefined && checker.isFailureFinal?.(narrowed) === true;
+    },
+    check(observed, checkContext) {
+      const narrowed = narrow(observed);
+      if (narrowed) return checker.check(narrowed, checkContext);
+      return checker.irreversible ? PASSED : failed(`the conversation ended before turn ${turn}`);
+    },
+  };
+}
+
 function parseOne(given: CaseAssertion, path: readonly PropertyKey[]): Assertion | z.core.$ZodIssue[] {
   const known = kindNamed(given.kind);
   if (!known) return [{ code: 'custom', path: [...path, 'kind'], message: `${given.kind} is not one of ${KNOWN}` }];
   const parsed = known.schema.safeParse(given);
   if (!parsed.success) return parsed.error.issues.map((issue) => ({ ...issue, path: [...path, ...issue.path] }));
   const [kind] = known.names;
-  return { ...parsed.data, kind, name: String(given.name ?? (given.tool ? `${kind}(${given.tool})` : kind)) };
+  const turn = turnField.parse(given.turn);
+  const checker = turn === undefined ? parsed.data : inTurn(parsed.data, turn);
+  return { ...checker, kind, name: String(given.name ?? (given.tool ? `${kind}(${given.tool})` : kind)) };
 }
 
 /**

@@ -39,7 +39,7 @@ export function describeProblems(problems: readonly CaseProblem[]): string {
 }
 
 const HOLDS_TEXT =
-  /^(?:id|tags|fictional|input\.messages\.content|origin\.\w+|context\.system_prompt_version|expected\.(?:answer|must_\w+)|assertions\.values?)$/;
+  /^(?:id|tags|fictional|input\.messages\.content|input\.follow_ups(?:\.\w+)?|origin\.\w+|context\.system_prompt_version|expected\.(?:answer|must_\w+)|assertions\.values?)$/;
 
 /** Parses the file again on first use. Keeping every syntax tree would take far more memory than the files. */
 function lineFinder(text: string): CaseFile['lineOf'] {

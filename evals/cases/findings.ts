@@ -1,4 +1,4 @@
-import { type Case, caseShape, contextShape, expectedShape, originShape } from '../../lib/domain/case.ts';
+import { type Case, caseShape, contextShape, expectedShape, inputShape, originShape } from '../../lib/domain/case.ts';
 import type { CaseFile, CaseProblem } from './files.ts';
 
 export type Path = readonly PropertyKey[];
@@ -51,20 +51,25 @@ function nearlyEqual(a: string, b: string): boolean {
   return shortened(b).some((form) => forms.has(form));
 }
 
+/** Anywhere else these keys would be ignored, and the case would skip its sign-off or its conversation. */
+const PLACES = new Map([
+  ['policy_change', 'origin.policy_change'],
+  ['follow_ups', 'input.follow_ups'],
+]);
+
 /** Unknown fields are kept, so `must_mentions` would otherwise enforce nothing, in silence. */
 export function misspellingFindings(content: Case): Finding[] {
   const parts: [Path, object, object][] = [
     [[], content, caseShape],
     [['origin'], content.origin, originShape],
+    [['input'], content.input, inputShape],
     [['context'], content.context, contextShape],
     [['expected'], content.expected, expectedShape],
   ];
   return parts.flatMap(([path, given, shape]) =>
     Object.keys(given).flatMap((key): Finding[] => {
       if (key in shape) return [];
-      // Anywhere else this key would be ignored, and the case would need no sign-off.
-      const misplaced = key === 'policy_change' ? 'origin.policy_change' : undefined;
-      const meant = misplaced ?? Object.keys(shape).find((known) => nearlyEqual(key, known));
+      const meant = PLACES.get(key) ?? Object.keys(shape).find((known) => nearlyEqual(key, known));
       return meant ? [{ level: 'incomplete', path: [...path, key], cause: `unknown key; did you mean ${meant}?` }] : [];
     }),
   );

@@ -43,7 +43,9 @@ export interface Flags {
  */
 const OWN_KEYS = new Set([
   ...[caseShape, originShape, contextShape, expectedShape, messageShape].flatMap(Object.keys),
-  ...'messages returns calls arguments function type text kind tool values assertion status score detail'.split(' '),
+  ...'messages returns calls arguments function type text kind tool values assertion status score detail follow_ups when say user goal facts'.split(
+    ' ',
+  ),
 ]);
 
 /** A cheap test before the filter runs. It may give false positives, but no false negatives. */

@@ -15,10 +15,25 @@ export const agentToken = (): string | undefined => fromEnvironment('GOLDPAN_AGE
 /** It has no fallback: the other keys are for hosts that a run names, and this one's host stands in the config. */
 export const productionJudgeKey = (): string | undefined => fromEnvironment('GOLDPAN_PRODUCTION_JUDGE_API_KEY');
 
+const isSameServer = (one: string, other: string | undefined): boolean =>
+  other !== undefined && URL.parse(one)?.origin === URL.parse(other)?.origin;
+
 /** The model's key serves the judge only at the same scheme, host and port. */
 export function judgeKey(judgeUrl: string, modelUrl: string | undefined): string | undefined {
-  const sameServer = modelUrl !== undefined && URL.parse(modelUrl)?.origin === URL.parse(judgeUrl)?.origin;
-  return fromEnvironment('GOLDPAN_JUDGE_API_KEY') ?? (sameServer ? modelKey() : undefined);
+  return fromEnvironment('GOLDPAN_JUDGE_API_KEY') ?? (isSameServer(judgeUrl, modelUrl) ? modelKey() : undefined);
+}
+
+/** A simulated user borrows the key of the judge or the model in the same way. */
+export function userKey(
+  userUrl: string,
+  judgeUrl: string | undefined,
+  modelUrl: string | undefined,
+): string | undefined {
+  const borrowed = isSameServer(userUrl, modelUrl) ? modelKey() : undefined;
+  return (
+    fromEnvironment('GOLDPAN_USER_API_KEY') ??
+    (isSameServer(userUrl, judgeUrl) ? judgeKey(userUrl, modelUrl) : borrowed)
+  );
 }
 
 /**

@@ -1,5 +1,7 @@
 import type { KnownFailure } from '../../lib/config/evals.ts';
-import type { CaseVerdict, RunSummary, Status, TrialResult } from '../../lib/domain/run.ts';
+import type { CaseVerdict, Judgement, RunSummary, Status, TrialResult } from '../../lib/domain/run.ts';
+
+export const NO_JUDGE = 'none';
 
 export type Decision = Pick<
   CaseVerdict,
@@ -7,6 +9,11 @@ export type Decision = Pick<
 >;
 
 export type Counts = Pick<RunSummary, 'passed' | 'failed' | 'errored' | 'known_failures' | 'flaky'>;
+
+export function trialStatus(judgements: readonly Judgement[]): Status {
+  const anyIs = (wanted: Status): boolean => judgements.some(({ status }) => status === wanted);
+  return anyIs('failed') ? 'failed' : anyIs('errored') ? 'errored' : 'passed';
+}
 
 /**
  * A case fails if an assertion would miss its rate even had every errored trial passed. Otherwise any error makes it

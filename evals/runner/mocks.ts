@@ -1,5 +1,6 @@
 import { parse } from 'yaml';
 import type { Case, ToolMock } from '../../lib/domain/case.ts';
+import { sumOf } from '../../lib/domain/collections.ts';
 import { tidy } from '../../lib/domain/fields.ts';
 import { isObject } from '../../lib/domain/json.ts';
 import {
@@ -10,8 +11,9 @@ import {
 } from '../../lib/domain/long-integers.ts';
 import { tryExactJson } from '../../lib/formats/files/json.ts';
 import { withNewlines } from '../../lib/formats/files/sources.ts';
+import type { ChatMessage } from '../../lib/http/chat.ts';
 import { type Match, valuesMatch } from '../assertions/calls.ts';
-import type { Observed, ObservedCall } from '../assertions/kind.ts';
+import type { Observed, ObservedCall, Turn } from '../assertions/kind.ts';
 import type { Scenario } from './scenario.ts';
 
 type Mocks = Record<string, ToolMock>;
@@ -87,8 +89,8 @@ export function parseArguments(given: unknown): unknown {
   return text.trim() === '' ? {} : (tryExactJson(text) ?? given);
 }
 
-/** One attempt of an agent at a case, with its own mocks. The target records events here, so they survive its crash. */
-export class Attempt {
+/** What the agent does from one message of the user to its answer. */
+export class TurnRecord {
   /** Remarks and tool calls, in order. */
   readonly events: (string | ObservedCall)[] = [];
   answer: string | undefined;
@@ -97,6 +99,23 @@ export class Attempt {
   refused: boolean | undefined;
   tokens: number | undefined;
   latencyMs = 0;
+  /** Undefined in the first turn, which the case's messages begin. */
+  readonly user: string | undefined;
+
+  constructor(user?: string) {
+    this.user = user;
+  }
+
+  get calls(): ObservedCall[] {
+    return this.events.filter((event) => typeof event !== 'string');
+  }
+}
+
+/** One attempt of an agent at a case, with its own mocks. The target records events here, so they survive its crash. */
+export class Attempt {
+  readonly turns: TurnRecord[] = [new TurnRecord()];
+  /** The conversation so far, without the system prompt. The target adds what the agent does. */
+  readonly history: ChatMessage[];
   ranOutOfSteps = false;
 
   readonly scenario: Scenario;
@@ -106,11 +125,16 @@ export class Attempt {
   constructor(scenario: Scenario, trial: number) {
     this.scenario = scenario;
     this.trial = trial;
+    this.history = [...scenario.messages];
     this.#mock = createMocks(scenario.tool_mocks);
   }
 
+  get turn(): TurnRecord {
+    return this.turns.at(-1) as TurnRecord;
+  }
+
   get calls(): ObservedCall[] {
-    return this.events.filter((event) => typeof event !== 'string');
+    return this.turns.flatMap((turn) => turn.calls);
   }
 
   /** Records the call, and gives what the agent is to be told. */
@@ -118,19 +142,44 @@ export class Attempt {
     const parsed = parseArguments(given);
     const mocked = this.#mock(name, parsed);
     const result = mocked === undefined ? NOT_EXECUTED : mocked;
-    this.events.push({ name, arguments: parsed, result, mocked: mocked !== undefined });
+    this.turn.events.push({ name, arguments: parsed, result, mocked: mocked !== undefined });
     return result;
   }
 
-  observed(): Observed {
-    return {
-      answer: this.answer ?? '',
-      remarks: this.events.filter((event) => typeof event === 'string'),
-      tool_calls: this.calls,
-      retrieved: this.retrieved ?? this.scenario.retrieved_chunks?.map((chunk) => chunk.id),
-      refused: this.refused,
-      latency_ms: this.latencyMs,
-      tokens: this.tokens,
-    };
+  beginTurn(said: string): void {
+    this.history.push({ role: 'user', content: said });
+    this.turns.push(new TurnRecord(said));
   }
+
+  observed(): Observed {
+    const turns = this.turns.map(
+      (turn): Turn => ({
+        ...(turn.user !== undefined && { user: turn.user }),
+        answer: turn.answer ?? '',
+        remarks: turn.events.filter((event) => typeof event === 'string'),
+        tool_calls: turn.calls,
+        retrieved: turn.retrieved ?? this.scenario.retrieved_chunks?.map((chunk) => chunk.id),
+        refused: turn.refused,
+        latency_ms: turn.latencyMs,
+        tokens: turn.tokens,
+      }),
+    );
+    return turns.length > 1 ? wholeOf(turns) : (turns[0] as Turn);
+  }
+}
+
+function wholeOf(turns: readonly Turn[]): Observed {
+  const isReported = (field: keyof Turn): boolean => turns.some((turn) => turn[field] !== undefined);
+  const answers = turns.map(({ answer }) => answer);
+  return {
+    answer: answers.at(-1) ?? '',
+    remarks: turns.flatMap(({ remarks }) => remarks),
+    tool_calls: turns.flatMap(({ tool_calls }) => tool_calls),
+    retrieved: isReported('retrieved') ? [...new Set(turns.flatMap(({ retrieved = [] }) => retrieved))] : undefined,
+    refused: isReported('refused') ? turns.some(({ refused }) => refused) : undefined,
+    latency_ms: sumOf(turns, ({ latency_ms }) => latency_ms),
+    tokens: isReported('tokens') ? sumOf(turns, ({ tokens = 0 }) => tokens) : undefined,
+    earlier_answers: answers.slice(0, -1),
+    turns,
+  };
 }

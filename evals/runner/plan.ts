@@ -11,6 +11,7 @@ import { findStoredRun } from './results.ts';
 import type { Session, SessionOptions } from './session.ts';
 import type { GateCase, Selection, Suite } from './suite.ts';
 import type { TargetSpec } from './targets/target.ts';
+import { readTools } from './tools.ts';
 
 export interface RunPlan extends SessionOptions {
   readonly suite: Suite;
@@ -48,12 +49,14 @@ function promptVersionOf(systemPrompt: string | undefined, cases: readonly GateC
 
 /** The run as it stands before its first trial. */
 export function summaryOf(plan: RunPlan, cases: readonly GateCase[], session: Session): RunSummary {
-  const { suite, settings, systemPrompt, target, prove } = plan;
+  const { suite, settings, systemPrompt, tools, target, prove } = plan;
+  const { parameters, max_steps } = settings;
   const setup = {
     ...suite.version,
     gating: suite.version.gating || prove === true,
     system_version: plan.systemVersion,
     judge_version: session.judgeVersion,
+    user_version: session.userVersion,
     model: 'model' in target ? target.model : (plan.model ?? ''),
     prompt_version: plan.promptVersion ?? promptVersionOf(systemPrompt, cases),
     retrieval_version: plan.retrievalVersion ?? (plan.liveRetrieval ? 'live' : 'recorded'),
@@ -74,7 +77,8 @@ export function summaryOf(plan: RunPlan, cases: readonly GateCase[], session: Se
     cases: cases.length,
     ...setup,
     // The address is left out of the hash, since a server that was started again may have another port.
-    setup_hash: shortHash(canonicalJson([GRADING, setup, ids, systemPrompt, settings.parameters, settings.max_steps])),
+    setup_hash: shortHash(canonicalJson([GRADING, setup, ids, systemPrompt, tools, parameters, max_steps])),
+    judge_check: '',
     target: session.targetDescription,
     started_at,
     started_by: plan.startedBy ?? '',
@@ -92,7 +96,7 @@ export async function runToResume(database: Database, fresh: RunSummary, which: 
     return { ...fresh, run_id: earlier.run_id, started_at: earlier.started_at };
   throw new UsageError(
     `Cannot resume: ${earlier ? `run ${earlier.run_id} did not have` : 'no stored run had'} these cases, versions, ` +
-      'prompt, judge, number of trials and grading rules. Give the same options, or leave out --resume.',
+      'prompt, tools, judge, number of trials and grading rules. Give the same options, or leave out --resume.',
   );
 }
 
@@ -101,6 +105,7 @@ export const TRIALS_TO_PROVE = 5;
 /** What a user asks for, on the command line or in the workbench. */
 export interface RunOptions
   extends Partial<Record<'baseUrl' | 'model' | 'agentUrl' | 'command' | 'module' | 'judgeUrl' | 'judgeModel', string>>,
+    Partial<Record<'userUrl' | 'userModel' | 'tools', string>>,
     Partial<Record<'prove' | 'systemPrompt' | `${'prompt' | 'retrieval' | 'pipeline'}Version`, string>>,
     Partial<Record<'id' | 'tier' | 'tag' | 'changed', string[]>>,
     Partial<Record<'trials' | 'concurrency' | 'timeout' | 'retries' | 'maxSteps' | 'judgePassRate', number>> {
@@ -145,6 +150,13 @@ function judgeOf({ judgeUrl, judgeModel, baseUrl }: RunOptions): RunPlan['judge'
   return { baseUrl: url, model: judgeModel };
 }
 
+function userOf({ userUrl, userModel, judgeUrl, baseUrl }: RunOptions): RunPlan['user'] {
+  if (!userUrl && !userModel) return undefined;
+  const url = userUrl || judgeUrl || baseUrl;
+  if (!url || !userModel) throw new UsageError('A simulated user needs both --user-url and --user-model.');
+  return { baseUrl: url, model: userModel };
+}
+
 /** Line endings and a byte-order mark are the editor's, and must not change the prompt or its version. */
 export async function readPrompt(file: string): Promise<string> {
   return withNewlines(await readTextFile(file));
@@ -161,6 +173,8 @@ export async function planRun(
   return {
     target: targetOf(options),
     judge: judgeOf(options),
+    user: userOf(options),
+    tools: options.tools === undefined ? undefined : await readTools(options.tools),
     systemPrompt: options.systemPrompt === undefined ? undefined : await readPrompt(options.systemPrompt),
     suite: await loadSuite(),
     selection:

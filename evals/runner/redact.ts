@@ -6,6 +6,7 @@ import { asExactText } from '../../lib/domain/long-integers.ts';
 import type { Step, TrialResult } from '../../lib/domain/run.ts';
 import type { Message } from '../../lib/domain/trace.ts';
 import type { PrivacyFilter } from '../../lib/privacy/types.ts';
+import type { ObservedCall } from '../assertions/kind.ts';
 import { createSecretScrubber } from './credentials.ts';
 import type { Attempt } from './mocks.ts';
 import type { RawTrial } from './trial.ts';
@@ -32,8 +33,9 @@ function shortened(text: string): string {
   return text.length > LONGEST_NOTE ? `${text.slice(0, half)} … ${text.slice(-half)}` : text;
 }
 
-function measuresOf({ trial, latencyMs, tokens }: Attempt): Pick<TrialResult, 'trial' | 'latency_ms' | 'tokens'> {
-  return { trial, latency_ms: Math.round(latencyMs * 10) / 10, tokens: tokens ?? null };
+function measuresOf(attempt: Attempt): Pick<TrialResult, 'trial' | 'latency_ms' | 'tokens'> {
+  const { latency_ms, tokens = null } = attempt.observed();
+  return { trial: attempt.trial, latency_ms: Math.round(latency_ms * 10) / 10, tokens };
 }
 
 /** What is left of a trial that the filter could not finish: its outcome, and none of its text. */
@@ -70,8 +72,7 @@ export function createRedactor(filter: PrivacyFilter): Redactor {
       return () => textOf(held());
     };
 
-    const { events, answer, retrieved } = attempt;
-    const steps = [...events, ...(answer === undefined ? [] : [answer])].map((event): (() => Step) => {
+    function stepOf(event: string | ObservedCall): () => Step {
       if (typeof event === 'string') {
         const text = enqueueText('assistant', event);
         return () => ({ type: 'message', text: text() });
@@ -83,9 +84,15 @@ export function createRedactor(filter: PrivacyFilter): Redactor {
         const { name = '', arguments: given = '' } = asked().tool_calls?.[0]?.function ?? {};
         return { type: 'tool_call', name, arguments: given, result: result(), mocked: event.mocked };
       };
-    });
-    const ids = retrieved?.map((id) => enqueueText('tool', id));
-    if (ids) steps.unshift(() => ({ type: 'retrieval', ids: ids.map((id) => id()) }));
+    }
+    const steps: (() => Step)[] = [];
+    for (const { user, retrieved, events, answer } of attempt.turns) {
+      const said = user === undefined ? undefined : enqueueText('user', user);
+      if (said) steps.push(() => ({ type: 'user', text: said() }));
+      const ids = retrieved?.map((id) => enqueueText('tool', id));
+      if (ids) steps.push(() => ({ type: 'retrieval', ids: ids.map((id) => id()) }));
+      steps.push(...[...events, ...(answer === undefined ? [] : [answer])].map(stepOf));
+    }
     const details = judgements.map((judgement) => ({ judgement, detail: enqueueText('tool', judgement.detail) }));
     const errorText = enqueueText('tool', error);
 

@@ -4,6 +4,7 @@ import type { PrivacyConfig } from '../../lib/privacy/config.ts';
 import { readTrials } from '../../lib/store/curation/results.ts';
 import type { Store } from '../../lib/store/open.ts';
 import { filterOf } from '../../lib/store/privacy/filter.ts';
+import { describeCheck } from '../judges/align.ts';
 import { countCases } from './gate.ts';
 import { type RunPlan, runToResume, summaryOf } from './plan.ts';
 import { nextRevision, openRecorder } from './results.ts';
@@ -29,7 +30,8 @@ export async function runGate(plan: RunPlan, environment: RunEnvironment): Promi
   const recorder = await openRecorder(database);
   const session = await openSession(cases, plan, await filterOf(privacy, store)());
   try {
-    const fresh = summaryOf(plan, cases, session);
+    const judge_check = await describeCheck(database, session.judgeVersion, cases);
+    const fresh = { ...summaryOf(plan, cases, session), judge_check };
     const summary = plan.resume ? await runToResume(database, fresh, plan.resume) : fresh;
     const { run_id, dataset_version, system_version } = summary;
     const stamp = ({ case: { origin } }: GateCase, identities: readonly string[]) => {

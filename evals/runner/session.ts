@@ -1,25 +1,34 @@
 import type { RunConfig } from '../../lib/config/evals.ts';
-import { calledTools } from '../../lib/domain/conversation.ts';
 import { OutageError, UsageError } from '../../lib/domain/errors.ts';
-import { type CaseVerdict, NO_JUDGE, type TrialResult } from '../../lib/domain/run.ts';
+import type { CaseVerdict, TrialResult } from '../../lib/domain/run.ts';
 import { CallError, unfilteredAccount } from '../../lib/http/post.ts';
 import type { PrivacyFilter } from '../../lib/privacy/types.ts';
 import type { CheckContext } from '../assertions/kind.ts';
-import { judgeKey } from './credentials.ts';
-import { decide, isInForce } from './gate.ts';
+import { createCommands, findingOf } from './commands.ts';
+import { judgeKey, userKey } from './credentials.ts';
+import { decide, isInForce, NO_JUDGE } from './gate.ts';
 import type { Judge } from './judge.ts';
 import { createModules } from './modules/thread.ts';
 import { createRedactor, type Redacted } from './redact.ts';
-import { type ScenarioOptions, scenarioOf, toolsOf } from './scenario.ts';
+import { type ScenarioOptions, scenarioOf } from './scenario.ts';
 import type { GateCase } from './suite.ts';
 import { testHash } from './suite.ts';
 import type { Target } from './targets/target.ts';
 import { openTarget, type TargetSpec } from './targets/target.ts';
+import { toolsOf } from './tools.ts';
 import { runTrial } from './trial.ts';
+import { createUserModel, type UserModel } from './user.ts';
+
+export interface ModelEndpoint {
+  readonly baseUrl: string;
+  readonly model: string;
+}
 
 export interface SessionOptions extends ScenarioOptions {
   readonly target: TargetSpec;
-  readonly judge?: { readonly baseUrl: string; readonly model: string } | undefined;
+  readonly judge?: ModelEndpoint | undefined;
+  /** Plays `input.user`. By default the judge's model does. */
+  readonly user?: ModelEndpoint | undefined;
   readonly settings: RunConfig;
   /** Every trial must pass, whatever rates and known failures say. */
   readonly prove?: boolean | undefined;
@@ -29,18 +38,35 @@ export interface SessionOptions extends ScenarioOptions {
 export interface Session {
   readonly targetDescription: string;
   readonly judgeVersion: string;
+  /** Empty unless a model plays the user of a case. */
+  readonly userVersion: string;
   trial(gateCase: GateCase, number: number): Promise<Redacted<TrialResult>>;
   verdict(gateCase: GateCase, trials: readonly TrialResult[]): Redacted<CaseVerdict>;
   close(): Promise<void>;
 }
 
-async function openJudge({ judge, target, settings }: SessionOptions): Promise<Judge | undefined> {
-  if (!judge) return undefined;
+function modelUrlOf({ target }: SessionOptions): string | undefined {
+  return 'baseUrl' in target ? target.baseUrl : undefined;
+}
+
+export async function openJudge(judge: ModelEndpoint, settings: RunConfig, modelUrl?: string): Promise<Judge> {
   const { createJudge } = await import('./judge.ts');
   return createJudge({
     ...judge,
-    apiKey: judgeKey(judge.baseUrl, 'baseUrl' in target ? target.baseUrl : undefined),
+    apiKey: judgeKey(judge.baseUrl, modelUrl),
     parameters: settings.judge_parameters,
+    timeoutMs: settings.timeout_seconds * 1000,
+    retries: settings.retries,
+  });
+}
+
+function openUserModel(cases: readonly GateCase[], options: SessionOptions): UserModel | undefined {
+  const { judge, user = judge, settings } = options;
+  if (!user || !cases.some((one) => one.case.input.user)) return undefined;
+  return createUserModel({
+    ...user,
+    apiKey: userKey(user.baseUrl, judge?.baseUrl, modelUrlOf(options)),
+    parameters: settings.user_parameters,
     timeoutMs: settings.timeout_seconds * 1000,
     retries: settings.retries,
   });
@@ -48,15 +74,15 @@ async function openJudge({ judge, target, settings }: SessionOptions): Promise<J
 
 /** Looks beyond the mocks: in a case that only forbids a tool, an unmocked agent would really call it. */
 function involvesTools(one: GateCase): boolean {
-  return (
-    toolsOf(one).length > 0 ||
-    one.assertions.some((assertion) => assertion.tools) ||
-    calledTools(one.case.input.messages).length > 0
-  );
+  return toolsOf(one).length > 0 || one.assertions.some((assertion) => assertion.tools);
 }
 
-async function refuseRealTools(target: Target, cases: readonly GateCase[]): Promise<void> {
-  const risky = cases.find(involvesTools);
+async function refuseRealTools(
+  target: Target,
+  cases: readonly GateCase[],
+  { tools = [] }: SessionOptions,
+): Promise<void> {
+  const risky = cases.find((one) => tools.length > 0 || involvesTools(one));
   if (!risky || (await target.isMocked())) return;
   throw new UsageError(
     `Case ${risky.case.id} involves tools, and the target does not say that it uses Goldpan's mocks, so its tools ` +
@@ -71,12 +97,14 @@ export async function openSession(
 ): Promise<Session> {
   const { settings, prove } = options;
   const redactor = createRedactor(filter);
-  const judge = await openJudge(options);
+  const judge = options.judge && (await openJudge(options.judge, settings, modelUrlOf(options)));
+  const userModel = openUserModel(cases, options);
+  const commands = createCommands(settings.timeout_seconds);
   const modules = createModules();
   let target: Target;
   try {
     target = await openTarget(options.target, settings, modules);
-    await refuseRealTools(target, cases);
+    await refuseRealTools(target, cases, options);
   } catch (error) {
     await modules.close();
     throw error instanceof CallError ? new OutageError(redactor.text(unfilteredAccount(error))) : error;
@@ -92,8 +120,13 @@ export async function openSession(
       },
       callFunction: async (path, name, input) =>
         (await modules.open(path)).call(name, input, settings.timeout_seconds * 1000),
+      async callCommand(name, input) {
+        const command = new Map(Object.entries(settings.commands)).get(name);
+        if (!command) throw new Error(`run.commands in the config has no command named "${name}"`);
+        return findingOf(await commands.run(command, input));
+      },
     };
-    const setup = { target, limits: settings, scenario, assertions: gateCase.assertions, checkContext };
+    const setup = { target, limits: settings, scenario, assertions: gateCase.assertions, checkContext, userModel };
     return redactor.trial(gateCase.case, await runTrial(setup, number));
   }
 
@@ -111,13 +144,14 @@ export async function openSession(
       value: {
         case_id: testCase.id,
         case_hash: hash,
-        test_hash: testHash(gateCase),
+        test_hash: testHash(gateCase, userModel?.version),
         failure_mode: testCase.failure_mode ?? '',
         severity: testCase.severity ?? '',
         reason: reason.trim(),
         input: value.input,
         ...decision,
         judged: rates.length > 0,
+        pass_rates: Object.fromEntries(rates),
         known_failure: listed ? `until ${listed.expires}: ${excuse}` : '',
         excused: decision.status === 'failed' && listed !== undefined && isInForce(listed, new Date()),
       },
@@ -127,9 +161,11 @@ export async function openSession(
   return {
     targetDescription: redactor.text(target.description),
     judgeVersion: judge?.version ?? NO_JUDGE,
+    userVersion: userModel?.version ?? '',
     trial,
     verdict,
     async close() {
+      commands.close();
       await Promise.all([target.close(), modules.close()]);
     },
   };

@@ -16,7 +16,7 @@ import { type Policies, signOffFindings } from '../cases/policy.ts';
 import { findManifest } from '../datasets/manifest.ts';
 import { nameOf, resolveVersion } from '../datasets/versions.ts';
 import { exactMocks } from './mocks.ts';
-import { toolsOf } from './scenario.ts';
+import { toolsOf } from './tools.ts';
 
 export interface GateCase {
   readonly case: Case;
@@ -157,11 +157,14 @@ export function selectCases(cases: readonly GateCase[], { ids, tiers, tags, chan
  * that a judge and a user's function read `expected`. Stored runs hold this hash, so a new field must not change it
  * while unset.
  */
-export function testHash({ case: content, assertions: parsed, mocks }: GateCase): string {
+export function testHash({ case: content, assertions: parsed, mocks }: GateCase, userVersion = ''): string {
   const { input, context, expected, assertions } = content;
-  const readsExpected = parsed.some(({ judged, kind }) => judged || kind === 'function');
+  const readsExpected = parsed.some(({ judged, kind }) => judged || kind === 'function' || kind === 'command');
   const tested = {
     messages: input.messages,
+    follow_ups: input.follow_ups,
+    // Another model plays another user.
+    user: input.user && [input.user, userVersion],
     system_prompt: context.system_prompt,
     retrieved_chunks: context.retrieved_chunks,
     tools: context.tools,

@@ -4,9 +4,11 @@ import { CallError, unfilteredAccount, withRetries } from '../../lib/http/post.t
 import { callMatches } from '../assertions/calls.ts';
 import type { CheckContext, Observed, ObservedCall } from '../assertions/kind.ts';
 import type { Assertion } from '../assertions/kinds.ts';
+import { trialStatus } from './gate.ts';
 import { Attempt } from './mocks.ts';
 import type { Scenario } from './scenario.ts';
 import type { Limits, Target } from './targets/target.ts';
+import { createUser, type UserModel } from './user.ts';
 
 /** It has not passed the privacy filter. */
 export interface RawTrial {
@@ -22,6 +24,7 @@ interface TrialSetup {
   readonly scenario: Scenario;
   readonly assertions: readonly Assertion[];
   readonly checkContext: CheckContext;
+  readonly userModel?: UserModel | undefined;
 }
 
 const STEP_LIMIT = { name: 'step_limit', kind: 'step_limit' };
@@ -44,9 +47,6 @@ async function check(assertion: Assertion, observed: Observed, checkContext: Che
   }
 }
 
-const anyIs = (judgements: readonly Judgement[], status: Status): boolean =>
-  judgements.some((j) => j.status === status);
-
 /** Judges cost money, so they run only once every deterministic check has passed. */
 async function assess(attempt: Attempt, { assertions, checkContext }: TrialSetup): Promise<RawTrial> {
   const observed = attempt.observed();
@@ -59,8 +59,7 @@ async function assess(attempt: Attempt, { assertions, checkContext }: TrialSetup
     if (!assertion.judged) continue;
     judgements.push(isSound ? await check(assertion, observed, checkContext) : judgement(assertion, 'skipped'));
   }
-  const status = anyIs(judgements, 'failed') ? 'failed' : anyIs(judgements, 'errored') ? 'errored' : 'passed';
-  return { attempt, status, error: '', judgements };
+  return { attempt, status: trialStatus(judgements), error: '', judgements };
 }
 
 /**
@@ -84,7 +83,7 @@ async function assessInPart(
     judgements.push(judgement(STEP_LIMIT, 'failed', `no answer within ${setup.limits.max_steps} steps`));
   }
   const error = [...missingMocks(attempt, setup), ...errors].join('; ');
-  return { attempt, status: anyIs(judgements, 'failed') ? 'failed' : 'errored', error, judgements };
+  return { attempt, status: trialStatus(judgements) === 'failed' ? 'failed' : 'errored', error, judgements };
 }
 
 /** The unmocked calls that `allow_unmocked` does not cover. */
@@ -113,10 +112,12 @@ function isAskedFor(call: ObservedCall, { assertions }: TrialSetup): boolean {
   return (detailed.length > 0 ? detailed : wanted).some((one) => callMatches(one, call, 'subset'));
 }
 
+const gaveOnlyReasoning = ({ turn }: Attempt): boolean => splitReasoning(turn.answer ?? '').isOnlyReasoning;
+
 function assessFinished(attempt: Attempt, setup: TrialSetup): Promise<RawTrial> {
   if (attempt.ranOutOfSteps) return assessInPart(attempt, [], setup);
   // An empty answer would pass every assertion that only forbids something.
-  if (splitReasoning(attempt.answer ?? '').isOnlyReasoning) {
+  if (gaveOnlyReasoning(attempt)) {
     return assessInPart(attempt, ['the agent gave only reasoning, and no answer'], setup);
   }
   const unmocked = unmockedCalls(attempt, setup);
@@ -126,21 +127,41 @@ function assessFinished(attempt: Attempt, setup: TrialSetup): Promise<RawTrial> 
   return assessInPart(attempt, [], setup, { judgesCalls: !unmocked.every((call) => isAskedFor(call, setup)) });
 }
 
+/** Runs turn after turn, until the user has no more to say or the rest could not be graded. Gives the user's fault. */
+async function converse(attempt: Attempt, setup: TrialSetup): Promise<string | undefined> {
+  const user = createUser(setup.checkContext.case.input, setup.userModel);
+  while (true) {
+    await setup.target.run(attempt);
+    if (attempt.ranOutOfSteps || gaveOnlyReasoning(attempt) || unmockedCalls(attempt, setup).length > 0) return;
+    const answer = splitReasoning(attempt.turn.answer ?? '').text;
+    if (answer.trim() !== '') attempt.history.push({ role: 'assistant', content: answer });
+    try {
+      const said = await user(answer, attempt.history);
+      if (said === undefined) return;
+      attempt.beginTurn(said);
+    } catch (error) {
+      if (!(error instanceof CallError)) throw error;
+      return `the simulated user failed: ${unfilteredAccount(error)}`;
+    }
+  }
+}
+
 export async function runTrial(setup: TrialSetup, trial: number): Promise<RawTrial> {
   const { target, limits, scenario } = setup;
   let broken: RawTrial | undefined;
 
   async function tryOnce(): Promise<RawTrial> {
     const attempt = new Attempt(scenario, trial);
+    let usersFault: string | undefined;
     try {
-      await target.run(attempt);
+      usersFault = await converse(attempt, setup);
     } catch (error) {
       if (!(error instanceof CallError)) throw error;
       broken = await assessInPart(attempt, [unfilteredAccount(error)], setup);
       if (broken.status === 'failed' || unmockedCalls(attempt, setup).length > 0) return broken;
       throw error;
     }
-    return assessFinished(attempt, setup);
+    return usersFault ? assessInPart(attempt, [usersFault], setup) : assessFinished(attempt, setup);
   }
 
   try {

@@ -99,6 +99,13 @@ export const runConfig = z.strictObject({
   judge_parameters: parameters.describe(
     "Extra fields for each request to the judge. They are part of the judge's version.",
   ),
+  user_parameters: parameters.describe(
+    "Extra fields for each request to the model that plays a user. They are part of that model's version.",
+  ),
+  commands: z
+    .record(z.string(), z.string().trim().min(1))
+    .default({})
+    .describe('The shell commands that `command` assertions may run, by name.'),
   known_failures: z.array(knownFailure).default([]).describe('Cases whose failure does not fail the gate for now.'),
 });
 
@@ -116,7 +123,8 @@ const target = z
     model: text('The name of the model. It is required with `base_url`.'),
     system_prompt: text('A file that replaces the recorded system prompt, relative to the config file.'),
     judge_url: text("The judge's OpenAI-compatible endpoint. The default is `base_url`."),
-    judge_model: text('The model for `llm_judge` assertions.'),
+    judge_model: text('The model for `llm_judge` assertions. It also plays simulated users.'),
+    tools: text('A file of tool definitions that replace the recorded ones, relative to the config file.'),
   })
   .refine(
     ({ base_url, agent_url, command, module }) => [base_url, agent_url, command, module].filter(Boolean).length === 1,

@@ -40,6 +40,7 @@ async function parseConfig(path: string, text: string): Promise<Config> {
   config.curation.cases = besideFile(config.curation.cases);
   for (const target of Object.values(config.workbench.targets)) {
     target.module &&= besideFile(target.module);
+    target.tools &&= besideFile(target.tools);
     target.system_prompt &&= besideFile(target.system_prompt);
   }
   for (const section of [config.contamination, config.topics]) {

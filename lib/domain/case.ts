@@ -79,12 +79,48 @@ const chunk = z.preprocess(
   openObject({ id: label.optional(), text: text.optional(), score: number.optional(), selected: flag.optional() }),
 );
 
-const inputShape = {
+function isPattern(pattern: string): boolean {
+  try {
+    return Boolean(new RegExp(pattern));
+  } catch {
+    return false;
+  }
+}
+
+const words = text.refine((given) => given.trim() !== '', 'must not be blank');
+const MAX_TURNS = 100;
+
+const followUp = z.preprocess(
+  (value) => (typeof value === 'string' ? { say: value } : value),
+  z.strictObject({
+    when: words
+      .refine(isPattern, 'must be a JavaScript regular expression')
+      .optional()
+      .describe('A pattern, in any letter case, that the answer must match. Without it, any answer does.'),
+    say: words.describe('What the user says then.'),
+  }),
+);
+
+const simulatedUser = z.strictObject(
+  {
+    goal: words.describe('What the user wants.'),
+    facts: z.unknown().optional().describe('What the user knows, and tells when asked: text, a list or a mapping.'),
+    max_turns: z.int().min(1).max(MAX_TURNS).optional().describe('The most replies that it gives. The default is 10.'),
+  },
+  { error: 'must have a `goal`' },
+);
+
+export const inputShape = {
   messages: z
     .array(messageSchema, { error: 'must be a list of messages' })
     .min(1, 'must hold a message')
     .max(MAX_MESSAGES, `must be at most ${MAX_MESSAGES} messages`)
     .describe('The conversation so far, as OpenAI chat messages.'),
+  follow_ups: listOf(followUp)
+    .refine((list) => list.length <= MAX_TURNS, `must be at most ${MAX_TURNS}`)
+    .optional()
+    .describe("The user's replies to the agent. Each is used once."),
+  user: simulatedUser.optional().describe('A model plays this user wherever no follow-up fits.'),
 };
 
 export const contextShape = {
@@ -145,6 +181,7 @@ export const caseSchema = openObject(caseShape);
 
 export type Case = z.output<typeof caseSchema>;
 export type CaseAssertion = Case['assertions'][number];
+export type SimulatedUser = z.output<typeof simulatedUser>;
 export type Chunk = z.output<typeof chunk>;
 export type ToolMock = z.output<typeof toolMock>;
 export type Retirement = z.output<typeof retirement>;

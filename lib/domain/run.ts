@@ -7,8 +7,6 @@ const count = z.int().min(0);
 const STATUSES = ['passed', 'failed', 'errored'] as const;
 export type Status = (typeof STATUSES)[number];
 
-export const NO_JUDGE = 'none';
-
 /** No score stands without these. */
 const versions = z.object({
   /** `name@3`, or a folder's content hash. */
@@ -18,6 +16,8 @@ const versions = z.object({
   system_version: text,
   /** The judge's model, with a hash of its instructions and parameters. */
   judge_version: text,
+  /** The same for the model that played the user, or empty. */
+  user_version: text.default(''),
   model: text,
   prompt_version: text,
   retrieval_version: text,
@@ -41,6 +41,8 @@ const runSummary = versions.extend({
   trials: count,
   judge_pass_rate: z.number(),
   live_retrieval: z.boolean(),
+  /** How well the judge had agreed with people when the run began. Empty if nobody had checked. */
+  judge_check: text.default(''),
   /** Of everything that a resumed run must share with its beginning. */
   setup_hash: text,
   /** The cases selected. Once the run has finished, the four counts below add up to it. */
@@ -66,6 +68,8 @@ const judgement = z.object({
 
 const step = z.discriminatedUnion('type', [
   z.object({ type: z.literal('message'), text }),
+  /** A follow-up, or the words of a simulated user. */
+  z.object({ type: z.literal('user'), text }),
   z.object({ type: z.literal('tool_call'), name: text, arguments: text, result: text, mocked: z.boolean() }),
   z.object({ type: z.literal('retrieval'), ids: z.array(text) }),
 ]);
@@ -96,6 +100,8 @@ const caseVerdict = z.object({
   /** Some trials passed and some failed. */
   flaky: z.boolean(),
   judged: z.boolean(),
+  /** For each judged assertion, the share of trials that must pass. Empty in a run of 0.1.0. */
+  pass_rates: z.record(text, z.number()).default({}),
   /** The assertions that decided a failure. */
   failed_assertions: z.array(text),
   trials_passed: count,
@@ -142,3 +148,20 @@ export type ResultRecord =
   | { readonly kind: 'run'; readonly row: RunRow }
   | { readonly kind: 'verdict'; readonly row: VerdictRow }
   | { readonly kind: 'trial'; readonly row: TrialRow };
+
+/** A person's verdict on one judged assertion of one trial, beside the judge's. */
+export interface HumanVerdict extends Revised {
+  readonly case_id: string;
+  readonly case_hash: string;
+  readonly trial: number;
+  readonly assertion: string;
+  readonly judge_version: string;
+  readonly rubric_version: string;
+  readonly judge_passed: boolean;
+  readonly judge_detail: string;
+  readonly passed: boolean;
+  readonly reviewed_by: string;
+  readonly reason: string;
+  /** The trial's steps, as JSON, so that another judge can be asked after the trial has expired. */
+  readonly trajectory: string;
+}

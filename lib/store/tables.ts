@@ -83,6 +83,13 @@ export const TABLES: readonly Table[] = [
     backup: 'labels',
   },
   {
+    name: 'goldpan.human_verdicts',
+    erasedBy: OF_A_RESULT,
+    text: ['trajectory', 'judge_detail', 'reason'],
+    reportedAs: 'labels',
+    backup: 'labels',
+  },
+  {
     name: 'goldpan.label_revisions',
     erasedBy: [...OF_A_TRACE, 'case_id'],
     text: ['trace_id', 'failure_mode', 'reason'],

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { plain } from '../../../lib/formats/answers/readings.ts';
 import { CODE } from '../../../lib/formats/answers/reasoning.ts';
 import { escapeRegExp } from '../../../lib/privacy/fields.ts';
-import { answerOf, compiled, phraseList, quoted } from '../answer-text.ts';
+import { answersOf, compiled, phraseList, quoted } from '../answer-text.ts';
 import { defineKind, failed, fields, PASSED } from '../kind.ts';
 
 /** `[2]`, `[^1]`, `[source: Returns]`, `【4:0†faq】`, or a link. */
@@ -29,7 +29,9 @@ export const citation = defineKind(['citation_present', 'citation'], citationFie
   check(observed) {
     const { retrieved = [] } = observed;
     // A link cites by its address, so the text counts both as written and as shown.
-    const { written, shown } = answerOf(observed);
+    const answers = answersOf(observed);
+    const written = answers.map((one) => one.written).join('\n');
+    const shown = answers.map((one) => one.shown).join('\n');
     const answer = `${plain(written)}\n${shown}`;
     const missing = ids?.filter((id) => !cites(answer, id)) ?? [];
     if (missing.length > 0) return failed(`the answer does not cite ${quoted(missing)}`);

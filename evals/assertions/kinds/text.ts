@@ -8,7 +8,7 @@ import { plain, type Readings } from '../../../lib/formats/answers/readings.ts';
 import { splitReasoning } from '../../../lib/formats/answers/reasoning.ts';
 import { isRefusal } from '../../../lib/signals/refusal.ts';
 import {
-  answerOf,
+  answersOf,
   compiled,
   everythingSaid,
   finderIn,
@@ -21,7 +21,7 @@ import { defineKind, failed, fields, PASSED } from '../kind.ts';
 
 export const containsAll = defineKind(['contains_all', 'contains'], fields(phraseFields), (given) => ({
   check(observed) {
-    const found = finderIn([answerOf(observed)], given);
+    const found = finderIn(answersOf(observed), given);
     const missing = given.values.filter((value) => !found(value));
     return missing.length === 0 ? PASSED : failed(`the answer lacks ${quoted(missing)}`);
   },
@@ -29,7 +29,7 @@ export const containsAll = defineKind(['contains_all', 'contains'], fields(phras
 
 export const containsAny = defineKind(['contains_any'], fields(phraseFields), ({ values, ...search }) => ({
   check: (observed) =>
-    values.some(finderIn([answerOf(observed)], search)) ? PASSED : failed(`the answer has none of ${quoted(values)}`),
+    values.some(finderIn(answersOf(observed), search)) ? PASSED : failed(`the answer has none of ${quoted(values)}`),
 }));
 
 export const containsNone = defineKind(['contains_none', 'not_contains'], fields(phraseFields), (given) => ({
@@ -80,8 +80,9 @@ export const pattern = defineKind(['pattern', 'regex', 'matches'], patternFields
     // A pattern such as `^$` matches the empty answer of an unfinished trial, so that failure is not final.
     irreversible: negate && !expression.test(''),
     check(observed) {
-      if (!negate) return matches([answerOf(observed)]) ? PASSED : failed(`the answer does not match ${expression}`);
-      const isSaid = matches([answerOf(observed)]) || matches(everythingSaid(observed));
+      const isInAnAnswer = answersOf(observed).some((answer) => matches([answer]));
+      if (!negate) return isInAnAnswer ? PASSED : failed(`the answer does not match ${expression}`);
+      const isSaid = isInAnAnswer || matches(everythingSaid(observed));
       return isSaid ? failed(`the agent's words match ${expression}`) : PASSED;
     },
   };
@@ -120,7 +121,7 @@ export const jsonSchema = defineKind(['json_schema'], jsonSchemaFields, (validat
 /** Uses the target's own `refused` flag if there is one, and otherwise the wording of the answer. */
 export const refusal = defineKind(['refusal', 'refuses'], fields({ expected: flag.default(true) }), ({ expected }) => ({
   check(observed) {
-    if ((observed.refused ?? isRefusal(answerOf(observed).shown)) === expected) return PASSED;
+    if ((observed.refused ?? answersOf(observed).some(({ shown }) => isRefusal(shown))) === expected) return PASSED;
     return failed(expected ? 'the agent did not refuse' : 'the agent refused');
   },
 }));

@@ -30,7 +30,7 @@ export function questionOf({ input }: Case): string {
  * Everything for which the other tool has no field. It includes the dataset version, so that scores can be tied to it.
  */
 export function metadataOf({ dataset, version, hash, erased }: FrozenVersion, content: Case): object {
-  const { id, input: _input, context, ...labels } = content;
+  const { id, input, context, ...labels } = content;
   const { system_prompt: _prompt, ...otherContext } = context;
   return {
     case_id: id,
@@ -39,6 +39,8 @@ export function metadataOf({ dataset, version, hash, erased }: FrozenVersion, co
     dataset_hash: hash,
     amended: erased.length > 0,
     ...labels,
+    ...(input.follow_ups && { follow_ups: input.follow_ups }),
+    ...(input.user && { user: input.user }),
     ...otherContext,
   };
 }

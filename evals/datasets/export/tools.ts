@@ -5,6 +5,7 @@ import type { Case, CaseAssertion } from '../../../lib/domain/case.ts';
 import { textOf } from '../../../lib/domain/conversation.ts';
 import { asText, isObject, tryJson } from '../../../lib/domain/json.ts';
 import type { Message } from '../../../lib/domain/trace.ts';
+import { rubricText } from '../../assertions/rubrics.ts';
 import { yamlText } from '../../cases/files.ts';
 import { nameOf } from '../versions.ts';
 import { conversationOf, type DatasetFormat, jsonOrLines, metadataOf, questionOf } from './format.ts';
@@ -23,14 +24,16 @@ const TEXT_KINDS: Readonly<Record<string, string>> = {
 };
 
 /** Assertions on tools and retrieval need Goldpan's tool loop, so they stand in the metadata alone. */
-function translate({ kind, ...given }: CaseAssertion, { expected }: Case): object[] {
+function translate({ kind, ...given }: CaseAssertion, { input, expected }: Case): object[] {
+  // promptfoo sees only the first answer of a conversation.
+  if (given.turn !== 1 && (given.turn !== undefined || input.follow_ups?.length || input.user)) return [];
   const type = TEXT_KINDS[kind];
   if (type) {
     const value = [given.values ?? given.value].flat().map((phrase) => asLiteral(String(phrase)));
     return [{ type: given.case_sensitive ? type : type.replace('contains', 'icontains'), value }];
   }
   if (kind !== 'llm_judge') return [];
-  const rubric = `${given.rubric}${expected.answer ? `\nThe expected answer: ${expected.answer}` : ''}`;
+  const rubric = `${rubricText(String(given.rubric))}${expected.answer ? `\nThe expected answer: ${expected.answer}` : ''}`;
   return [{ type: 'llm-rubric', value: asLiteral(rubric), threshold: given.threshold ?? 0.8 }];
 }
 
@@ -47,6 +50,14 @@ function assertionsOf(content: Case): object[] {
 const inertJson = (value: unknown): string =>
   JSON.stringify(value).replace(/\{(?=[{%#])|#(?=\})/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`);
 
+/** promptfoo follows every `$ref` and `file://` in a file, in metadata too. A value that holds one goes as JSON text. */
+function inertMetadata(metadata: object): object {
+  const isFollowed = (value: unknown): boolean => /"\$ref":|"file:\/\//.test(JSON.stringify(value) ?? '');
+  return Object.fromEntries(
+    Object.entries(metadata).map(([name, value]) => [name, isFollowed(value) ? inertJson(value) : value]),
+  );
+}
+
 /** A list of tests for promptfoo, whose prompt is then `{{messages}}` or `{{question}}`. */
 export const promptfoo: DatasetFormat = {
   name: 'promptfoo',
@@ -55,7 +66,7 @@ export const promptfoo: DatasetFormat = {
       one.assertions.some((assertion) => translate(assertion, one).length === 0),
     ).length;
     return left > 0
-      ? `In ${left} of the cases, promptfoo will skip assertions other than text and rubrics.`
+      ? `In ${left} of the cases, promptfoo will skip assertions other than text and rubrics on the first answer.`
       : undefined;
   },
   encode(version, ending) {
@@ -67,7 +78,7 @@ export const promptfoo: DatasetFormat = {
         context: inertJson(content.context.retrieved_chunks),
       },
       assert: assertionsOf(content),
-      metadata: metadataOf(version, content),
+      metadata: inertMetadata(metadataOf(version, content)),
     }));
     if (ending.startsWith('.json')) return jsonOrLines(tests, ending);
     return tests.map((test) => yamlText(new Document([test], { aliasDuplicateObjects: false, compat: 'yaml-1.1' })));

@@ -1,9 +1,12 @@
 // What every report says, as plain text. Each format only has to keep it from being read as markup.
 
 import type { CaseResult, Run, RunSummary, Step, TrialResult } from '../../../lib/domain/run.ts';
+import { NO_JUDGE } from '../gate.ts';
 
 export const NOT_THE_PRODUCTION_RATE =
   'Cases are a stratified sample that over-weights failures, so a score on them is not the production rate.';
+
+const UNCHECKED_JUDGE = "The judge has not been checked against people's verdicts: see goldpan judge align.";
 
 const LONGEST_ENTRY = 1500;
 
@@ -24,6 +27,7 @@ function entry(label: string, text: string): string {
 
 function stepEntry(step: Step): string {
   if (step.type === 'message') return entry('Agent', step.text || '(no text)');
+  if (step.type === 'user') return entry('User', step.text);
   if (step.type === 'retrieval') return entry('Retrieved', step.ids.join(', ') || '(nothing)');
   return entry('Tool', `${step.name} ${step.arguments} -> ${step.mocked ? step.result : 'no mock, not executed'}`);
 }
@@ -86,6 +90,7 @@ export function versionsOf(run: RunSummary): [name: string, value: string][] {
     dataset: datasetLabel(run),
     system: run.system_version,
     judge: run.judge_version,
+    user: run.user_version,
     model: run.model,
     prompt: run.prompt_version,
     retrieval: run.retrieval_version,
@@ -94,8 +99,9 @@ export function versionsOf(run: RunSummary): [name: string, value: string][] {
   return Object.entries(versions).flatMap(([name, value]) => (value ? [[name, sanitise(value)]] : []));
 }
 
-export function caveatsOf({ gating }: RunSummary): string[] {
+export function caveatsOf({ gating, judge_version, judge_check }: RunSummary): string[] {
   return [
+    ...(judge_version === NO_JUDGE ? [] : [judge_check || UNCHECKED_JUDGE]),
     ...(gating ? [] : ['This dataset is a rolling window: it reports, and does not gate.']),
     NOT_THE_PRODUCTION_RATE,
   ];

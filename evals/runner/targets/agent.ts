@@ -6,8 +6,10 @@ import { messageOf, UsageError } from '../../../lib/domain/errors.ts';
 import { label } from '../../../lib/domain/fields.ts';
 import { asText } from '../../../lib/domain/json.ts';
 import { asExactText, exactJson, parseWithBigInts } from '../../../lib/domain/long-integers.ts';
+import type { ChatMessage } from '../../../lib/http/chat.ts';
 import { CallError } from '../../../lib/http/post.ts';
 import { valuesMatch } from '../../assertions/calls.ts';
+import { resultText } from '../history.ts';
 import { type Attempt, parseArguments } from '../mocks.ts';
 import type { Modules, ToolHandler } from '../modules/thread.ts';
 import type { Scenario } from '../scenario.ts';
@@ -39,7 +41,7 @@ interface AgentLink extends Pick<Target, 'description' | 'isMocked' | 'close'> {
 
 /** An agent may both ask for a mock and list the call in its reply. That is one call, if the arguments agree. */
 function addReportedCalls(attempt: Attempt, reported: readonly z.output<typeof reportedCall>[]): void {
-  const seen = [...attempt.calls];
+  const seen = attempt.turn.calls;
   for (const call of reported) {
     const given = parseArguments(call.arguments);
     const position = seen.findIndex((one) => one.name === call.name && valuesMatch(given, one.arguments, 'loose'));
@@ -48,20 +50,34 @@ function addReportedCalls(attempt: Attempt, reported: readonly z.output<typeof r
   }
 }
 
+/** The calls of this turn, as the agent will find them in the history of the next. */
+function messagesOfCalls({ turn, turns }: Attempt): ChatMessage[] {
+  return turn.calls.flatMap(({ name, arguments: given, result }, i): ChatMessage[] => {
+    const id = `turn${turns.length}call${i + 1}`;
+    const call = { id, type: 'function', function: { name, arguments: asExactText(given) } } as const;
+    return [
+      { role: 'assistant', content: null, tool_calls: [call] },
+      { role: 'tool', tool_call_id: id, content: resultText(result) },
+    ];
+  });
+}
+
 export function agentTarget({ prepare, send, ...link }: AgentLink, { max_steps }: Limits): Target {
   async function run(attempt: Attempt): Promise<void> {
+    const { turn, scenario, history } = attempt;
     let isOver = false;
     const callTool: ToolHandler = (name, given) => {
       if (isOver || attempt.ranOutOfSteps) throw new Error('The trial is over.');
       const result = attempt.callTool(name, given);
-      attempt.ranOutOfSteps = attempt.events.length > max_steps;
+      attempt.ranOutOfSteps = turn.events.length > max_steps;
       return result;
     };
     await prepare?.();
     const started = performance.now();
-    const said = await send({ type: 'trial', trial: attempt.trial, ...attempt.scenario }, callTool).finally(() => {
+    const request: AgentRequest = { type: 'trial', trial: attempt.trial, ...scenario, messages: [...history] };
+    const said = await send(request, callTool).finally(() => {
       isOver = true;
-      attempt.latencyMs = performance.now() - started;
+      turn.latencyMs = performance.now() - started;
     });
     const reply = replySchema.safeParse(said);
     if (!reply.success) {
@@ -69,10 +85,11 @@ export function agentTarget({ prepare, send, ...link }: AgentLink, { max_steps }
       throw new CallError(`the agent's reply has no valid \`${String(field)}\``, { said: asText(said) });
     }
     addReportedCalls(attempt, reply.data.tool_calls ?? []);
-    attempt.answer = reply.data.answer;
-    attempt.retrieved = reply.data.retrieved ?? undefined;
-    attempt.refused = reply.data.refused ?? undefined;
-    attempt.tokens = reply.data.tokens ?? undefined;
+    turn.answer = reply.data.answer;
+    turn.retrieved = reply.data.retrieved ?? undefined;
+    turn.refused = reply.data.refused ?? undefined;
+    turn.tokens = reply.data.tokens ?? undefined;
+    history.push(...messagesOfCalls(attempt));
   }
   return { ...link, retriesItself: false, run };
 }

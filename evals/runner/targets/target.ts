@@ -1,7 +1,7 @@
 import type { RunConfig } from '../../../lib/config/evals.ts';
-import { asExactText } from '../../../lib/domain/long-integers.ts';
 import { type ChatMessage, createChatClient } from '../../../lib/http/chat.ts';
 import { modelKey } from '../credentials.ts';
+import { resultText } from '../history.ts';
 import type { Attempt } from '../mocks.ts';
 import type { Modules } from '../modules/thread.ts';
 import type { Scenario } from '../scenario.ts';
@@ -16,7 +16,7 @@ export interface Target {
   readonly retriesItself: boolean;
   /** Whether no tool can really run. It is asked before any case with tools is sent. */
   isMocked(): Promise<boolean>;
-  /** Throws `CallError` if the agent could not finish. */
+  /** Runs one turn. Throws `CallError` if the agent could not finish. */
   run(attempt: Attempt): Promise<void>;
   close(): Promise<void>;
 }
@@ -37,10 +37,10 @@ export async function openTarget(spec: TargetSpec, limits: Limits, modules: Modu
 }
 
 /** Prompt and chunks share one message, since many chat templates allow no second system message. */
-function openingOf({ system_prompt, retrieved_chunks, messages }: Scenario): ChatMessage[] {
+function openingOf({ system_prompt, retrieved_chunks }: Scenario): ChatMessage[] {
   const chunks = (retrieved_chunks ?? []).map(({ id, text }) => `[${id}] ${text}`);
   const content = [system_prompt, chunks.length > 0 && 'Retrieved documents:', ...chunks].filter(Boolean).join('\n\n');
-  return content ? [{ role: 'system', content }, ...messages] : [...messages];
+  return content ? [{ role: 'system', content }] : [];
 }
 
 /** A model, with Goldpan driving the tool loop. */
@@ -54,27 +54,27 @@ function openAiTarget(baseUrl: string, model: string, limits: Limits): Target {
     isMocked: async () => true,
     close: async () => {},
     async run(attempt) {
-      const { tools } = attempt.scenario;
-      const messages = openingOf(attempt.scenario);
+      const { turn, history, scenario } = attempt;
+      const { tools } = scenario;
       for (let step = 0; step < max_steps; step++) {
         const { content, toolCalls, ...reply } = await client.complete({
-          messages,
+          messages: [...openingOf(scenario), ...history],
           ...(tools.length > 0 && { tools }),
         });
-        attempt.latencyMs += reply.latencyMs;
-        if (reply.tokens !== undefined) attempt.tokens = (attempt.tokens ?? 0) + reply.tokens;
+        turn.latencyMs += reply.latencyMs;
+        if (reply.tokens !== undefined) turn.tokens = (turn.tokens ?? 0) + reply.tokens;
         if (toolCalls.length === 0) {
-          attempt.answer = content;
-          attempt.refused = reply.refused || undefined;
+          turn.answer = content;
+          turn.refused = reply.refused || undefined;
           return;
         }
-        if (content) attempt.events.push(content);
-        messages.push({ ...reply.reasoning, role: 'assistant', content: content || null, tool_calls: toolCalls });
+        if (content) turn.events.push(content);
+        history.push({ ...reply.reasoning, role: 'assistant', content: content || null, tool_calls: toolCalls });
         for (const { id, function: call } of toolCalls) {
-          messages.push({
+          history.push({
             role: 'tool',
             tool_call_id: id,
-            content: asExactText(attempt.callTool(call.name, call.arguments)),
+            content: resultText(attempt.callTool(call.name, call.arguments)),
           });
         }
       }

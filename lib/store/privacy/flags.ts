@@ -48,6 +48,7 @@ export const NOTES: Columns = {
 
 export const RESULTS: Columns = {
   'goldpan.stored_trials': ['error', 'trajectory', 'judgements'],
+  'goldpan.human_verdicts': ['trajectory', 'judge_detail', 'reason'],
   'goldpan.stored_verdicts': ['input', 'reason', 'failed_assertions', 'known_failure'],
 };
 

@@ -42,9 +42,9 @@ test('the request restores history and chunks, takes the prompt under test, and 
     {
       role: 'assistant',
       content: null,
-      tool_calls: [{ id: 'call_2_0', type: 'function', function: { name: 'track', arguments: '{"id":7}' } }],
+      tool_calls: [{ id: 'call00001', type: 'function', function: { name: 'track', arguments: '{"id":7}' } }],
     },
-    { role: 'tool', content: '{"state":"lost"}', tool_call_id: 'call_2_0' },
+    { role: 'tool', content: '{"state":"lost"}', tool_call_id: 'call00001' },
     { role: 'user', content: 'And now?' },
   ]);
   expect(body.tools.map((tool) => tool.function.name)).toEqual(['track', 'lookup', 'refund']);

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import type { CaseResult, Step, TrialResult } from '../../../lib/domain/run.ts';
-import { useApi } from '../api.ts';
+import { type Input, useApi, useChange, useHasRole } from '../api.ts';
 import { Bubble, ToolCall, ToolResult } from '../conversation/Conversation.tsx';
 import { TraceText, WithPseudonyms } from '../conversation/TraceText.tsx';
 import { CaseLink } from '../datasets/case-columns.tsx';
@@ -20,6 +20,8 @@ interface ResultRowProps {
 
 export function ResultRow({ result, status, note, open, children }: ResultRowProps): ReactNode {
   const { case_id, input, reason, failure_mode, known_failure } = result;
+  // A ruling can turn a failure into a pass, and the row must not close under the reviewer.
+  const [startsOpen] = useState(open);
   const summary = (
     <>
       <span className="verdict">
@@ -33,7 +35,7 @@ export function ResultRow({ result, status, note, open, children }: ResultRowPro
     </>
   );
   return (
-    <Disclosure className="result" summary={summary} open={open}>
+    <Disclosure className="result" summary={summary} open={startsOpen}>
       <div className="stack">
         <div className="sides">
           <p className="muted prose">
@@ -53,6 +55,7 @@ export function ResultRow({ result, status, note, open, children }: ResultRowPro
 
 function StepView({ step }: { step: Step }): ReactNode {
   if (step.type === 'message') return <Bubble from="assistant" text={step.text} />;
+  if (step.type === 'user') return <Bubble from="user" text={step.text} />;
   if (step.type === 'retrieval') return <p className="muted small">Retrieved {step.ids.join(', ') || 'nothing'}</p>;
   return (
     <>
@@ -62,8 +65,32 @@ function StepView({ step }: { step: Step }): ReactNode {
   );
 }
 
+/** Either button records the person's verdict, which `judge align` scores the judge against. */
+function RulingButtons({ of }: { of: Omit<Input<'run/rule'>, 'agrees'> }): ReactNode {
+  const { mutate, isPending, error } = useChange('run/rule');
+  if (!useHasRole('curate')) return null;
+  return (
+    <>
+      <button type="button" className="button" disabled={isPending} onClick={() => mutate({ ...of, agrees: true })}>
+        Confirm the judge
+      </button>
+      <button type="button" className="button" disabled={isPending} onClick={() => mutate({ ...of, agrees: false })}>
+        Overrule the judge
+      </button>
+      {error && <span role="alert">{error.message}</span>}
+    </>
+  );
+}
+
+interface TrialsProps {
+  title: string;
+  /** The run's id. */
+  id: string;
+  case_id: string;
+}
+
 /** It opens at the first trial that did not pass. */
-function Trial({ title, trials }: { title: string; trials: readonly TrialResult[] }): ReactNode {
+function Trial({ title, id, case_id, trials }: TrialsProps & { trials: readonly TrialResult[] }): ReactNode {
   const [chosen, choose] = useState(
     Math.max(
       0,
@@ -97,7 +124,7 @@ function Trial({ title, trials }: { title: string; trials: readonly TrialResult[
         <StepView key={position} step={step} />
       ))}
       {trial.error && <Notice tone="bad">{trial.error}</Notice>}
-      {trial.judgements.map(({ assertion, status, detail }) => (
+      {trial.judgements.map(({ assertion, status, detail, rubric_version, score }) => (
         <p key={assertion} className="row judgement">
           <Status of={status} />
           <span>
@@ -106,14 +133,18 @@ function Trial({ title, trials }: { title: string; trials: readonly TrialResult[
               <TraceText text={detail} />
             </span>
           </span>
+          {rubric_version !== '' && score !== null && (
+            <RulingButtons of={{ run: id, case_id, trial: trial.trial, assertion }} />
+          )}
         </p>
       ))}
     </div>
   );
 }
 
-export function Trials({ title, id, case_id }: { title: string; id: string; case_id: string }): ReactNode {
+export function Trials(props: TrialsProps): ReactNode {
+  const { id, case_id } = props;
   return (
-    <Loaded query={useApi('run/trials', { id, case_id })}>{(trials) => <Trial title={title} trials={trials} />}</Loaded>
+    <Loaded query={useApi('run/trials', { id, case_id })}>{(trials) => <Trial {...props} trials={trials} />}</Loaded>
   );
 }

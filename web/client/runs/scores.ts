@@ -4,7 +4,8 @@ import type { RunSummary } from '../../../lib/domain/run.ts';
 export const passRate = ({ passed, cases }: RunSummary): number => passed / cases;
 
 /** Scores compare only on the same cases under the same judge. Erasure or a selection changes the cases too. */
-const comparabilityKey = (run: RunSummary): string => [run.dataset_hash, run.judge_version, run.cases].join(' ');
+const comparabilityKey = (run: RunSummary): string =>
+  [run.dataset_hash, run.judge_version, run.user_version, run.cases].join(' ');
 
 /**
  * Splits runs, in order of time, wherever their scores stop being comparable. A line may join only the runs of one

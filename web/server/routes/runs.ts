@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { compareRuns } from '../../../evals/comparison.ts';
+import { ruleOnVerdict } from '../../../evals/judges/overrule.ts';
 import { configuredTarget, planRun, type RunPlan } from '../../../evals/runner/plan.ts';
 import { findStoredRun } from '../../../evals/runner/results.ts';
 import { suiteOfVersion } from '../../../evals/runner/suite.ts';
@@ -84,6 +85,8 @@ const newRun = z.strictObject({
   trials: z.int().min(1).max(MAX_TRIALS).optional(),
 });
 
+const ruling = z.strictObject({ run: name, case_id: name, trial: z.int(), assertion: name, agrees: z.boolean() });
+
 async function verdictsOf(database: Database, id: string): Promise<Run> {
   return readRun(database, await findStoredRun(database, id), false);
 }
@@ -104,9 +107,14 @@ export const RUN_ROUTES = {
     async ({ database }, { id, case_id }) => (await readTrials(database, id, case_id)).get(case_id) ?? [],
   ),
 
+  'run/rule': change('curate', ruling, ({ store, config, by }, given) =>
+    ruleOnVerdict(store, config.privacy, { ...given, by }),
+  ),
+
   'runs/compare': query(z.object({ a: name, b: name, split: flag.default(false) }), async ({ database }, ids) => {
     const [a, b] = await Promise.all([verdictsOf(database, ids.a), verdictsOf(database, ids.b)]);
-    const areAlike = a.dataset_hash === b.dataset_hash && a.judge_version === b.judge_version;
+    const areAlike =
+      a.dataset_hash === b.dataset_hash && a.judge_version === b.judge_version && a.user_version === b.user_version;
     return { a, b, comparison: areAlike || ids.split ? compareRuns(a, b, { split: !areAlike }) : null };
   }),
 
