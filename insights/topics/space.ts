@@ -48,7 +48,9 @@ export function spaceOf(sample: readonly Readable[]): Space {
   const counts = new Map<string, number>();
   for (const request of sample)
     for (const stem of stemsOf(request).keys()) counts.set(stem, (counts.get(stem) ?? 0) + 1);
-  const rarity = (count: number): number => Math.log(1 + sample.length / count);
+  // Where words alone decide, the rarest must not outweigh those that a whole topic shares.
+  const leastCount = basis === 'words' ? Math.sqrt(sample.length) : 1;
+  const rarity = (count: number): number => Math.log(1 + sample.length / Math.max(count, leastCount));
   // Dealt out in order of frequency, so that the commonest stems have a column each.
   const shared = [...counts].filter(([, count]) => count > 1).sort((a, b) => b[1] - a[1]);
   const stems = shared.map(([stem, count], rank): [string, Stem] => [
