@@ -1,6 +1,7 @@
 // Groups a sample of requests, and fits the groups to the topics that the store already has.
 import { isDeepStrictEqual } from 'node:util';
 import { groupBy, sumOf } from '../../lib/domain/collections.ts';
+import { binomialTest } from '../../lib/statistics/intervals.ts';
 import type { Placing, SampledRequest, StoredRequest, TopicName } from '../../lib/store/traces/topics.ts';
 import { findGroups, LEAST_ALIKE } from './groups.ts';
 import { createNamer, stillFits, wordsSaidIn } from './names.ts';
@@ -9,10 +10,10 @@ import { nearest, scaleTo, sumOfVectors } from './vectors.ts';
 
 /** A pair is a topic only in a store that has hardly anything else. */
 const smallestTopic = (candidates: number): number => (candidates < 30 ? 2 : 3);
-/** Among existing topics, a group needs this many candidates to be a new one. */
-const SMALLEST_NEW_TOPIC = 5;
-/** A group is new if it has less than this part of the sample's share of long-standing members. */
-const FEW_ANCHORS = 0.4;
+/** Every pass tests every group, so a group must have far too few long-standing members for chance. */
+const CHANCE_OF_SO_FEW = 0.001;
+/** A group is new too if at most this share of it has a topic yet. */
+const MOSTLY_UNPLACED = 0.2;
 
 export interface SurveyInput {
   readonly sample: readonly SampledRequest[];
@@ -43,14 +44,17 @@ interface Member extends SampledRequest {
 type Group = readonly Member[];
 
 const sizeOf = (group: Group): number => sumOf(group, ({ copies }) => copies);
-const anchorShare = (group: Group): number => group.filter(({ anchor }) => anchor).length / group.length;
+const anchorsIn = (group: Group): Group => group.filter(({ anchor }) => anchor);
 const centreOf = (group: Group): Float32Array => scaleTo(sumOfVectors(group.map(({ point }) => point)));
 
 /** A topic lives on in the group that has the most of its anchors. Gives each group's topics, the largest first. */
 function heirsAmong(groups: readonly Group[]): number[][] {
   const overlaps = groups.flatMap((group, index) => {
-    const anchors = group.filter(({ anchor }) => anchor);
-    return [...groupBy(anchors, ({ topic_id }) => topic_id)].map(([id, { length }]) => ({ id, index, length }));
+    return [...groupBy(anchorsIn(group), ({ topic_id }) => topic_id)].map(([id, { length }]) => ({
+      id,
+      index,
+      length,
+    }));
   });
   overlaps.sort((a, b) => b.length - a.length);
   const largest = [...groupBy(overlaps, ({ id }) => id).values()].flatMap((ofTopic) => ofTopic.slice(0, 1));
@@ -68,11 +72,13 @@ function assign(members: Group, { basis }: Space, { lastId, regroup }: SurveyInp
   const earlier = groupBy(members, ({ topic_id }) => topic_id);
   const centres = new Map([...earlier].map(([id, group]) => [id, centreOf(group)]));
   const smallest = smallestTopic(sizeOf(members));
-  const fewAnchors = anchorShare(members) * FEW_ANCHORS;
+  const anchorShare = anchorsIn(members).length / members.length;
 
   function isNewTopic(group: Group): boolean {
-    if (group.every(({ topic_id }) => topic_id === 0)) return sizeOf(group) >= smallest;
-    return sizeOf(group) >= SMALLEST_NEW_TOPIC && anchorShare(group) <= fewAnchors;
+    const placed = group.filter(({ topic_id }) => topic_id !== 0);
+    if (placed.length <= group.length * MOSTLY_UNPLACED) return sizeOf(group) >= smallest;
+    const anchors = anchorsIn(group).length;
+    return anchors < group.length * anchorShare && binomialTest(anchors, group.length, anchorShare) < CHANCE_OF_SO_FEW;
   }
 
   const topicOf = new Map<Member, number>();
