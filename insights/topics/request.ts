@@ -11,17 +11,27 @@ const MOST_CHARACTERS = 400;
 const MOST_TURNS = 12;
 const READ_OF_A_TURN = 4000;
 
-const TOKEN = /[#\w][\w#/:.-]*/g;
+const TOKEN = /#?\w+(?:[#/:.-]{1,3}\w+)*/g;
 const SENTENCE_BREAK = /(?<=\p{Sentence_Terminal})\s+|(?<=[。！？])|\n/u;
 
-/** Short ones, such as `401k` and `2FA`, are words. */
-const isId = (token: string): boolean => token.includes('://') || token.replace(/\D/g, '').length >= 4;
+/** Stands for a pseudonym or an id until the words that introduce it are gone. */
+const VALUE = '\uFFFC';
+/** "My order number is …", which answers a question and would make chats about anything look alike. */
+const INTRODUCTION = /\b(?:my|the) (?:\w{1,20} ){1,3}is \uFFFC/gi;
 
-function sentencesOf(turn: string): string[] {
+/** Short ones, such as `401k` and `2FA`, are words. */
+function isId(token: string): boolean {
+  const digits = token.replace(/\D/g, '').length;
+  return token.includes('://') || digits >= 4 || (digits > 0 && /^[A-Z\d]{6,}$/.test(token));
+}
+
+function sentencesOf(turn: string, isChat: boolean): string[] {
   const read = turn.slice(0, READ_OF_A_TURN).replace(PSEUDONYM, '$1_REDACTED');
-  return withoutContactLines(read)
-    .replace(PSEUDONYM, '')
-    .replace(TOKEN, (token) => (isId(token) ? token.slice(token.replace(/\.$/, '').length) : token))
+  const marked = withoutContactLines(read)
+    .replace(PSEUDONYM, VALUE)
+    .replace(TOKEN, (token) => (isId(token) ? VALUE : token));
+  return (isChat ? marked.replace(INTRODUCTION, '') : marked)
+    .replaceAll(VALUE, '')
     .split(SENTENCE_BREAK)
     .map((sentence) => sentence.replace(/\s+/g, ' ').trim());
 }
@@ -49,15 +59,17 @@ export interface Request {
 
 export function requestOf(messages: readonly Message[]): Request {
   const turns = userTurns(messages).slice(0, MOST_TURNS);
-  const sentences = turns.flatMap(sentencesOf);
+  const isChat = turns.length > 1;
+  const sentencesIn = (texts: readonly string[]): string[] => texts.flatMap((text) => sentencesOf(text, isChat));
+  const sentences = sentencesIn(turns);
   // A chat is full of "yes, that sounds right". A single request may be no more than "who are you?" or "thanks".
-  const tests = turns.length > 1 ? [hasSubject, saysAnything, hasLetters] : [saysAnything, hasLetters];
+  const tests = isChat ? [hasSubject, saysAnything, hasLetters] : [saysAnything, hasLetters];
   const test = tests.find((one) => sentences.some(one));
   if (!test) return { asked: '', context: '' };
 
   const isUser = ({ role }: Message): boolean => role === 'user';
   const between = messages.slice(messages.findIndex(isUser), messages.findLastIndex(isUser));
   const replies = between.filter(({ role }) => role === 'assistant').map(textOf);
-  const context = replies.filter(Boolean).slice(0, MOST_TURNS).flatMap(sentencesOf).filter(hasSubject);
+  const context = sentencesIn(replies.filter(Boolean).slice(0, MOST_TURNS)).filter(hasSubject);
   return { asked: joined(sentences.filter(test)), context: joined(context) };
 }

@@ -20,7 +20,7 @@ export function termsOf(text: string): string[] {
 /** Most English ones are in lib/similarity/vocabulary.ts. In other languages, being common to all topics rules a word out. */
 const FUNCTION_WORDS = new Set(
   `either through pm what when where which who how why after before over there's here's ever even only been while
-  because since until off each every other such own same both
+  because since until off each every other such own same both having trying getting showing few most couple stuff
   ich du er sie wir ihr mich mir mein meine meinen meinem meiner der die das den dem ein eine einen einem ist sind bin
   habe hat haben wird wurde kann können kannst möchte muss und oder zu von mit für auf im ist wie wo wann warum noch
   yo mi mis tu su el la los las un una unos es está estoy ha he que qué de del en con para por se lo al y cómo dónde

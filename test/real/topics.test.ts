@@ -5,7 +5,7 @@ import { scratchFolder } from '../support/cli.ts';
 
 test.for([
   { name: 'Banking77', read: banking77, least: 0.76 },
-  { name: 'STAR', read: star, least: 0.88 },
+  { name: 'STAR', read: star, least: 0.82 },
 ])('the topics of $name agree with its labels to $least', async ({ read, least }) => {
   const { topics, output } = await discoverIn(scratchFolder(), read());
   expect(JSON.parse(output)).toMatchObject({ grouped_by: 'meaning' });

@@ -36,7 +36,7 @@ test("a chat's request skips small talk, and has the agent's questions but not i
     'How can I help?',
     'I need a taxi',
     'To which airport?',
-    'yes, that is great',
+    'Yes, that is great. My booking code is 3RK2T9.',
     'It failed.',
   );
   expect(requestOf(messages)).toEqual({ asked: 'I need a taxi', context: 'To which airport?' });
