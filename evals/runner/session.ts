@@ -101,9 +101,11 @@ export async function openSession(
   const userModel = openUserModel(cases, options);
   const commands = createCommands(settings.timeout_seconds);
   const modules = createModules();
+  const closed = new AbortController();
+  const limits = { ...settings, stop: closed.signal };
   let target: Target;
   try {
-    target = await openTarget(options.target, settings, modules);
+    target = await openTarget(options.target, limits, modules);
     await refuseRealTools(target, cases, options);
   } catch (error) {
     await modules.close();
@@ -126,7 +128,7 @@ export async function openSession(
         return findingOf(await commands.run(command, input));
       },
     };
-    const setup = { target, limits: settings, scenario, assertions: gateCase.assertions, checkContext, userModel };
+    const setup = { target, limits, scenario, assertions: gateCase.assertions, checkContext, userModel };
     return redactor.trial(gateCase.case, await runTrial(setup, number));
   }
 
@@ -165,6 +167,7 @@ export async function openSession(
     trial,
     verdict,
     async close() {
+      closed.abort();
       commands.close();
       await Promise.all([target.close(), modules.close()]);
     },

@@ -151,6 +151,7 @@ export async function runTrial(setup: TrialSetup, trial: number): Promise<RawTri
   let broken: RawTrial | undefined;
 
   async function tryOnce(): Promise<RawTrial> {
+    limits.stop?.throwIfAborted();
     const attempt = new Attempt(scenario, trial);
     let usersFault: string | undefined;
     try {

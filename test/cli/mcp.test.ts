@@ -1,11 +1,13 @@
 // The built command, driven by the SDK's own client.
+import { existsSync, readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, onTestFinished, test } from 'vitest';
 import { updatePatterns } from '../../insights/patterns/index.ts';
 import { toConfig } from '../../lib/config/schema.ts';
 import { MAIN, project } from '../support/cli.ts';
-import { serve } from '../support/serve.ts';
+import { serve, soon } from '../support/serve.ts';
 import { closeStore, freshStore } from '../support/store.ts';
 import { trace, words } from '../support/traces.ts';
 
@@ -18,6 +20,10 @@ workbench:
 
 const agent = (answer) => `export const usesGoldpanMocks = true;
 export default () => { console.log('noise'); return ${JSON.stringify(answer)}; };`;
+
+const HANGING_AGENT = `import { appendFileSync } from 'node:fs';
+export const usesGoldpanMocks = true;
+export default () => { appendFileSync('starts', '.'); return new Promise(() => {}); };`;
 
 const failing = (id) =>
   trace(id, {
@@ -98,6 +104,15 @@ test('beside `serve`, a coding agent goes from a pattern to a passing gate, and 
     problems: [{ detail: expect.stringContaining('has been issued') }],
   });
   expect(steps).toEqual([{ progress: 1, total: 1 }]);
+  const [cancel, starts] = [new AbortController(), cli.path('starts')];
+  cli.write('agent.mjs', HANGING_AGENT);
+  const cancelled = expect(call('run_gate', run, { signal: cancel.signal })).rejects.toThrow();
+  await soon(() => expect(existsSync(starts)).toBe(true));
+  cancel.abort();
+  await cancelled;
+  // A cancelled trial that was retried would start the agent again within half a second.
+  await sleep(1500);
+  expect(readFileSync(starts, 'utf8')).toBe('.');
   cli.write('agent.mjs', agent('I could not find that order.'));
   expect(await call('run_gate', run)).toMatchObject({ outcome: 'passed', problems: [] });
 

@@ -8,7 +8,10 @@ import type { Scenario } from '../scenario.ts';
 import { type Agent, functionTarget, moduleTarget } from './agent.ts';
 import { commandTarget, httpTarget } from './remote.ts';
 
-export type Limits = Pick<RunConfig, 'timeout_seconds' | 'retries' | 'max_steps' | 'parameters'>;
+export interface Limits extends Pick<RunConfig, 'timeout_seconds' | 'retries' | 'max_steps' | 'parameters'> {
+  /** Aborted when the run ends. A trial that is still under way must then start nothing more. */
+  readonly stop?: AbortSignal;
+}
 
 export interface Target {
   readonly description: string;
@@ -45,7 +48,7 @@ function openingOf({ system_prompt, retrieved_chunks }: Scenario): ChatMessage[]
 
 /** A model, with Goldpan driving the tool loop. */
 function openAiTarget(baseUrl: string, model: string, limits: Limits): Target {
-  const { timeout_seconds, retries, parameters, max_steps } = limits;
+  const { timeout_seconds, retries, parameters, max_steps, stop } = limits;
   const timeoutMs = timeout_seconds * 1000;
   const client = createChatClient({ baseUrl, model, apiKey: modelKey(), parameters, timeoutMs, retries });
   return {
@@ -57,6 +60,7 @@ function openAiTarget(baseUrl: string, model: string, limits: Limits): Target {
       const { turn, history, scenario } = attempt;
       const { tools } = scenario;
       for (let step = 0; step < max_steps; step++) {
+        stop?.throwIfAborted();
         const { content, toolCalls, ...reply } = await client.complete({
           messages: [...openingOf(scenario), ...history],
           ...(tools.length > 0 && { tools }),
