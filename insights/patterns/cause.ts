@@ -1,7 +1,8 @@
 // Picks, from all that went wrong in one trace, what best explains the rest.
-import { textOf } from '../../lib/domain/conversation.ts';
-import type { Message, TraceRecord } from '../../lib/domain/trace.ts';
-import { type Finding, findSignals } from '../../lib/signals/signals.ts';
+import { asText, isObject } from '../../lib/domain/json.ts';
+import type { TraceRecord } from '../../lib/domain/trace.ts';
+import { between, type Run, readRun, succeeded } from '../../lib/signals/run.ts';
+import { type SignalName, sightingsIn } from '../../lib/signals/signals.ts';
 import type { Cause } from '../../lib/store/patterns/members.ts';
 import { errorText } from './error-text.ts';
 
@@ -10,80 +11,86 @@ export const CRASH = 'crash';
 
 const LONGEST_COMPLAINT = 200;
 
-const CHANGES =
-  /(?:^|[\s_.:/-])(?:add|apply|approve|assign|book|cancel|charge|close|create|delete|deploy|disable|edit|enable|exchange|insert|issue|merge|modify|move|pay|place|post|refund|remove|reschedule|reset|resume|return|schedule|send|set|submit|suspend|transfer|update|upload|write)(?:$|[\s_.:/-])/;
-const ONLY_READS = /^(?:get|list|find|search|read|fetch|look|check|query|show|calculate)|human/;
+/** Where one message shows several, what the user wants comes before their tone. */
+const SYMPTOMS: readonly SignalName[] = [
+  'asks_for_person',
+  'user_gives_up',
+  'user_corrects',
+  'user_repeats',
+  'user_angry',
+];
 
-function changesSomething(tool: string): boolean {
-  const words = tool.replace(/(?<=[a-z])(?=[A-Z])/g, '_').toLowerCase();
-  return CHANGES.test(words) && !ONLY_READS.test(words);
+type Sighting = ReturnType<typeof sightingsIn>[number];
+
+const isSymptom = ({ signal }: Sighting): boolean => SYMPTOMS.includes(signal);
+const isError = ({ signal }: Sighting): boolean => signal === 'tool_error';
+const isFault = (sighting: Sighting): boolean => !isError(sighting) && !isSymptom(sighting);
+
+/** From the likeliest cause to the least likely. Within a rank the earliest counts, since the others may follow from it. */
+function likeliest(run: Run, sightings: readonly Sighting[]): Sighting | undefined {
+  const { calls, requests, trace } = run;
+  const lastSuccess = new Map(calls.filter(succeeded).map(({ tool, message }) => [tool, message]));
+  const lastChange = calls.findLast((call) => call.kind.change && succeeded(call))?.message ?? -1;
+  const fault = sightings.find((one) => isFault(one) && one.isPlain);
+  const errors = sightings.filter(isError);
+  const neverWorked = ({ tool = '', message }: Sighting): boolean => (lastSuccess.get(tool) ?? -1) < message;
+  const leadsToFault = ({ message }: Sighting): boolean =>
+    fault !== undefined && message < fault.message && between(requests, message, fault.message).length === 0;
+  // A known failure that went on to change something failed there, and not at a look-up that the agent got past.
+  const wasLeftBehind = ({ message }: Sighting): boolean =>
+    trace.outcome === 'failure' &&
+    message < lastChange &&
+    !calls.some((call) => call.result?.message === message && call.kind.change);
+  const symptoms = sightings
+    .filter(isSymptom)
+    .sort((a, b) => a.message - b.message || SYMPTOMS.indexOf(a.signal) - SYMPTOMS.indexOf(b.signal));
+  const lastError = errors.findLast(neverWorked) ?? errors.at(-1);
+  return (
+    errors.find((one) => one.isPlain || (neverWorked(one) && leadsToFault(one))) ??
+    fault ??
+    (lastError && !wasLeftBehind(lastError) ? lastError : undefined) ??
+    sightings.find(isFault) ??
+    symptoms.find(({ isPlain }) => isPlain) ??
+    symptoms[0]
+  );
 }
 
-/** The tool behind each result, by the result's index. Call ids may repeat or be missing, so order decides too. */
-function toolsOfResults(messages: readonly Message[]): Map<number, string> {
-  const tools = new Map<number, string>();
-  let open: NonNullable<Message['tool_calls']> = [];
-  for (const [index, { role, name, tool_call_id, tool_calls }] of messages.entries()) {
-    if (tool_calls?.length) open = [...tool_calls];
-    if (role !== 'tool') continue;
-    const [call] = open.splice(
-      Math.max(
-        0,
-        open.findIndex(({ id }) => id === tool_call_id),
-      ),
-      1,
-    );
-    tools.set(index, name ?? call?.function?.name ?? '');
-  }
-  return tools;
-}
-
-/**
- * Tool errors, by whether the same tool worked later. Of a row of errors the first counts, since the others may follow
- * from it. Of several rows the last counts, since the agent got past the others.
- */
-function toolErrors(findings: readonly Finding[], tools: ReadonlyMap<number, string>) {
-  const errors = new Map(findings.filter(({ signal }) => signal === 'tool_error').map((one) => [one.message, one]));
-  const worked = new Set<string>();
-  let [lasting, overcome]: (Finding | undefined)[] = [];
-  let isPastLastRow = false;
-  for (const [index, tool] of [...tools].reverse()) {
-    const error = errors.get(index);
-    if (!error) {
-      worked.add(tool);
-      isPastLastRow = lasting !== undefined;
-    } else if (worked.has(tool)) overcome ??= error;
-    else if (!isPastLastRow) lasting = error;
-  }
-  return { lasting, overcome };
+/** An error that only a step tells of has no message of its own. */
+function errorOf({ calls, trace }: Run, { message, tool }: Sighting): string {
+  const result = calls.find((call) => call.result?.message === message)?.result;
+  if (result?.failed) return errorText(result.text);
+  const step = trace.steps?.filter(isObject).findLast(({ name, error }) => name === tool && error);
+  return step ? errorText(asText(step.error)) : '';
 }
 
 export function causeOf(trace: TraceRecord): Cause {
   const { messages, error, feedback = [] } = trace;
-  const findings = findSignals(trace);
-  const tools = toolsOfResults(messages);
-  const [changedAt, changing_tool = ''] = [...tools].findLast(([, tool]) => changesSomething(tool)) ?? [];
+  const run = readRun(trace);
+  const change = run.calls.findLast(({ kind }) => kind.change) ?? run.calls.findLast(({ kind }) => kind.handsOver);
   const complaint = feedback.find(({ rating, comment }) => rating === 'negative' && comment)?.comment ?? '';
   const unexplained: Cause = {
     signal: '',
     is_symptom: false,
     tool: '',
     error: '',
-    message: changedAt ?? messages.findLastIndex(({ role }) => role === 'assistant'),
-    changing_tool,
+    message: change?.message ?? run.answers.at(-1)?.message ?? -1,
+    changing_tool: change?.tool ?? '',
     complaint: complaint.replace(/\s+/g, ' ').slice(0, LONGEST_COMPLAINT),
   };
 
-  const { lasting, overcome } = toolErrors(findings, tools);
-  if (error && !lasting) {
+  const found = likeliest(run, sightingsIn(run));
+  if (error && !(found && isError(found) && found.isPlain)) {
     const said = [error.type, error.message].filter((part) => typeof part === 'string' && part !== '');
     return { ...unexplained, signal: CRASH, error: errorText(said.join(': ')), message: messages.length - 1 };
   }
-  const isSymptom = ({ message }: Finding): boolean => messages[message]?.role === 'user';
-  const fault = findings.find((one) => one.signal !== 'tool_error' && !isSymptom(one));
-  const finding = lasting ?? fault ?? overcome ?? findings[0];
-  if (!finding) return unexplained;
-  const { signal, message, tool = tools.get(message) ?? '' } = finding;
-  const text = signal === 'tool_error' ? errorText(textOf(messages[message] as Message)) : '';
-  return { ...unexplained, signal, is_symptom: isSymptom(finding), tool, error: text, message };
+  if (!found) return unexplained;
+  const { signal, message, tool = '' } = found;
+  return {
+    ...unexplained,
+    signal,
+    is_symptom: isSymptom(found),
+    tool,
+    error: isError(found) ? errorOf(run, found) : '',
+    message,
+  };
 }

@@ -1,6 +1,6 @@
 // Reduces an error to what it has in common with others of its kind.
 import { STATUS_CODES } from 'node:http';
-import { isObject } from '../../lib/domain/json.ts';
+import { isObject, tryJson } from '../../lib/domain/json.ts';
 import { PSEUDONYM } from '../../lib/domain/pseudonym.ts';
 import { isFailureWord } from './failure-words.ts';
 
@@ -19,13 +19,7 @@ const TEXT_KEY =
 const WRAPPER_KEY = /^(?:content|text|body|data|result|response|output|fault|type|name)$/i;
 const SAYS_NOTHING = /^(?:error|err|failed|fail|failure|false|true|text)?$/i;
 
-function parsed(text: string): unknown {
-  try {
-    return /^\s*[[{"]/.test(text) ? JSON.parse(text) : undefined;
-  } catch {
-    return undefined;
-  }
-}
+const parsed = (text: string): unknown => (/^\s*[[{"]/.test(text) ? tryJson(text) : undefined);
 
 function partsOf(value: unknown, depth: number): string[] {
   if (depth > DEEPEST) return [];

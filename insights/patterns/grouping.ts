@@ -54,6 +54,7 @@ const ENDINGS: Partial<Record<Stratum, string>> = {
   negative_feedback: 'Users rate it down',
   escalated: 'It is handed to a person',
   error: 'It ends in an error',
+  suspect: 'The conversation looks strained',
 };
 
 const complaintTitle = ({ complaint }: Failure): string => `Users say: ${complaint}`;
@@ -66,7 +67,7 @@ function unexplainedOptions(failure: Failure, complaintKey: string | undefined):
   const { changing_tool, cluster_id, stratum } = failure;
   const topic = failure.topic || failure.found_topic;
   const mode = failure.reviewer_mode || failure.judge_mode;
-  const ending = ENDINGS[stratum] ?? 'It goes wrong with no error';
+  const ending = ENDINGS[stratum] ?? 'Fails silently';
   const options: Option[] = [];
   function offer(basis: Basis, key: string, title: string, fewest = FEWEST.other): void {
     options.push({ basis, key, title, fewest, by_topic: basis === 'topic' && topic !== '' });

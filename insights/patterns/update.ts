@@ -1,7 +1,6 @@
 // Brings `candidates.pattern_id` up to date.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Config } from '../../lib/config/schema.ts';
-import { canonicalJson } from '../../lib/domain/json.ts';
 import { VERSION } from '../../lib/domain/package.ts';
 import type { Database } from '../../lib/store/connection/database.ts';
 import { changesOf } from '../../lib/store/derived.ts';
@@ -21,7 +20,7 @@ import { configForStore } from '../../lib/store/policy.ts';
 import { readState, writeState } from '../../lib/store/state.ts';
 import { type Enrichment, enrichPending, type Source } from '../../lib/store/traces/enrichment.ts';
 import { causeOf } from './cause.ts';
-import { createGrouping } from './grouping.ts';
+import { createGrouping, type Group } from './grouping.ts';
 import { assignIds } from './ids.ts';
 
 const CAUSES: Enrichment = {
@@ -32,8 +31,10 @@ const CAUSES: Enrichment = {
   enrich: (candidates) => candidates.map(({ trace }) => causeOf(JSON.parse(trace))),
 };
 
-const NO_PATTERN: Membership = {
-  pattern_id: '',
+const DESCRIBING = ['basis', 'signal', 'tool', 'message', 'title', 'by_topic', 'by_verdict'] as const;
+
+const NO_GROUP: Group = {
+  key: '',
   basis: 'signal',
   signal: '',
   tool: '',
@@ -45,6 +46,8 @@ const NO_PATTERN: Membership = {
 
 /** It shares the main thread with the gateway. */
 const AT_A_STRETCH = 500;
+/** While fewer failures than this have changed, they are held, which spares a third reading. */
+const MOST_HELD = 5000;
 
 async function editedIds(database: Database): Promise<Set<string>> {
   const [edits, titles] = await Promise.all([readEdits(database), readTitles(database)]);
@@ -54,16 +57,26 @@ async function editedIds(database: Database): Promise<Set<string>> {
   ]);
 }
 
-/** Reads the failures three times in pages, so that memory grows with the kinds of failure and not with their number. */
+/** Whether the stored row says what the group does, apart from its id. */
+function isDescribedBy({ membership }: StoredFailure, group: Group | undefined): boolean {
+  if (!group || membership.pattern_id === '') return !group && membership.pattern_id === '';
+  return DESCRIBING.every((column) => membership[column] === group[column]);
+}
+
+/** Reads the failures in pages, twice or three times, so that memory grows with their kinds and not with their number. */
 async function regroup(database: Database, suspectRisk: number, signal?: AbortSignal): Promise<number> {
-  async function eachFailure(visit: (failure: StoredFailure) => void, afterPage?: () => Promise<void>): Promise<void> {
+  async function* pages(): AsyncGenerator<StoredFailure[]> {
     for await (const page of failurePages(database, suspectRisk)) {
+      signal?.throwIfAborted();
+      yield page;
+    }
+  }
+  async function eachFailure(visit: (failure: StoredFailure) => void): Promise<void> {
+    for await (const page of pages()) {
       for (const [i, failure] of page.entries()) {
         visit(failure);
         if (i % AT_A_STRETCH === 0) await nextTurn();
       }
-      await afterPage?.();
-      signal?.throwIfAborted();
     }
   }
 
@@ -71,32 +84,35 @@ async function regroup(database: Database, suspectRisk: number, signal?: AbortSi
   await eachFailure(grouping.observe);
 
   const overlaps = new Map<string, Map<string, number>>();
-  let changes = 0;
+  const changed: StoredFailure[] = [];
   await eachFailure((failure) => {
-    const { key, ...described } = grouping.groupOf(failure) ?? {};
-    const { pattern_id, ...stored } = failure.membership;
-    if (key === undefined ? pattern_id !== '' : canonicalJson(described) !== canonicalJson(stored)) changes++;
-    if (key === undefined) return;
-    const counts = overlaps.get(key) ?? new Map<string, number>();
-    overlaps.set(key, counts.set(pattern_id, (counts.get(pattern_id) ?? 0) + 1));
+    const group = grouping.groupOf(failure);
+    if (changed.length < MOST_HELD && !isDescribedBy(failure, group)) changed.push(failure);
+    if (!group) return;
+    const { pattern_id } = failure.membership;
+    const counts = overlaps.get(group.key) ?? new Map<string, number>();
+    overlaps.set(group.key, counts.set(pattern_id, (counts.get(pattern_id) ?? 0) + 1));
   });
-
   const ids = assignIds(overlaps, await editedIds(database));
-  const idsHold = [...overlaps].every(([key, counts]) => counts.size === 1 && counts.has(ids.get(key) ?? ''));
 
-  const rows: (Source & Membership)[] = [];
-  let moved = 0;
-  function keepIfChanged(failure: StoredFailure): void {
+  function newRow(failure: StoredFailure): (Source & Membership)[] {
     const { trace_key, user_key, configuration, parts, content_hash, membership } = failure;
-    const { key = '', ...described } = grouping.groupOf(failure) ?? {};
-    const next = { ...NO_PATTERN, ...(ids.has(key) && { ...described, pattern_id: ids.get(key) as string }) };
-    const isSame =
-      next.pattern_id === '' ? membership.pattern_id === '' : canonicalJson(next) === canonicalJson(membership);
-    if (isSame) return;
-    rows.push({ trace_key, user_key, configuration, parts, content_hash, ...next });
-    moved++;
+    const group = grouping.groupOf(failure);
+    const pattern_id = (group && ids.get(group.key)) ?? '';
+    if (pattern_id === membership.pattern_id && isDescribedBy(failure, group)) return [];
+    const { key: _key, ...described } = group && pattern_id ? group : NO_GROUP;
+    return [{ trace_key, user_key, configuration, parts, content_hash, pattern_id, ...described }];
   }
-  if (changes > 0 || !idsHold) await eachFailure(keepIfChanged, () => writeMembers(database, rows.splice(0)));
+
+  const idsHold = [...overlaps].every(([key, counts]) =>
+    [...counts.keys()].every((id) => id === '' || id === ids.get(key)),
+  );
+  let moved = 0;
+  for await (const page of idsHold && changed.length < MOST_HELD ? [changed] : pages()) {
+    const rows = page.flatMap(newRow);
+    await writeMembers(database, rows);
+    moved += rows.length;
+  }
   await removeFormerMembers(database, suspectRisk);
   return moved;
 }

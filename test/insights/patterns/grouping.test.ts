@@ -61,6 +61,21 @@ describe('the cause of a failure', () => {
     expect(cause(messages.slice(0, 4), { error: { message: 'Out of memory' } }).signal).toBe('crash');
   });
 
+  test('is what the agent did, before what the user said, and not a look-up that it got past', () => {
+    expect(cause([agent(''), complaint]).signal).toBe('empty_answer');
+    expect(cause([agent('Hello.'), user('This is useless! I want to speak to a human.')])).toMatchObject({
+      signal: 'asks_for_person',
+      is_symptom: true,
+    });
+    const messages = [
+      ...fails('find_user', 'not found'),
+      ...works('search_users'),
+      ...works('cancel_order'),
+      agent('Goodbye.'),
+    ];
+    expect(cause(messages, { outcome: 'failure' })).toMatchObject({ signal: '', changing_tool: 'cancel_order' });
+  });
+
   test('names the tool of a result that has only a call id', () => {
     const [call, { name: _name, ...result }] = fails('pay', 'declined');
     expect(cause([call, result]).tool).toBe('pay');
@@ -68,7 +83,7 @@ describe('the cause of a failure', () => {
 
   test('without a signal, is the last tool that changed something', () => {
     const found = cause([...works('cancelOrder'), ...works('get_refund_status'), agent('Goodbye.')]);
-    expect(found).toMatchObject({ signal: '', changing_tool: 'cancelOrder', message: 2 });
+    expect(found).toMatchObject({ signal: '', changing_tool: 'cancelOrder', message: 1 });
   });
 });
 
@@ -151,7 +166,7 @@ describe('groups', () => {
     ).toEqual([
       '5 Users say: It replied in English, not Spanish',
       '2 Lost context',
-      '4 It goes wrong with no error after cancel_order',
+      '4 Fails silently after cancel_order',
       '2 Users say: The price was out of date',
       '2 Users rate it down',
       '2 The same request goes wrong repeatedly',

@@ -15,7 +15,7 @@ CREATE TABLE IF NOT EXISTS goldpan.failure_causes (
   error String,
   -- The index of the message that shows it, or -1.
   message Int32,
-  -- The last tool whose name says that it changes something.
+  -- The last tool whose name says that it changes something, or else one that hands over to a person.
   changing_tool LowCardinality(String),
   complaint String
 ) ENGINE = ReplacingMergeTree ORDER BY trace_key
