@@ -12,6 +12,8 @@ import type { Bus } from '../../lib/kafka/bus.ts';
 import { DEAD_LETTERS, type DeadLetter, RAW, REFUSED, topicOf } from '../../lib/kafka/topics.ts';
 import { hasOpenTraces, latestArrival } from '../../lib/store/archive/arrivals.ts';
 import type { Database } from '../../lib/store/connection/database.ts';
+import { keyOfPart } from '../../lib/store/archive/parts.ts';
+import { findRatedTraces } from '../../lib/store/archive/sessions.ts';
 import type { Store } from '../../lib/store/open.ts';
 import { createIngestTally } from '../../lib/store/traces/ingest-summary.ts';
 import { forEachBatch, type IngestReporter } from '../batches.ts';
@@ -79,14 +81,14 @@ interface PublishOptions {
 export async function publish(
   sources: readonly Source[],
   { bus, drop, reporter }: PublishOptions,
-  onPublished: (traceIds: string[]) => Promise<unknown> = async () => {},
+  onPublished: (parts: PlainPart[]) => Promise<unknown> = async () => {},
 ): Promise<{ read: number; rejected: number }> {
   await Promise.all([bus.requireTopics([RAW, REFUSED]), bus.wire(RAW)]);
   return forEachBatch<PlainPart>(sources, { drop }, reporter, async (batch) => {
     const parts = batch.parts.map(({ value }) => value);
     await patiently(() => bus.publish(REFUSED, batch.rejected));
     await patiently(() => publishParts(bus, parts));
-    await onPublished(parts.map((part) => part.trace_id));
+    await onPublished(parts);
   });
 }
 
@@ -99,8 +101,13 @@ export async function publishAndWait(
   const { bus, reporter } = options;
   const lettersBefore = await deadLetterEnds(bus);
   const tally = createIngestTally(database);
-  const { read, rejected } = await publish(sources, options, (ids) => tally.add(ids.map(identity.traceKey)));
+  const onSessions: string[] = [];
+  const { read, rejected } = await publish(sources, options, (parts) => {
+    for (const part of parts) if (part.kind === 'session_feedback') onSessions.push(keyOfPart(identity, part));
+    return tally.add(parts.map((part) => keyOfPart(identity, part)));
+  });
   await waitForServices(bus, database, reporter);
+  await tally.add(await findRatedTraces(database, onSessions));
   const letters = await patiently(() => deadLettersSince(bus, lettersBefore));
   const own = await tally.among(letters.map(({ trace_key }) => trace_key));
   const rejections = letters.filter(({ trace_key }) => own.has(trace_key));

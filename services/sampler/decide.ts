@@ -7,7 +7,7 @@ import { type Facts, holdsSpans, type RecordPart } from '../../lib/domain/flow.t
 import type { Identity } from '../../lib/domain/identity.ts';
 import { createIdentity } from '../../lib/domain/identity.ts';
 import { ABSORB, forward, type Outcome, type Rejection, reject } from '../../lib/domain/stage.ts';
-import { markCut, type Stratum, type TraceRecord } from '../../lib/domain/trace.ts';
+import { markCut, type TraceRecord } from '../../lib/domain/trace.ts';
 import type { Mapping } from '../../lib/formats/spans/mapping.ts';
 import { createMapping, type MappingConfig } from '../../lib/formats/spans/mapping.ts';
 import { withoutUndefined } from '../../lib/formats/spans/values.ts';
@@ -21,7 +21,7 @@ import { type Composed, compose, mapped } from './compose.ts';
 import { fitToLimit } from './fit.ts';
 import { type Gathered, openRecord, sizeOf } from './gather.ts';
 import { clashes, idClash } from './id-clash.ts';
-import { createSamplingRules, type SamplingRules } from './rules.ts';
+import { createSamplingRules, restsOnSignals, type SamplingRules, type Verdict } from './rules.ts';
 import { countOf, memberKeys, NO_SESSION_PARTS, type SessionParts } from './sessions.ts';
 
 interface Settings {
@@ -31,7 +31,7 @@ interface Settings {
   readonly configuration: number;
 }
 
-interface Rules extends Pick<Settings, 'keys' | 'configuration'> {
+interface Rules extends Pick<Settings, 'keys' | 'sampling' | 'configuration'> {
   readonly judge: SamplingRules;
   readonly mapping: Mapping;
   readonly identity: Identity;
@@ -151,17 +151,22 @@ function assessmentOf({ outline }: Composed, fuller: StoredTrace | undefined): S
   return fuller && fuller.risk > 0 ? fuller : outline.assessment;
 }
 
-/** A trace can look suspect until its last spans or its outcome come. It then takes the rate of the whole, as if all had come at once. */
-function mayLowerRate({ earlier, mayDemote, isCurated }: Undecided, stratum: Stratum, configuration: number): boolean {
-  const isCleared = earlier?.stratum === 'suspect' && stratum !== 'suspect' && earlier.configuration === configuration;
-  return !isCurated && (mayDemote || isCleared);
+/**
+ * A trace can show signals until its last spans come, and look suspect until its outcome does. It then takes the rate of
+ * the whole, as if all had come at once.
+ */
+function mayLowerRate({ earlier, mayDemote, isCurated }: Undecided, verdict: Verdict, rules: Rules): boolean {
+  if (!earlier || isCurated) return false;
+  const hasChanged =
+    earlier.stratum !== verdict.stratum ||
+    (earlier.stratum !== 'suspect' && earlier.sampling_rule !== verdict.sampling_rule);
+  const isCleared =
+    hasChanged && earlier.configuration === rules.configuration && restsOnSignals(earlier, rules.sampling);
+  return mayDemote || isCleared;
 }
 
-function decide(
-  composed: Composed,
-  trace: Undecided,
-  { judge, identity, configuration }: Rules,
-): Outcome<SampledTrace> {
+function decide(composed: Composed, trace: Undecided, rules: Rules): Outcome<SampledTrace> {
+  const { judge, identity, configuration } = rules;
   const { trace_key, archived, earlier, stored, session = NO_SESSION_PARTS } = trace;
   const { header, conversation } = composed.outline;
   const incomplete = hasLostParts(earlier, trace) ? earlier : undefined;
@@ -173,7 +178,7 @@ function decide(
   const { signals, risk } = assessmentOf(composed, fuller);
   const messages = () => composed.whole().messages;
   const verdict = judge(header, { signals, risk, messages, session, earlier: incomplete?.stratum });
-  const mayLower = mayLowerRate(trace, verdict.stratum, configuration);
+  const mayLower = mayLowerRate(trace, verdict, rules);
   const keepsRate =
     earlier && (isSettled || (!mayLower && earlier.inclusion_probability > verdict.inclusion_probability));
   const { sampling_rule, inclusion_probability, sampled } = keepsRate ? earlier : verdict;

@@ -5,7 +5,7 @@ import type { Decision } from '../../lib/domain/flow.ts';
 import { type Message, STRATA, type Stratum } from '../../lib/domain/trace.ts';
 import type { SessionParts } from './sessions.ts';
 
-type Verdict = Pick<Decision, 'stratum' | 'sampling_rule' | 'inclusion_probability'> & { sampled: boolean };
+export type Verdict = Pick<Decision, 'stratum' | 'sampling_rule' | 'inclusion_probability'> & { sampled: boolean };
 
 /** What the rules know of a trace besides its header. */
 export interface Evidence extends SignalFacts {
@@ -77,6 +77,12 @@ function matches(rule: SamplingRule, stratum: Stratum, trace: TraceHeader, evide
  */
 function isDrawn(traceId: string, rate: number): boolean {
   return Number.parseInt(hash('sha256', `sample:${traceId}`).slice(0, 12), 16) / 2 ** 48 < rate;
+}
+
+/** Signals, unlike outcomes, can go away when more of a trace comes. */
+export function restsOnSignals({ stratum, sampling_rule }: Verdict, { rules }: SamplingConfig): boolean {
+  const rule = rules.find(({ name }) => name === sampling_rule);
+  return stratum === 'suspect' || (rule?.signal ?? rule?.min_risk) !== undefined;
 }
 
 export function createSamplingRules(config: SamplingConfig): SamplingRules {

@@ -1,4 +1,4 @@
-import { withSuccessRate } from '../../lib/config/pipeline.ts';
+import { type SamplingConfig, withSuccessRate } from '../../lib/config/pipeline.ts';
 import type { Config } from '../../lib/config/schema.ts';
 import { statesRates } from '../../lib/config/schema.ts';
 import type { SampledTrace, SamplerInput, SealedPart } from '../../lib/domain/flow.ts';
@@ -13,6 +13,7 @@ import { storedTracePages } from '../../lib/store/traces/traces.ts';
 import { type Decided, decideOnWorkers, hasLostParts, type Undecided } from './decide.ts';
 import { type Gathered, gather } from './gather.ts';
 import { findClashes } from './id-clash.ts';
+import { restsOnSignals } from './rules.ts';
 import { feedbackMember, joinSessions, NO_SESSION_PARTS, type Sessions } from './sessions.ts';
 
 const NO_OUTCOME =
@@ -67,7 +68,7 @@ export function createSampler(
     return new Set(statesRates({ stated, successRate }) ? replayed : []);
   }
 
-  async function withHistory(group: readonly Gathered[], known: Known): Promise<Undecided[]> {
+  async function withHistory(group: readonly Gathered[], known: Known, sampling: SamplingConfig): Promise<Undecided[]> {
     const { decisions, mayDemote, sessionParts } = known;
     const traces = group.map((gathered) => {
       const key = gathered.trace_key;
@@ -79,7 +80,9 @@ export function createSampler(
     for await (const page of traceKeys.length > 0 ? storedTracePages(database, { traceKeys }) : []) {
       for (const row of page) stored.set(row.trace_key, row);
     }
-    const mayFall = traces.filter((one) => one.mayDemote || one.earlier?.stratum === 'suspect');
+    const mayFall = traces.filter(
+      ({ mayDemote, earlier }) => mayDemote || (earlier && restsOnSignals(earlier, sampling)),
+    );
     const curated = await findCurated(
       database,
       mayFall.map((one) => one.trace_key),
@@ -93,7 +96,7 @@ export function createSampler(
     const [{ sampling, mapping }, configuration] = await Promise.all([policy(), currentConfiguration(database)]);
     const rules = { keys, sampling: withSuccessRate(sampling, successRate), mapping, configuration };
     for await (const group of gather({ archive, key: keys.archive }, traceKeys, known.inHand)) {
-      yield decideOnWorkers(await withHistory(group, known), rules);
+      yield decideOnWorkers(await withHistory(group, known, sampling), rules);
     }
   }
 

@@ -4,7 +4,7 @@ import { forget } from '../../governance/erasure/forget.ts';
 import { MAX_SESSION_TURNS } from '../../lib/domain/limits.ts';
 import { readRecord } from '../../lib/formats/files/record.ts';
 import { countOrphanFeedback } from '../../lib/store/archive/arrivals.ts';
-import { addMembers, findEventfulSessions } from '../../lib/store/archive/sessions.ts';
+import { addMembers, findEventfulSessions, findRatedTraces } from '../../lib/store/archive/sessions.ts';
 import { expire } from '../../lib/store/erasure/expiry.ts';
 import { conversations, KEPT_OF_CONVERSATIONS, onSession, turn } from '../support/sessions.ts';
 import { freshStore, pipelineOn } from '../support/store.ts';
@@ -59,6 +59,8 @@ test('guarantees 3 and 10: feedback on a session is filtered, and erased with it
   const [{ trace: text }] = await store.database.rows("SELECT trace FROM goldpan.candidates WHERE trace_id = 'a1'");
   expect(JSON.parse(text).feedback).toMatchObject([{ comment: expect.stringMatching(/^write to (?!lin@)/) }]);
   expect(await countOrphanFeedback(store.database)).toBe(1);
+  const herFeedback = store.identity.recordKey(Buffer.from(JSON.stringify(sharingAnId[1])));
+  expect(await findRatedTraces(store.database, [herFeedback])).toEqual([store.identity.traceKey('hers')]);
 
   await forget(store, { user: 'ada-17' });
   await send([...ofAda, ...sharingAnId.slice(0, 2)]);
@@ -87,10 +89,12 @@ test('a session past the limit is no conversation, and a suspect that turns out 
   await addMembers(store.database, members.slice(0, 1));
   expect(await findEventfulSessions(store.database, members.slice(0, 1))).toEqual([]);
 
-  const send = await pipelineOn(store, { sampling: { success_rate: 0, suspect_risk: 0 } });
-  await send([trace('t', { outcome: undefined })]);
-  expect(await kept(store)).toEqual(['t suspect keep-signals 1']);
-  await send([trace('t')]);
+  const rules = [{ name: 'silent', signal: 'empty_answer', rate: 1 }];
+  const send = await pipelineOn(store, { sampling: { success_rate: 0, suspect_risk: 0, rules } });
+  const [asked, answered] = trace('u').messages;
+  await send([trace('t', { outcome: undefined }), trace('u', { messages: [asked, { ...answered, content: '' }] })]);
+  expect(await kept(store)).toEqual(['t suspect keep-signals 1', 'u success silent 1']);
+  await send([trace('t'), trace('u')]);
   expect(await kept(store)).toEqual([]);
 });
 

@@ -1,7 +1,7 @@
 // From the parts that a reader gives to the form in which they are passed on. This runs on the workers.
 import { type Outline, outlineOf } from '../../domain/conversation.ts';
 import type { Part, PartKind, PlainPart, SealedPart } from '../../domain/flow.ts';
-import { createIdentity } from '../../domain/identity.ts';
+import { createIdentity, type Identity } from '../../domain/identity.ts';
 import type { Span } from '../../domain/span.ts';
 import type { TraceRecord } from '../../domain/trace.ts';
 import { assemble } from '../../formats/assembly/assemble.ts';
@@ -39,6 +39,11 @@ function outlineOfSpans(traceId: string, spans: readonly Span[], attributes: Rea
   }
 }
 
+/** The trace key under which the archive holds it. */
+export function keyOfPart(identity: Identity, { kind, trace_id, payload }: Part | PlainPart): string {
+  return kind === 'session_feedback' ? identity.recordKey(payload) : identity.traceKey(trace_id);
+}
+
 export function createPartSealer({ keys, mappedAttributes }: Sealing): (part: Part) => SealedPart {
   const [identity, seal] = [createIdentity(keys.identity), createSealer(keys.archive)];
   const attributes = mappedAttributes && new Set(mappedAttributes);
@@ -58,7 +63,7 @@ export function createPartSealer({ keys, mappedAttributes }: Sealing): (part: Pa
 
   return (part) => {
     const { trace_id, payload } = part;
-    const trace_key = part.kind === 'session_feedback' ? identity.recordKey(payload) : identity.traceKey(trace_id);
+    const trace_key = keyOfPart(identity, part);
     const [content_hash, sealed] = [identity.contentHash(payload), seal(trace_key, payload)];
     return { kind: kindOf(part), trace_id, trace_key, content_hash, size: payload.length, sealed, ...factsOf(part) };
   };

@@ -62,6 +62,12 @@ const FEEDBACK_AND_TURNS = `(SELECT * FROM ${MEMBERS} WHERE is_feedback) AS feed
   WHERE (feedback.agent_key = '' OR turn.agent_key = '' OR feedback.agent_key = turn.agent_key)
     AND (feedback.user_key = '' OR turn.user_key = '' OR feedback.user_key = turn.user_key)`;
 
+/** The keys of the traces that the feedback under these keys is about. */
+export async function findRatedTraces(database: Database, feedbackKeys: readonly string[]): Promise<string[]> {
+  const sql = `SELECT DISTINCT turn.trace_key AS key FROM ${FEEDBACK_AND_TURNS} AND feedback.trace_key IN {keys:Array(String)}`;
+  return (await rowsForKeys<{ key: string }>(database, sql, feedbackKeys)).map(({ key }) => key);
+}
+
 /** Feedback on a session goes with the last of its traces. */
 export async function eraseFeedbackOfErasedSessions(database: Database): Promise<void> {
   await database.command(`INSERT INTO goldpan.tombstones (key) SELECT feedback.trace_key FROM ${FEEDBACK_AND_TURNS}
