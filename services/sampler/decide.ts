@@ -11,7 +11,6 @@ import { markCut, type TraceRecord } from '../../lib/domain/trace.ts';
 import type { Mapping } from '../../lib/formats/spans/mapping.ts';
 import { createMapping, type MappingConfig } from '../../lib/formats/spans/mapping.ts';
 import { withoutUndefined } from '../../lib/formats/spans/values.ts';
-import { findSignals } from '../../lib/signals/signals.ts';
 import type { StoredDecision } from '../../lib/store/archive/arrivals.ts';
 import { unseal } from '../../lib/store/archive/seal.ts';
 import type { SessionMember } from '../../lib/store/archive/sessions.ts';
@@ -22,7 +21,7 @@ import { fitToLimit } from './fit.ts';
 import { type Gathered, openRecord, sizeOf } from './gather.ts';
 import { clashes, idClash } from './id-clash.ts';
 import { createSamplingRules, restsOnSignals, type SamplingRules, type Verdict } from './rules.ts';
-import { countOf, memberKeys, NO_SESSION_PARTS, type SessionParts } from './sessions.ts';
+import { complains, countOf, memberKeys, NO_SESSION_PARTS, type SessionParts } from './sessions.ts';
 
 interface Settings {
   readonly keys: Keys;
@@ -211,13 +210,6 @@ function decide(composed: Composed, trace: Undecided, rules: Rules): Outcome<Sam
   });
 }
 
-function complains({ outline: { header, assessment }, whole }: Composed): boolean {
-  if (header.feedback?.some(({ rating }) => rating === 'negative')) return true;
-  if (assessment.signals.length === 0) return false;
-  const trace = whole();
-  return findSignals(trace).some(({ message }) => trace.messages[message]?.role === 'user');
-}
-
 /** The ids in a stored trace have been filtered, so they no longer name its session. */
 function memberOf(composed: Composed, { trace_key, archived }: Undecided, rules: Rules): SessionMember | undefined {
   const { header } = composed.outline;
@@ -228,7 +220,7 @@ function memberOf(composed: Composed, { trace_key, archived }: Undecided, rules:
     is_feedback: false,
     session_key: rules.identity.sessionKey(header),
     time: header.timestamp ? Date.parse(header.timestamp) : null,
-    complains: complains(composed),
+    complains: complains(header, composed.outline.assessment),
     revision: rules.configuration * 2 ** 32 + archived.length,
     arrived_at: archived.at(-1)?.arrived_at ?? 0,
   };

@@ -2,12 +2,13 @@
 // further parts of a trace, so a decision that knows of them outranks one that does not.
 
 import { groupBy } from '../../lib/domain/collections.ts';
-import type { TraceHeader } from '../../lib/domain/conversation.ts';
+import type { SignalFacts, TraceHeader } from '../../lib/domain/conversation.ts';
 import type { SealedPart } from '../../lib/domain/flow.ts';
 import type { Identity } from '../../lib/domain/identity.ts';
 import type { Feedback } from '../../lib/domain/trace.ts';
 import { readRecord } from '../../lib/formats/files/record.ts';
 import { asLabel } from '../../lib/formats/spans/values.ts';
+import type { SignalName } from '../../lib/signals/signals.ts';
 import { addMembers, findEventfulSessions, type SessionMember } from '../../lib/store/archive/sessions.ts';
 import type { Store } from '../../lib/store/open.ts';
 
@@ -21,6 +22,18 @@ export const NO_SESSION_PARTS: SessionParts = { feedback: [], leadsToComplaint: 
 
 export const countOf = ({ feedback, leadsToComplaint }: SessionParts): number =>
   feedback.length + Number(leadsToComplaint);
+
+const COMPLAINTS: readonly SignalName[] = [
+  'user_corrects',
+  'user_repeats',
+  'user_gives_up',
+  'user_angry',
+  'asks_for_person',
+];
+
+export function complains({ feedback = [] }: TraceHeader, { signals }: SignalFacts): boolean {
+  return feedback.some(({ rating }) => rating === 'negative') || COMPLAINTS.some((name) => signals.includes(name));
+}
 
 export function memberKeys(
   identity: Identity,

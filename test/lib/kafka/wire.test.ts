@@ -177,7 +177,7 @@ describe('after the filter', () => {
   test('a value that does not fit its schema is a bug, whose message does not quote it', async () => {
     const [wire, value] = await filtered();
     expect(() => wire.encode({ ...value, facts: { ...value.facts, outcome: SECRET } })).toThrow(
-      /^A record does not fit filtered-trace.avsc, in facts\.$/,
+      /^A record does not fit filtered-trace.2.avsc, in facts\.$/,
     );
   });
 });
