@@ -33,12 +33,20 @@ export const placeIn = (turn: string): string => `toUInt32(bitAnd(${turn}, ${2 *
 
 const shifted = (type: string, value: string, bits: number): string => `bitShiftLeft(to${type}(${value}), ${bits})`;
 
-/** Selects a `turn` for each cluster, or for each candidate, in the order of the index. */
-export const turnsByPlace = (where: string, unit: 'entry' | 'id'): string =>
-  `SELECT min(place) AS turn FROM goldpan.review_index WHERE ${where} GROUP BY ${unit}`;
+// Each query below gives the number of entries as `total`, and the `first` so many turns in order as `turns`.
 
-export const turnsAtRandom = (where: string): string =>
-  `SELECT ${shifted('UInt128', 'id', PLACE_BITS)} + place AS turn FROM goldpan.review_index WHERE ${where}`;
+const firstOf = (turns: string, first: number): string =>
+  `SELECT count() AS total, groupArraySorted(${first})(turn) AS turns FROM (${turns})`;
+
+/** For each cluster, or for each candidate, in the order of the index. */
+export const turnsByPlace = (where: string, first: number, unit: 'entry' | 'id'): string =>
+  firstOf(`SELECT min(place) AS turn FROM goldpan.review_index WHERE ${where} GROUP BY ${unit}`, first);
+
+export const turnsAtRandom = (where: string, first: number): string =>
+  firstOf(
+    `SELECT ${shifted('UInt128', 'id', PLACE_BITS)} + place AS turn FROM goldpan.review_index WHERE ${where}`,
+    first,
+  );
 
 const LABELLED_MEMBERS = `SELECT entry, lane, labelled_at FROM goldpan.review_index AS member
   JOIN (SELECT cityHash64(trace_key) AS id, labelled_at FROM goldpan.labels) AS labels USING id`;
@@ -58,14 +66,19 @@ const LAST_ROUND = 2 ** 20 - 1;
  * Each lane gives its most urgent cluster, then each gives its second, and so on. Within a round, the lane that has
  * waited longest for a label comes first, so a reviewer who always takes the first entry meets them all in turn.
  */
-export function turnsAmongPatterns(where: string): string {
-  const round = `if(best_lane = 0, ${LAST_ROUND}, least(row_number() OVER (PARTITION BY best_lane ORDER BY best), ${LAST_ROUND}))`;
+export function turnsAmongPatterns(where: string, first: number): string {
+  const round = `if(best_lane = 0, ${LAST_ROUND}, least(nth, ${LAST_ROUND}))`;
+  const turn = `${shifted('UInt128', round, 108)} + ${shifted('UInt128', 'last_label', 64)} + one`;
   return `
-    SELECT ${shifted('UInt128', round, 108)} + ${shifted('UInt128', 'last_label', 64)} + best AS turn
+    SELECT sum(entries) AS total,
+      groupArraySortedArray(${first})(arrayMap((one, nth) -> ${turn}, bests, arrayEnumerate(bests))) AS turns
     FROM (
-      SELECT min(${RANK}) AS best, argMin(lane, place) AS best_lane FROM goldpan.review_index WHERE ${where} GROUP BY entry
-    ) AS entries LEFT ANY JOIN (
+      SELECT best_lane, count() AS entries, groupArraySorted(${first})(best) AS bests FROM (
+        SELECT min(${RANK}) AS best, argMin(lane, place) AS best_lane
+        FROM goldpan.review_index WHERE ${where} GROUP BY entry
+      ) GROUP BY best_lane
+    ) AS lanes LEFT ANY JOIN (
       SELECT lane AS best_lane, toUnixTimestamp64Milli(max(labelled_at)) AS last_label FROM (${LABELLED_MEMBERS})
       WHERE lane != 0 GROUP BY lane
-    ) AS lanes USING best_lane`;
+    ) AS labelled USING best_lane`;
 }

@@ -189,19 +189,21 @@ interface QueuePlaces {
 }
 
 function turnsOf(selection: QueueSelection): string {
-  const where = conditions(selection);
-  if (selection.draw) return turnsAtRandom(where);
-  if (selection.status === 'open') return turnsAmongPatterns(where);
-  return turnsByPlace(where, selection.status === 'labelled' ? 'id' : 'entry');
+  const [where, first] = [conditions(selection), selection.offset + selection.limit];
+  if (selection.draw) return turnsAtRandom(where, first);
+  if (selection.status === 'open') return turnsAmongPatterns(where, first);
+  return turnsByPlace(where, first, selection.status === 'labelled' ? 'id' : 'entry');
 }
 
 export async function queuePlaces(database: Database, selection: QueueSelection): Promise<QueuePlaces> {
   const { draw, freeFor = '', skip = [], ...rest } = selection;
-  const turns = `arraySlice(groupArraySorted(${rest.offset + rest.limit})(turn), ${rest.offset + 1})`;
+  // A page past the end has one row all the same, with the total and no place.
   const [page] = await database.rows<QueuePlaces>(
-    `WITH (SELECT (count(), arrayMap(one -> ${placeIn('one')}, ${turns})) FROM (${turnsOf(selection)})) AS page
-     SELECT page.1 AS total, arraySort(groupArray((indexOf(page.2, place), trace_key))).2 AS trace_keys
-     FROM goldpan.review_index WHERE place IN (SELECT arrayJoin(page.2))`,
+    `SELECT any(total) AS total, arraySort(groupArrayIf((turn, trace_key), trace_key != '')).2 AS trace_keys
+     FROM goldpan.review_index AS members RIGHT JOIN (
+       SELECT total, turn, ${placeIn('turn')} AS place FROM (${turnsOf(selection)}) AS first
+       LEFT ARRAY JOIN arraySlice(turns, ${rest.offset + 1}) AS turn
+     ) AS page USING place`,
     { ...rest, freeFor, skip, draw: draw?.draw_id ?? '', stage: draw?.stage ?? 0, now: Date.now() },
   );
   return page ?? { total: 0, trace_keys: [] };
