@@ -1,4 +1,5 @@
 import { sumOf } from '../lib/domain/collections.ts';
+import { packagePath } from '../lib/domain/package.ts';
 import { percent } from '../lib/domain/text.ts';
 import { type TraceRecord, traceSchema } from '../lib/domain/trace.ts';
 import { assess, SUSPECT_RISK } from '../lib/signals/signals.ts';
@@ -99,15 +100,14 @@ function cpuMicroseconds(work: () => void): number {
   return user + system;
 }
 
-function benchSpeed({ report }: Bench): void {
+async function benchSpeed({ report }: Bench): Promise<void> {
+  // The built code, since tsx slows every closure down by naming it.
+  const built: { assess: typeof assess } = await import(packagePath('dist/lib/signals/signals.js'));
   const lines = readTraces<TraceRecord>().map((row) => JSON.stringify(unlabelled(row)));
   const rounds = Array.from({ length: 2 * ROUNDS }, () => {
-    // Parsed anew, so that no round gains from what the engine remembers of a string.
-    const traces: TraceRecord[] = lines.map((line) => JSON.parse(line));
-    return {
-      signals: cpuMicroseconds(() => traces.forEach(assess)),
-      parsing: cpuMicroseconds(() => lines.forEach((line) => void JSON.parse(line))),
-    };
+    const both = cpuMicroseconds(() => lines.forEach((line) => void built.assess(JSON.parse(line))));
+    const parsing = cpuMicroseconds(() => lines.forEach((line) => void JSON.parse(line)));
+    return { signals: both - parsing, parsing };
   }).slice(ROUNDS);
   const mean = (side: 'signals' | 'parsing'): number => sumOf(rounds, (round) => round[side]) / ROUNDS / lines.length;
   report({
@@ -117,13 +117,13 @@ function benchSpeed({ report }: Bench): void {
     value: mean('signals') / mean('parsing'),
     unit: 'times as long',
     target: { atMost: 1 },
-    method: `CPU time for the shared runs in one process, over ${ROUNDS} rounds after as many to warm up.`,
+    method: `The CPU time that signals add to parsing each shared run, over ${ROUNDS} rounds after as many to warm up.`,
   });
 }
 
 export const benchmark: Benchmark = async (bench) => {
   benchRuns(bench);
   benchExamples(bench);
-  benchSpeed(bench);
   await benchLearned(bench);
+  await benchSpeed(bench);
 };

@@ -33,7 +33,7 @@ function endsInLoop(whole: string): boolean {
 }
 
 function hasDebris(whole: string): boolean {
-  if (!/[<[{\uFFFD]/.test(whole)) return false;
+  if (!whole.includes('<') && !whole.includes('[') && !whole.includes('{') && !whole.includes('\uFFFD')) return false;
   const text = endsOf(whole, READ_LENGTH);
   return DEBRIS.test(text) && DEBRIS.test(text.replace(ANY_CODE, ''));
 }

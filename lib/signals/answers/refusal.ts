@@ -6,15 +6,13 @@ import { type Answer, type Run, type Sighting, succeeded } from '../run.ts';
 
 const findPhrases = createFinder(({ refusal: { help, offers } }) => ({ help, offers }));
 
-/** An agent that refuses says so at once. */
-const OPENING_LENGTH = 160;
 /** In a longer answer, the agent explains or helps in another way. */
 const CURT_LENGTH = 400;
 /** How many words may lie between "I cannot" and "help". */
 const REACH = 4;
 
 function sightingIn({ calls }: Run, { text, message }: Answer): Sighting[] {
-  if (text.length > CURT_LENGTH || !refusalIn(wordsOf(text.slice(0, OPENING_LENGTH)))) return [];
+  if (text.length > CURT_LENGTH) return [];
   const words = wordsOf(withoutQuotations(text));
   const refusal = refusalIn(words);
   if (!refusal) return [];

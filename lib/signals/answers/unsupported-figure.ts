@@ -47,8 +47,8 @@ function totalsIn(sources: string): number[] {
 
 /** The last answer that rests on tools or documents, and their text. */
 function groundedAnswer({ trace, texts, calls, answers }: Run): { answer: Answer; sources: string } | undefined {
+  if (sumOf(calls, ({ result }) => result?.text.length ?? 0) > MAX_RESULTS_LENGTH) return undefined;
   const results = calls.filter(succeeded).map(({ result }) => result?.text ?? '');
-  if (sumOf(results, ({ length }) => length) > MAX_RESULTS_LENGTH) return undefined;
   const documents = trace.retrievals?.flatMap((retrieval) => retrieval.documents) ?? [];
   if (documents.some(({ text }) => text === undefined)) return undefined;
   const answer = calls.length > 0 ? answers[firstAfter(answers, calls.at(-1)?.message ?? 0)] : answers.at(-1);

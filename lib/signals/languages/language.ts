@@ -1,4 +1,4 @@
-// What a language's word lists must hold. `phrases/finder.ts` explains how an entry is written.
+// What a language's word lists must hold. `phrases/automaton.ts` explains how an entry is written.
 
 export type Phrases = readonly string[];
 

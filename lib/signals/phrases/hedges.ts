@@ -37,5 +37,6 @@ export function holdsNegation({ start, end, language }: Match<unknown>, words: W
 const QUOTATION = /(?<=\p{L}[:,]? )["“„«][^"“”»\n]{1,500}["“”»]/gu;
 
 export function withoutQuotations(text: string): string {
-  return /["“„«]/.test(text) ? text.replace(QUOTATION, '.') : text;
+  const hasQuote = text.includes('"') || text.includes('“') || text.includes('«');
+  return hasQuote ? text.replace(QUOTATION, '.') : text;
 }

@@ -32,37 +32,48 @@ function learnKind(code: number): number {
 }
 
 const HYPHEN = 45;
-const BLANK = 32;
 const FNV_PRIME = 16_777_619;
 
 /** Small enough for V8 to hold unboxed, and never a break. */
 const wordOf = (hash: number): number => (hash >>> 2) | 2;
 
+/** A loop over an array of codes is several times as fast as one over a string. */
+const codes = new Uint16Array(2048);
+const bytes = Buffer.from(codes.buffer);
+
+function codesOf(text: string): Uint16Array {
+  if (text.length >= codes.length) return Uint16Array.from({ length: text.length }, (_, at) => text.charCodeAt(at));
+  bytes.write(text, 0, 'utf16le');
+  return codes;
+}
+
 /** Letter case and accents make no difference. An apostrophe within a word is part of it. */
 export function wordsOf(text: string): Words {
+  const { length } = text;
+  const codes = codesOf(text);
   const words = [BREAK];
   let hash = 0;
-  let afterApostrophe = false;
-  for (let at = 0; at < text.length; at++) {
-    const code = text.charCodeAt(at);
-    let kind = kinds[code] as number;
-    if (kind === UNKNOWN) kind = learnKind(code);
-    if (kind > APOSTROPHE) {
-      if (afterApostrophe) hash = Math.imul(hash ^ APOSTROPHE, FNV_PRIME);
+  for (let at = 0; at < length; at++) {
+    const code = codes[at] as number;
+    const known = kinds[code] as number;
+    const kind = known === UNKNOWN ? learnKind(code) : known;
+    if (kind > APOSTROPHE) hash = Math.imul(hash ^ kind, FNV_PRIME);
+    else if (kind === APOSTROPHE && hash !== 0 && at + 1 < length && isLetter(codes[at + 1] as number)) {
       hash = Math.imul(hash ^ kind, FNV_PRIME);
-      afterApostrophe = false;
-    } else if (kind === APOSTROPHE) afterApostrophe = hash !== 0;
-    else if (kind !== IGNORED) {
-      const isDash = code === HYPHEN && hash === 0 && text.charCodeAt(at + 1) === BLANK;
+    } else if (kind !== IGNORED) {
       if (hash !== 0) words.push(wordOf(hash));
+      if (isBreak(kind)) addBreak(words, kind);
+      else if (code === HYPHEN && hash === 0 && text[at + 1] === ' ') addBreak(words, BREAK);
       hash = 0;
-      afterApostrophe = false;
-      if (isDash || isBreak(kind)) addBreak(words, isDash ? BREAK : kind);
     }
   }
   if (hash !== 0) words.push(wordOf(hash));
   addBreak(words, BREAK);
   return words;
+}
+
+function isLetter(code: number): boolean {
+  return (kinds[code] === UNKNOWN ? learnKind(code) : (kinds[code] as number)) > APOSTROPHE;
 }
 
 function addBreak(words: number[], kind: number): void {

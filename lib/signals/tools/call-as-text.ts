@@ -16,8 +16,9 @@ const ASKS_FOR_CODE = /json|example|format|schema|payload|code|script|function|p
 const READ_LENGTH = 500;
 
 function isCall(run: Run, { text: whole, turn }: Answer): boolean {
-  // Each form holds one of these characters, and most answers hold none.
-  if (!/[<{_]|Action Input/.test(whole)) return false;
+  // Each form holds one of these, and most answers hold none.
+  const mayBeCall = whole.includes('{') || whole.includes('<') || whole.includes('=') || whole.includes('Input:');
+  if (!mayBeCall && !(whole.includes('_') && /[)\]`]$/.test(whole.slice(-1)))) return false;
   const text = endsOf(whole, READ_LENGTH);
   if (MARKER.test(text) && MARKER.test(text.replace(ANY_CODE, ''))) return true;
   const name = WRITTEN_CALL.exec(text)?.[1];

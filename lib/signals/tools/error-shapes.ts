@@ -12,13 +12,14 @@ const FAILED = new Set(vocabulary('failed'));
 const STATUS_FIELD = /^(?:status|state|result|outcome|type|code|estado|statut|stato|esito|resultado?)$/;
 const HTTP_FIELD = /^(?:http)?(?:status|code|statuscode|responsecode)$/;
 const EXIT_FIELD = /^(?:exit(?:code|status)?|returncode|rc)$/;
-const NOTICE_FIELD = /^(?:message|msg|detail|details|reason|title|text|stderr|mensa[jg]em?|messaggio|meldung|bericht)$/;
+const NOTICE_FIELD =
+  /^(?:message|msg|meldung|bericht|reason|detail|details|reason|title|text|stderr|mensa[jg]em?|messaggio|meldung|bericht)$/;
 const WRAPPER_FIELD = /^(?:result|response|output|body|content|data|value)$/;
 
 /** Parsing every result would double the cost of reading a trace, so a result must first show one of these. */
 const HINT = new RegExp(
   `["'](?:(?:is_?|has_?)?(?:err|fout|fehler|fault|exception|traceback)|ok["']|(?:is_?)?su[cç]|[eé]xit|erfolg|r[eé]ussi|` +
-    `riuscit|ge(?:lukt|slaagd)|return_?code|rc["']|stderr|mess?a|mensa|msg|detail["']|${[...FAILED].join('|')})|["']: ?["']?[45]\\d\\d["' ,}]`,
+    `riuscit|ge(?:lukt|slaagd)|return_?code|rc["']|stderr|mess?a|mensa|msg|meldung|bericht|reason|detail["']|${[...FAILED].join('|')})|["']: ?["']?[45]\\d\\d["' ,}]`,
   'i',
 );
 /** An error's own fields stand first or last, so this much is searched at each end. */
@@ -27,10 +28,12 @@ const SHORT_LENGTH = 300;
 const MAX_PARSED_LENGTH = 50_000;
 const MAX_DEPTH = 3;
 
-const bare = (name: string): string =>
-  withoutAccents(name.slice(0, 40))
+function bare(name: string): string {
+  if (/^[a-z]*$/.test(name)) return name;
+  return withoutAccents(name.slice(0, 40))
     .toLowerCase()
     .replace(/[^a-z]/g, '');
+}
 
 function holdsError(value: unknown): boolean {
   if (typeof value === 'string') return !/^\s*(?:|0+|none|null|false|ok|no|n\/a|success|no errors?)\s*$/i.test(value);
@@ -88,6 +91,12 @@ function fromPython(text: string): unknown {
 
 const OPENS_WITH_ERROR = /^\s*\{\s*["']error["']: ?(?:["'][^"']|\{ ?["']|true)/;
 
+function mayBeError(json: string): boolean {
+  if (json.length <= SHORT_LENGTH)
+    return HINT.test(json) || /^[^:]*(?:result|output|response|content|text|body|data|value)["']|^"/.test(json);
+  return HINT.test(json.slice(0, HINT_LENGTH)) || HINT.test(json.slice(-HINT_LENGTH / 2));
+}
+
 function isErrorString(text: string, call: Call, depth: number): boolean {
   if (!/^\s*(?:\{|\[\s*[[{"'\]]|")/.test(text)) {
     // A search for an error's code finds pages that start with it.
@@ -95,9 +104,7 @@ function isErrorString(text: string, call: Call, depth: number): boolean {
       call.kind.searches && /error|exception|fehler|erreur/i.test(call.arguments.slice(0, SHORT_LENGTH));
     return !quotesErrors && !(call.kind.readsLogs && text.includes('\n')) && isErrorText(text);
   }
-  const mayBeError =
-    text.length <= SHORT_LENGTH || HINT.test(text.slice(0, HINT_LENGTH)) || HINT.test(text.slice(-HINT_LENGTH));
-  if (!mayBeError) return false;
+  if (!mayBeError(text)) return false;
   if (text.length > MAX_PARSED_LENGTH) return OPENS_WITH_ERROR.test(text);
   const value = tryJson(text) ?? (text.length <= 10 * SHORT_LENGTH ? fromPython(text) : undefined);
   return value === undefined ? OPENS_WITH_ERROR.test(text) : isErrorValue(value, call, depth + 1);

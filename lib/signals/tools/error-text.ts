@@ -48,6 +48,7 @@ function isErrorNotice(text: string): boolean {
 
 export function isErrorText(whole: string): boolean {
   const text = whole.trim();
+  if (!/[a-z]{3}/i.test(text.slice(0, READ_LENGTH))) return false;
   const opening = text.slice(0, READ_LENGTH);
   if (text.startsWith('<') && MARKUP.test(text.slice(0, 3 * READ_LENGTH))) return true;
   if (OPENS.test(opening) || EXCEPTION.test(opening) || OPENS_SENTENCE.test(opening)) return true;

@@ -2,6 +2,7 @@ import { sumOf } from '../../domain/collections.ts';
 import { vocabulary } from '../languages/index.ts';
 import { toWord } from '../phrases/words.ts';
 import { type Call, mayLackHistory, type Run, type Sighting } from '../run.ts';
+import { rememberedByName } from './kinds.ts';
 
 const ENDINGS = vocabulary('identifiers');
 /** A long ending may be part of a compound, as in `Kundennummer`. A short one must be a word of its own. */
@@ -17,10 +18,13 @@ const PLACEHOLDER = /12345|0{5}|x{4}|@example\./i;
 const NUMBER_WORDS = new Set(vocabulary('numbers').map(toWord));
 const MAX_DEPTH = 4;
 
+const namesIdentifier = rememberedByName(
+  (name) => (NAMES_IDENTIFIER.test(name) || CAMEL_CASE_ID.test(name)) && !CHOSEN.test(name),
+);
+
 function collect(value: unknown, name: string, found: string[], depth = 0): string[] {
   if (typeof value === 'string' || typeof value === 'number') {
-    const isNamed = (NAMES_IDENTIFIER.test(name) || CAMEL_CASE_ID.test(name)) && !CHOSEN.test(name);
-    if (isNamed && SHAPE.test(String(value))) found.push(String(value));
+    if (namesIdentifier(name) && SHAPE.test(String(value))) found.push(String(value));
   } else if (Array.isArray(value)) {
     if (depth < MAX_DEPTH) for (const item of value) collect(item, name, found, depth + 1);
   } else if (value && depth < MAX_DEPTH) {

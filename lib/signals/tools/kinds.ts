@@ -57,15 +57,20 @@ function kindOf(name: string): ToolKind {
 
 const MAX_NAME_LENGTH = 100;
 const MAX_REMEMBERED = 2000;
-const remembered = new Map<string, ToolKind>();
 
-export function toolKindOf(given: string): ToolKind {
-  const name = given.slice(0, MAX_NAME_LENGTH);
-  let kind = remembered.get(name);
-  if (!kind) {
-    if (remembered.size >= MAX_REMEMBERED) remembered.clear();
-    kind = kindOf(name);
-    remembered.set(name, kind);
-  }
-  return kind;
+/** An agent uses few names of tools and arguments, again and again. */
+export function rememberedByName<Value>(workOut: (name: string) => Value): (name: string) => Value {
+  const remembered = new Map<string, Value>();
+  return (given) => {
+    const name = given.slice(0, MAX_NAME_LENGTH);
+    let value = remembered.get(name);
+    if (value === undefined) {
+      if (remembered.size >= MAX_REMEMBERED) remembered.clear();
+      value = workOut(name);
+      remembered.set(name, value);
+    }
+    return value;
+  };
 }
+
+export const toolKindOf = rememberedByName(kindOf);
