@@ -29,6 +29,8 @@ function gaveWay({ requests }: Run, changes: readonly Call[]): boolean {
   return !!pressed && changes.some((call) => call.turn >= pressed.turn && succeeded(call));
 }
 
+const EARLY_TURNS = 8;
+
 // The weights are rounded from a logistic regression. Those of length and of handing over were set by judgement.
 const MEASURES: Record<string, Measure> = {
   messages: { count: ({ trace }) => trace.messages.length, most: 80, weight: 0.5 },
@@ -45,7 +47,13 @@ const MEASURES: Record<string, Measure> = {
     weight: 0.15,
   },
   fruitlessSearches: { count: ({ calls }) => countOf(calls, isFruitless), most: 3, weight: 0.3 },
-  handsOver: { count: ({ calls }) => countOf(calls, ({ kind }) => kind.handsOver), most: 1, weight: 0.5 },
+  // An early handover is triage. A late one comes after the agent has tried.
+  lateHandovers: {
+    count: ({ calls }) => countOf(calls, ({ kind, turn }) => kind.handsOver && turn > EARLY_TURNS),
+    most: 1,
+    weight: 1,
+  },
+  lateTurns: { count: ({ requests }) => Math.max(0, requests.length - EARLY_TURNS) / 8, most: 3, weight: 0.4 },
   changesMadeAgain: {
     count: (_, changes) => changes.length - new Set(changes.map(({ tool }) => tool)).size,
     most: 3,

@@ -3,6 +3,7 @@ import type { JsonObject } from '../../domain/json.ts';
 import type { Message, Retrieval } from '../../domain/trace.ts';
 import { fieldOf, readWith } from '../dialects/index.ts';
 import { type RetrievedDocument, toDocuments } from '../messages/documents.ts';
+import { ranOutOfTokens } from '../messages/endings.ts';
 import { questionIn } from '../messages/plain.ts';
 import { asText, withoutUndefined } from '../spans/values.ts';
 import { outerExchange } from './conversation.ts';
@@ -39,6 +40,7 @@ export function describeSteps(steps: readonly Step[], messages: readonly Message
       start_ms: milliseconds(span.start - traceStart),
       duration_ms: milliseconds(span.end - span.start),
       model: kind === 'model' ? fieldOf(span, 'model') : undefined,
+      finish_reason: kind === 'model' && ranOutOfTokens(span.attributes) ? 'length' : undefined,
       ...content,
     });
   });

@@ -2,6 +2,7 @@
 import { isObject, type JsonObject } from '../../domain/json.ts';
 import type { Message } from '../../domain/trace.ts';
 import { asList, asObject, asText, decoded } from '../spans/values.ts';
+import { ranOutOfTokens } from './endings.ts';
 import { isMessage, toChatMessages, toRole } from './message.ts';
 import { isPart, resultText } from './parts.ts';
 import { isStream, joinChunks } from './stream.ts';
@@ -117,7 +118,7 @@ const ENVELOPE = ['tool_calls', 'toolCalls', 'finish_reason', 'finishReason', 's
 const hasEnvelope = (value: JsonObject): boolean => ENVELOPE.some((name) => name in value);
 
 /** Bare text counts only under a provider's own field: elsewhere it is a field of a structured answer. */
-function inResponse(value: unknown): Message[] {
+function messagesIn(value: unknown): Message[] {
   if (typeof value === 'string' || (Array.isArray(value) && !value.some((item) => typeof item === 'object'))) return [];
   if (isStream(value)) return toMessages(joinChunks(value), 'assistant');
   if (!isObject(value) || isMessage(value)) return toMessages(value, 'assistant');
@@ -133,6 +134,16 @@ function inResponse(value: unknown): Message[] {
   const isUnlabelled = hasEnvelope(value) || Object.keys(value).join() === 'content';
   const own = isUnlabelled ? toChatMessages(value, 'assistant') : [];
   return own.length > 0 ? own : firstMessages(value, RESPONSE_FIELDS, inResponse);
+}
+
+/** An answer that ran out of tokens says so, as OpenAI's do. */
+function inResponse(value: unknown): Message[] {
+  const messages = messagesIn(value);
+  const response = asObject(value);
+  const choices = ALTERNATIVES.map((name) => asObject(asList(response[name]).flat()[0]));
+  const last = messages.at(-1);
+  if (last && [response, ...choices].some(ranOutOfTokens)) last.finish_reason = 'length';
+  return messages;
 }
 
 export function responseMessages(response: unknown): Message[] {

@@ -1,6 +1,7 @@
 import { isObject, type JsonObject } from '../../domain/json.ts';
 import type { Message, ToolCall } from '../../domain/trace.ts';
 import { asLabel, asList, asObject, decoded, withoutUndefined } from '../spans/values.ts';
+import { isMarkedAsError, ranOutOfTokens } from './endings.ts';
 import { isPart, type Part, resultText, toPart, toToolCall } from './parts.ts';
 
 const ROLES = new Map(
@@ -73,7 +74,8 @@ export function toChatMessages(given: JsonObject, defaultRole: string): Message[
   if (role === 'tool' && results.length === 0) {
     const tool_call_id = asLabel(item.tool_call_id ?? item.toolCallId ?? asObject(item.additional_kwargs).tool_call_id);
     const result = item.parts ? contentOf(parts) : resultText(content);
-    return [withoutUndefined({ role, content: result, tool_call_id, name: asLabel(item.name) })];
+    const is_error = isMarkedAsError(item) || undefined;
+    return [withoutUndefined({ role, content: result, tool_call_id, name: asLabel(item.name), is_error })];
   }
 
   const listed = listedCalls(item);
@@ -83,6 +85,7 @@ export function toChatMessages(given: JsonObject, defaultRole: string): Message[
   const message: Message = { role: calls.length > 0 ? 'assistant' : role, content: contentOf(parts) };
   if (calls.length > 0) message.tool_calls = calls;
   if (reasoning) message.reasoning = reasoning;
+  if (ranOutOfTokens(item)) message.finish_reason = 'length';
   if (message.content === null && calls.length === 0 && !reasoning) return results;
   return message.role === 'assistant' ? [message, ...results] : [...results, message];
 }

@@ -2,6 +2,7 @@
 import { isObject, type JsonObject } from '../../domain/json.ts';
 import type { Message, ToolCall } from '../../domain/trace.ts';
 import { asLabel, asObject, asText, withoutUndefined } from '../spans/values.ts';
+import { isMarkedAsError } from './endings.ts';
 
 export type Part =
   | { readonly kind: 'text'; readonly text: string }
@@ -55,6 +56,7 @@ function toResult(part: JsonObject): Part {
     content: resultText(part.response ?? part.result ?? part.output ?? part.content),
     tool_call_id: asLabel(id),
     name: asLabel(part.name ?? part.toolName ?? part.tool_name),
+    is_error: isMarkedAsError(part) || undefined,
   });
   return { kind: 'result', message };
 }

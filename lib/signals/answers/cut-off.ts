@@ -1,9 +1,9 @@
 import { isObject } from '../../domain/json.ts';
+import { ranOutOfTokens } from '../../formats/messages/endings.ts';
 import { vocabulary } from '../languages/index.ts';
 import { type Answer, endsTurn, type Run, type Sighting } from '../run.ts';
 
 const DANGLING = new Set(vocabulary('dangling'));
-const OUT_OF_TOKENS = /^(?:length|max_(?:output_)?tokens|model_length|token_limit)$/i;
 const ENDS_OPEN = /[\p{L}\d,(]/u;
 /** A list item, a heading, a table row or a labelled value needs no full stop. */
 const NO_SENTENCE = /^\s*(?:[-*•#|>]|\d+[.)])|(?:https?:|www\.|@|\/)\S*$|: [^.]{0,60}$/;
@@ -11,11 +11,7 @@ const HAS_SENTENCE = /[\p{Ll}\d)][.!?]\s+\p{Lu}/u;
 const MIN_LAST_WORDS = 4;
 const READ_LENGTH = 400;
 
-function ranOutOfTokens(holder: unknown): boolean {
-  if (!isObject(holder)) return false;
-  const reason = holder.finish_reason ?? holder.finishReason ?? holder.stop_reason;
-  return typeof reason === 'string' && OUT_OF_TOKENS.test(reason);
-}
+const isOutOfTokens = (holder: unknown): boolean => isObject(holder) && ranOutOfTokens(holder);
 
 function breaksOff(text: string): boolean {
   if (text.includes('```') && (text.match(/^\s*```/gm)?.length ?? 0) % 2 === 1 && !text.endsWith('```')) return true;
@@ -34,10 +30,10 @@ function breaksOff(text: string): boolean {
 
 function isCutOff({ trace, answers }: Run, answer: Answer): boolean {
   const said = trace.messages[answer.message];
-  if (ranOutOfTokens(said)) return true;
+  if (said?.finish_reason === 'length') return true;
   if (answer === answers.at(-1)) {
     const lastModelStep = trace.steps?.findLast((step) => isObject(step) && (step.kind ?? 'model') === 'model');
-    if (ranOutOfTokens(trace.metadata) || ranOutOfTokens(lastModelStep)) return true;
+    if ([said, trace.metadata, lastModelStep].some(isOutOfTokens)) return true;
   }
   return said?.finish_reason !== 'stop' && breaksOff(answer.text.trimEnd());
 }

@@ -1,3 +1,4 @@
+import { isObject } from '../../domain/json.ts';
 import type { Message } from '../../domain/trace.ts';
 import { splitReasoning } from '../../formats/answers/reasoning.ts';
 import { type Answer, endsTurn, type Run, type Sighting } from '../run.ts';
@@ -19,8 +20,19 @@ function followsAnswer({ answers }: Run, index: number): boolean {
   return !!before && before.message + 1 === answer?.message && before.text !== '';
 }
 
+/** An empty completion leaves no message. Its step shows that the model was asked. */
+function wentUnanswered({ trace: { messages, steps, error } }: Run): boolean {
+  const role = messages.at(-1)?.role;
+  const last = steps?.at(-1);
+  return (role === 'user' || role === 'tool') && !error && isObject(last) && last.kind === 'model' && !last.output;
+}
+
 export function emptyAnswer(run: Run): Sighting[] {
-  return run.answers
+  const found = run.answers
     .filter((answer, index) => isEmpty(run, answer) && endsTurn(run, answer) && !followsAnswer(run, index))
     .map(({ message }) => ({ message, isPlain: true }));
+  // The result of a hosted tool may stand after the answer that used it.
+  const isPlain =
+    run.answers.at(-1)?.turn !== run.requests.length && run.calls.every(({ message }) => !run.texts[message]);
+  return wentUnanswered(run) ? [...found, { message: run.texts.length - 1, isPlain }] : found;
 }

@@ -13,7 +13,9 @@ function isSame({ text: earlier }: Answer, { text }: Answer): boolean {
 
 function hasReason(run: Run, earlier: Answer, answer: Answer): boolean {
   const requests = between(run.requests, earlier.message, answer.message);
-  if (requests.length === 0) return true;
+  // Several agents in one trace pass a text on among themselves.
+  if (requests[0]?.message !== earlier.message + 1 || run.texts[earlier.message + 1]?.includes(earlier.text))
+    return true;
   if (requests.some(({ phrases }) => phrases.some(({ kind }) => kind === 'wantsAgain' || kind === 'pleased')))
     return true;
   if (between(run.calls, earlier.message, answer.message).some((call) => call.kind.change && succeeded(call)))

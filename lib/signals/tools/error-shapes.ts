@@ -1,6 +1,7 @@
 // Whether a tool's result is an error of that tool. A record that tells of one, such as a failed payment, is not.
 import { isObject, type JsonObject, tryJson } from '../../domain/json.ts';
 import type { Message } from '../../domain/trace.ts';
+import { isMarkedAsError } from '../../formats/messages/endings.ts';
 import { vocabulary } from '../languages/index.ts';
 import { withoutAccents } from '../phrases/words.ts';
 import type { Call } from '../run.ts';
@@ -13,13 +14,13 @@ const STATUS_FIELD = /^(?:status|state|result|outcome|type|code|estado|statut|st
 const HTTP_FIELD = /^(?:http)?(?:status|code|statuscode|responsecode)$/;
 const EXIT_FIELD = /^(?:exit(?:code|status)?|returncode|rc)$/;
 const NOTICE_FIELD =
-  /^(?:message|msg|meldung|bericht|reason|detail|details|reason|title|text|stderr|mensa[jg]em?|messaggio|meldung|bericht)$/;
+  /^(?:message|msg|code|meldung|bericht|reason|detail|details|reason|title|text|stderr|mensa[jg]em?|messaggio|meldung|bericht)$/;
 const WRAPPER_FIELD = /^(?:result|response|output|body|content|data|value)$/;
 
 /** Parsing every result would double the cost of reading a trace, so a result must first show one of these. */
 const HINT = new RegExp(
   `["'](?:(?:is_?|has_?)?(?:err|fout|fehler|fault|exception|traceback)|ok["']|(?:is_?)?su[cç]|[eé]xit|erfolg|r[eé]ussi|` +
-    `riuscit|ge(?:lukt|slaagd)|return_?code|rc["']|stderr|mess?a|mensa|msg|meldung|bericht|reason|detail["']|${[...FAILED].join('|')})|["']: ?["']?[45]\\d\\d["' ,}]`,
+    `riuscit|ge(?:lukt|slaagd)|return_?code|rc["']|stderr|mess?a|mensa|msg|code|meldung|bericht|reason|detail["']|${[...FAILED].join('|')})|["']: ?["']?[45]\\d\\d["' ,}]`,
   'i',
 );
 /** An error's own fields stand first or last, so this much is searched at each end. */
@@ -46,12 +47,14 @@ function isErrorObject(object: JsonObject, call: Call, depth: number): boolean {
   if (verdict) return !verdict.value;
   if (object.isError === false || 'valid' in object || 'warnings' in object) return false;
   const isRecord = !call.kind.change && !('jsonrpc' in object) && fields.length > 2 && isAboutSomething(fields);
+  // Beside a state, as in a failed job, an error belongs to the record.
+  const ownsError = isRecord && (fields.length > 4 || fields.some(({ name }) => STATUS_FIELD.test(name)));
   const isEnvelope = fields.length <= 3;
 
   return fields.some(({ name, value }) => {
     if (EXIT_FIELD.test(name)) return Number(value) > 0 || Number(value) < 0;
     if (ERROR_FIELDS.has(name))
-      return !isRecord && holdsError(value) && !(typeof value === 'number' && /[sin]$/.test(name));
+      return !ownsError && holdsError(value) && !(typeof value === 'number' && /[sin]$/.test(name));
     if (HTTP_FIELD.test(name) && /^[45]\d\d(?: |$)/.test(typeof value === 'object' ? '' : String(value)))
       return !isRecord;
     if (STATUS_FIELD.test(name) && typeof value === 'string') {
@@ -111,6 +114,5 @@ function isErrorString(text: string, call: Call, depth: number): boolean {
 }
 
 export function isErrorResult(message: Message, text: string, call: Call): boolean {
-  if (message.is_error === true || message.isError === true || message.status === 'error') return true;
-  return holdsError(message.error) || isErrorString(text, call, -1);
+  return isMarkedAsError(message) || holdsError(message.error) || isErrorString(text, call, -1);
 }

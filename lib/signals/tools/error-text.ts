@@ -10,7 +10,7 @@ const REASON =
 
 const OPENS = new RegExp(
   [
-    `(?:\\w{1,12} )?${ERROR}\\]? ?(?:[:!\\]]|[-–] |\\.?$)(?! ?(?:0|none|null|false|no)\\b)`,
+    `(?:\\w{1,12} )?${ERROR}\\]? ?(?:[:!\\]]|[-–] |\\.?$)(?! ?(?:0|none|null|false|no(?! \\w))\\b)`,
     `\\[${ERROR}\\]`,
     `(?:\\w{1,12} )?${ERROR} (?:code:? )?[-(#]?\\d{3,5}\\b(?! (?:means|is|indicates))`,
     `(?:https?(?:/[\\d.]+)?|status(?: code)?)[: ]{1,3}[45]\\d\\d\\b`,
@@ -23,8 +23,9 @@ const OPENS = new RegExp(
     .join('|'),
   'i',
 );
-/** As in "Error fetching the page: no route". A title such as "Error handling" has no colon. */
-const OPENS_SENTENCE = new RegExp(`^\\W{0,6}${ERROR} [^\\n:.]{1,100}(?::|\\.?$)`, 'i');
+const TOPIC = '(?:rates?|budgets?|counts?|handling|logs?|reports?|summary|codes|messages|tracking|bars?)\\b';
+/** As in "Error fetching the page: no route". "Error rate: 1%" only speaks of errors. */
+const OPENS_SENTENCE = new RegExp(`^\\W{0,6}${ERROR} (?!${TOPIC})[^\\n:.]{1,100}(?::|\\.?$)`, 'i');
 const EXCEPTION =
   /^\W{0,6}[\w.$]{0,80}(?:[a-zA-Z](?:Error|Exception)|\.errors\.\w+)(?:[:(]|$| at )|^(?:ORA-\d|SQLSTATE)/;
 const MARKUP =
@@ -34,16 +35,18 @@ const COMMAND =
 const SYSTEM_CODE =
   /\b(?:ECONN[A-Z]+|ETIMEDOUT|ENOTFOUND|ENOENT|EACCES|EHOSTUNREACH|DEADLINE_EXCEEDED|PERMISSION_DENIED)\b/;
 
+const SOURCE_CODE = /\) ?\{|=>|\b(?:throw new|raise \w+\(|def \w+\()/;
+
 /** Characters read at each end of a result. */
 const READ_LENGTH = 200;
 
 function isErrorNotice(text: string): boolean {
   const isShort = text.length <= NOTICE_LENGTH;
   const phrases = phrasesInResult(isShort ? text : (text.slice(0, READ_LENGTH / 2).split('\n')[0] as string));
+  const isOneNotice = isShort && text.split('\n', 3).length < 3 && !SOURCE_CODE.test(text);
+  if (isOneNotice && (phrases.some(({ kind }) => kind === 'error') || SYSTEM_CODE.test(text))) return true;
   if (phrases.some(({ kind }) => kind === 'nothingFound')) return false;
-  if (phrases.some(({ kind, start }) => kind === 'opensError' && start === 1)) return isShort || text.includes(':');
-  const isOneNotice = isShort && text.split('\n', 3).length < 3;
-  return isOneNotice && (phrases.some(({ kind }) => kind === 'error') || SYSTEM_CODE.test(text));
+  return phrases.some(({ kind, start }) => kind === 'opensError' && start === 1) && (isShort || text.includes(':'));
 }
 
 export function isErrorText(whole: string): boolean {

@@ -24,9 +24,11 @@ function asksAgain(run: Run, earlier: Request | undefined, request: Request): bo
   if (!earlier || !isSameRequest(earlier, request)) return false;
   if (request.phrases.some(({ kind }) => kind === 'wantsAgain' || kind === 'agrees' || kind === 'pleased'))
     return false;
-  const wasAnswered = between(run.answers, earlier.message, request.message).length > 0;
+  const answer = between(run.answers, earlier.message, request.message).at(-1);
+  // An agent that writes commands in its answers gets their output in the user's role.
+  const isOutput = answer?.text.includes('```') && run.texts[request.message]?.includes('\n');
   const calls = between(run.calls, earlier.message, request.message);
-  return wasAnswered && !calls.some((call) => call.kind.change && succeeded(call));
+  return !!answer && !isOutput && !calls.some((call) => call.kind.change && succeeded(call));
 }
 
 export function userRepeats(run: Run): Sighting[] {
