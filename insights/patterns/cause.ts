@@ -1,7 +1,7 @@
 // Picks, from all that went wrong in one trace, what best explains the rest.
 import { asText, isObject } from '../../lib/domain/json.ts';
 import type { TraceRecord } from '../../lib/domain/trace.ts';
-import { between, type Run, readRun, succeeded } from '../../lib/signals/run.ts';
+import { firstAfter, type Run, readRun, succeeded } from '../../lib/signals/run.ts';
 import { type SignalName, sightingsIn } from '../../lib/signals/signals.ts';
 import type { Cause } from '../../lib/store/patterns/members.ts';
 import { errorText } from './error-text.ts';
@@ -35,7 +35,9 @@ function likeliest(run: Run, sightings: readonly Sighting[]): Sighting | undefin
   const errors = sightings.filter(isError);
   const neverWorked = ({ tool = '', message }: Sighting): boolean => (lastSuccess.get(tool) ?? -1) < message;
   const leadsToFault = ({ message }: Sighting): boolean =>
-    fault !== undefined && message < fault.message && between(requests, message, fault.message).length === 0;
+    fault !== undefined &&
+    message < fault.message &&
+    firstAfter(requests, message) === firstAfter(requests, fault.message);
   // A known failure that went on to change something failed there, and not at a look-up that the agent got past.
   const wasLeftBehind = ({ message }: Sighting): boolean =>
     trace.outcome === 'failure' &&

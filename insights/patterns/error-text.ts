@@ -10,7 +10,7 @@ export const GAP = '…';
 const LONGEST_READ = 100_000;
 const LONGEST_LINE = 400;
 const LONGEST_ERROR = 160;
-const DEEPEST = 4;
+const DEEPEST = 8;
 
 const CODE_KEY = /^(?:(?:error|err|http|exit|return)_?)?(?:code|status|status_?code|errno)$/i;
 const TEXT_KEY =
@@ -28,7 +28,9 @@ function partsOf(value: unknown, depth: number): string[] {
   if (!isObject(value)) return [];
   const under = (key: RegExp): unknown[] => Object.keys(value).flatMap((name) => (key.test(name) ? [value[name]] : []));
   const codes = under(CODE_KEY).flatMap((code) =>
-    /^-?[\w-]{0,12}\d$/.test(String(code)) ? `error code ${code}` : partsOf(code, depth),
+    typeof code !== 'object' && /^-?[\w-]{0,12}\d$/.test(String(code))
+      ? `error code ${code}`
+      : partsOf(code, depth + 1),
   );
   const own = under(TEXT_KEY).flatMap((inner) => partsOf(inner, depth + 1));
   return [...codes, ...(own.length > 0 ? own : under(WRAPPER_KEY).flatMap((inner) => partsOf(inner, depth + 1)))];

@@ -33,6 +33,15 @@ describe('the text of an error', () => {
     ['Fehler: Ungültige Adresse für Auftrag 77', 'Ungültige Adresse für Auftrag …'],
   ])('%s', ([result, text]) => expect(errorText(result)).toBe(text));
 
+  test('is found in JSON of any shape or depth without an error', () => {
+    const deep = `${'{"code":'.repeat(10_000)}1${'}'.repeat(10_000)}`;
+    for (const result of [deep, '{"code":{"toString":1}}']) expect(errorText(result)).toMatch(/^\{code:/);
+    fc.assert(
+      fc.property(fc.jsonValue(), (value) => errorText(JSON.stringify({ error: value, code: value })).length <= 160),
+      runs(100),
+    );
+  });
+
   test('is short for any text, and the same whatever the identifier', () => {
     fc.assert(
       fc.property(fc.string({ size: 'large', unit: 'grapheme' }), fc.uuid(), fc.nat(), (text, id, amount) => {
