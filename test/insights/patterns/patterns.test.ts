@@ -106,7 +106,9 @@ test('labels move candidates in and out, and a sampled one stands for the traces
   ]);
 });
 
-test('a merge holds for later traces, and a resolved pattern returns only with a newer trace', async () => {
+test('a merge holds for later traces, and a resolved pattern returns only with a newer trace', {
+  tags: ['large'],
+}, async () => {
   const { store, send, list } = await storeWith([
     ...several(3, 'a', 'declined'),
     ...several(2, 'b', 'timed out'),

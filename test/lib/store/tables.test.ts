@@ -6,7 +6,7 @@ test('guarantee 10: erasure and backup know every table, and every key column in
   const { database } = await freshStore();
   const tables = await database.rows(`
     SELECT concat(database, '.', table) AS name,
-      arraySort(groupArrayIf(c.name, c.name IN ('trace_key', 'user_key', 'identity_keys', 'case_id'))) AS keys
+      arraySort(groupArrayIf(c.name, c.name IN ('trace_key', 'trace_keys', 'user_key', 'identity_keys', 'case_id'))) AS keys
     FROM system.columns AS c
     WHERE (database, table) IN (SELECT database, name FROM system.tables WHERE database LIKE 'goldpan%' AND engine != 'View')
       AND table != 'erased_cases'
