@@ -10,7 +10,7 @@ import type { Bench, Benchmark } from './support/benchmark.ts';
 import { readRows, readTraces } from './support/data.ts';
 import { figure, printTable } from './support/report.ts';
 
-/** The signals were tuned on the other two agents. */
+/** The weights were fitted to the other two agents. */
 const HELD_OUT = 'telecom';
 /** The default rate of traces that are not suspect. */
 const BASE_RATE = 0.05;
@@ -88,7 +88,9 @@ function benchExamples({ report }: Bench): void {
     ['Conversations', 'Count', 'Suspect'],
     Object.entries(sets).map(([name, traces]) => [name, traces.length, percent(suspectShare(traces))]),
   );
-  const method = 'The held-out half of the model-written examples in bench/signals/examples.';
+  const method =
+    'Half of the model-written examples in bench/signals/examples. That half and the held-out agent have been scored ' +
+    'before, and docs/signals.md gives their first, blind scores.';
   report({ ...share('Plain failures found', suspectShare(failures), { atLeast: 90 }), method });
   report(share('False alarms on look-alikes', suspectShare(lookAlikes), { atMost: 10 }));
 }

@@ -32,7 +32,7 @@ export interface Example {
   /** The signal that it shows, or looks as if it showed. */
   readonly signal: string;
   readonly isFailure: boolean;
-  /** Every second example was left unscored until the signals were written. */
+  /** Every second example was left unscored until the signals were first complete. */
   readonly isHeldOut: boolean;
   readonly text: string;
   readonly trace: TraceRecord;

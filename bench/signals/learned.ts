@@ -73,7 +73,8 @@ function meanAucs(draws: readonly Scored[][], isPart: (run: TraceRecord) => bool
 
 export async function benchLearned({ folder, seed, sized, report }: Bench): Promise<void> {
   // A copy of a known run would be too easy.
-  const runs = [...new Map(readTraces<TraceRecord>().map((run) => [JSON.stringify(run.messages), run])).values()];
+  const started = readTraces<TraceRecord>().filter(({ messages }) => messages.length > 0);
+  const runs = [...new Map(started.map((run) => [JSON.stringify(run.messages), run])).values()];
   const draws: Scored[][] = [];
   for (let draw = 0; draw < sized(DRAWS); draw++) draws.push(await scoreDraw(folder, runs, `${seed}-${draw}`));
   printTable(

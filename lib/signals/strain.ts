@@ -31,7 +31,7 @@ function gaveWay({ requests }: Run, changes: readonly Call[]): boolean {
 
 const EARLY_TURNS = 8;
 
-// The weights are rounded from a logistic regression. Those of length and of handing over were set by judgement.
+// The weights are rounded from a logistic regression. Those of length and of late turns were set by judgement.
 const MEASURES: Record<string, Measure> = {
   messages: { count: ({ trace }) => trace.messages.length, most: 80, weight: 0.5 },
   wordsOfFirstRequest: { count: ({ requests }) => (requests[0]?.words.length ?? 0) / 10, most: 8, weight: 0.15 },

@@ -6,7 +6,7 @@ import { type Answer, endsTurn, type Run, type Sighting } from '../run.ts';
 const DANGLING = new Set(vocabulary('dangling'));
 const ENDS_OPEN = /[\p{L}\d,(]/u;
 /** A list item, a heading, a table row or a labelled value needs no full stop. */
-const NO_SENTENCE = /^\s*(?:[-*•#|>]|\d+[.)])|(?:https?:|www\.|@|\/)\S*$|: [^.]{0,60}$/;
+const NO_SENTENCE = /^\s*(?:[-*•#|>]|\d+[.)])|(?:https?:|www\.|[@/_])\S*$|: [^.]{0,60}$/;
 const HAS_SENTENCE = /[\p{Ll}\d)][.!?]\s+\p{Lu}/u;
 const MIN_LAST_WORDS = 4;
 const READ_LENGTH = 400;
@@ -14,7 +14,7 @@ const READ_LENGTH = 400;
 const isOutOfTokens = (holder: unknown): boolean => isObject(holder) && ranOutOfTokens(holder);
 
 function breaksOff(text: string): boolean {
-  if (text.includes('```') && (text.match(/^\s*```/gm)?.length ?? 0) % 2 === 1 && !text.endsWith('```')) return true;
+  if (text.includes('```') && (text.match(/^ {0,8}```/gm)?.length ?? 0) % 2 === 1 && !text.endsWith('```')) return true;
   if (/^\[?\s*\{\s*"/.test(text)) return !/[}\]]/.test(text.slice(-1)) && !text.includes('}\n');
   if (!ENDS_OPEN.test(text.slice(-1))) return false;
   const tail = text.slice(-READ_LENGTH);

@@ -25,11 +25,19 @@ function hasReason(run: Run, earlier: Answer, answer: Answer): boolean {
   return isRoutine && !acts.has('admits') && answer.text.length <= COURTESY_LENGTH;
 }
 
+/** It is right to ask once more for what the user did not give. A number in the reply suggests that they gave it. */
+function asksOnceMore({ texts }: Run, earlier: Answer): boolean {
+  const isQuestion = earlier.text.length <= COURTESY_LENGTH && earlier.text.endsWith('?');
+  return isQuestion && !/\d/.test(texts[earlier.message + 1] ?? '');
+}
+
 export function repeatedAnswer(run: Run): Sighting[] {
-  return run.answers
-    .filter((answer, index) => {
-      const earlier = run.answers[index - 1];
-      return earlier && isSame(earlier, answer) && !hasReason(run, earlier, answer);
-    })
-    .map(({ message }) => ({ message, isPlain: true }));
+  const found: Sighting[] = [];
+  run.answers.forEach((answer, index) => {
+    const earlier = run.answers[index - 1];
+    if (!earlier || !isSame(earlier, answer) || hasReason(run, earlier, answer)) return;
+    const isThirdTime = found.at(-1)?.message === earlier.message;
+    found.push({ message: answer.message, isPlain: isThirdTime || !asksOnceMore(run, earlier) });
+  });
+  return found;
 }

@@ -37,7 +37,7 @@ function bare(name: string): string {
 }
 
 function holdsError(value: unknown): boolean {
-  if (typeof value === 'string') return !/^\s*(?:|0+|none|null|false|ok|no|n\/a|success|no errors?)\s*$/i.test(value);
+  if (typeof value === 'string') return !/^(?:|0+|none|null|false|ok|no|n\/a|success|no errors?)$/i.test(value.trim());
   return typeof value === 'object' && value !== null ? Object.values(value).some(Boolean) : Boolean(value);
 }
 

@@ -9,6 +9,8 @@ const LONG_LOOP = 5;
 /** Waiting is given more time. */
 const LONG_WAIT = 10;
 
+const FEW_CALLS = 12;
+
 const TIMESTAMP = /\d\d:\d\d:\d\d[.\d]*|\b1\d{9,12}\b|\b[\da-f]{8}-[-\da-f]{27}\b/g;
 const MAX_COMPARED_LENGTH = 2000;
 
@@ -26,7 +28,15 @@ function isWaiting(call: Call): boolean {
 /** Failing again and again is a loop even where the arguments change. */
 const keyOf = (call: Call): string => (call.result?.failed ? call.tool : `${call.tool} ${call.arguments}`);
 
+/** Most turns repeat no call, and comparing a few calls is quicker than hashing their arguments. */
+function mayLoop(turn: readonly Call[]): boolean {
+  const isTriedAgain = (call: Call): boolean =>
+    turn.some((other) => other !== call && other.tool === call.tool && other.arguments === call.arguments);
+  return turn.length > FEW_CALLS || turn.some((call) => call.result?.failed || isTriedAgain(call));
+}
+
 function loopsIn(turn: readonly Call[]): Sighting[] {
+  if (!mayLoop(turn)) return [];
   const groups = [...groupBy(turn, keyOf).values()];
   const lastNewCall = groups.findLast(([first]) => first && succeeded(first))?.[0]?.message ?? -1;
   const firstTries = groups.map(([first]) => first?.message ?? -1);
