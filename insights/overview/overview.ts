@@ -25,6 +25,7 @@ export interface TimelineBucket extends FailureCounts {
 
 export interface FailureMode {
   readonly mode: string;
+  readonly candidates: number;
   readonly estimated_traces: number;
   /** Candidates whose own label names it. The rest have it from their pattern. */
   readonly labelled: number;
@@ -71,6 +72,7 @@ function failureModesOf(counts: readonly ModeCounts[], timeline: readonly Timeli
     const byBucket = new Map(own.map((one) => [one.bucket, one.estimated_traces]));
     return {
       mode,
+      candidates: sumOf(own, (one) => one.candidates),
       estimated_traces: sumOf(own, (one) => one.estimated_traces),
       labelled: sumOf(own, (one) => one.labelled),
       shares: timeline.map(({ traces }, bucket) =>

@@ -76,6 +76,7 @@ test("ungrouped failures say what to do, and a model's words are shown as a mode
   await alter('overview', ({ overview }) => ({ overview: { ...overview, has_looked_for_patterns: false } }));
   await page.reload();
   await sees(card(page, 'Patterns'), 'goldpan discover');
+  await page.unrouteAll({ behavior: 'wait' });
 });
 
 test('a pattern shows its failing step, and one action labels a selection', async () => {

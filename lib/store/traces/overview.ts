@@ -126,6 +126,7 @@ export function failuresByTopic(database: Database, period: Scope, limit: number
 export interface ModeCounts {
   readonly mode: string;
   readonly bucket: number;
+  readonly candidates: number;
   readonly estimated_traces: number;
   /** Candidates whose own label names the mode. */
   readonly labelled: number;
@@ -145,7 +146,8 @@ export function failuresByMode(
     `WITH l.verdict = 'failure' AND l.failure_mode != '' AS has_own
      SELECT multiIf(has_own, l.failure_mode, l.verdict IN ('fine', 'dismissed'), '',
          {modes:Array(String)}[indexOf({patterns:Array(String)}, pattern_id)]) AS mode,
-       ${BUCKET} AS bucket, sum(1 / inclusion_probability) AS estimated_traces, countIf(has_own) AS labelled
+       ${BUCKET} AS bucket, count() AS candidates, sum(1 / inclusion_probability) AS estimated_traces,
+       countIf(has_own) AS labelled
      FROM goldpan.review_index AS i LEFT JOIN goldpan.labels AS l ON l.trace_key = i.trace_key
      WHERE ${IN_PERIOD} AND mode != '' GROUP BY mode, bucket`,
     { ...period, ...buckets, patterns: [...modeOfPattern.keys()], modes: [...modeOfPattern.values()] },

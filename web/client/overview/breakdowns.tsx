@@ -73,7 +73,11 @@ const modeColumns = (top: number): Column<FailureMode>[] => [
     cell: ({ mode, labelled }) =>
       labelled > 0 ? <Link to={`/traces?${toSearch({ failure_mode: mode })}`}>{integer(labelled)}</Link> : 0,
   },
-  { name: 'Traces', kind: 'number', cell: ({ estimated_traces, labelled }) => estimate(estimated_traces, labelled) },
+  {
+    name: 'Traces',
+    kind: 'number',
+    cell: ({ estimated_traces, candidates }) => estimate(estimated_traces, candidates),
+  },
 ];
 
 export function FailureModesCard({ modes }: { modes: readonly FailureMode[] }): ReactNode {
