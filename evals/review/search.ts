@@ -4,7 +4,7 @@ import { VERDICTS } from '../../lib/domain/review.ts';
 import { STRATA } from '../../lib/domain/trace.ts';
 import type { IndexSummary } from '../../lib/store/review/queue.ts';
 import { type CandidateRow, candidateRows, searchKeys } from '../../lib/store/review/search.ts';
-import { NoSuchCandidateError, parseInput, type ReviewContext, requireEntry } from './context.ts';
+import { NoSuchCandidateError, parseInput, type ReviewContext } from './context.ts';
 import { type Queue, queueQuery, textSearchOf } from './queue.ts';
 
 const filter = label.default('');
@@ -49,9 +49,9 @@ export async function searchCandidates(review: ReviewContext, query: SearchQuery
   };
 }
 
-/** `id` is a trace key or a trace id. */
-export async function candidateRow(review: ReviewContext, id: string): Promise<CandidateRow> {
-  const [row] = await candidateRows(review.database, [(await requireEntry(review, id)).trace_key]);
+export async function candidateRow(review: ReviewContext, key: string): Promise<CandidateRow> {
+  await review.index.recent();
+  const [row] = await candidateRows(review.database, [key]);
   if (!row) throw new NoSuchCandidateError();
   return row;
 }

@@ -53,29 +53,21 @@ function conditions(search: CandidateSearch): string {
     .join(' AND ');
 }
 
-/** Each is ascending, and ends in the id so that pages never overlap. */
-const ORDERS = {
-  newest: '(-toUnixTimestamp64Milli(timestamp), id)',
-  oldest: '(toUnixTimestamp64Milli(timestamp), id)',
-  risk: '(-risk, -toUnixTimestamp64Milli(timestamp), id)',
-};
+/** Each ends in the id, so that pages never overlap. */
+const ORDERS = { newest: 'timestamp DESC, id', oldest: 'timestamp, id', risk: 'risk DESC, timestamp DESC, id' };
 
 export async function searchKeys(
   database: Database,
   search: CandidateSearch,
 ): Promise<{ total: number; trace_keys: string[] }> {
-  const where = conditions(search);
-  const [page] = await database.rows<{ total: number; trace_keys: string[] }>(
-    `WITH (
-       SELECT (count(), arrayMap(key -> key.${search.sort === 'risk' ? 3 : 2},
-         arraySlice(groupArraySorted(${search.offset + search.limit})(${ORDERS[search.sort]}), ${search.offset + 1})))
-       FROM goldpan.review_index WHERE ${where}
-     ) AS page
-     SELECT page.1 AS total, arraySort(groupArray((${ORDERS[search.sort]}, trace_key))).2 AS trace_keys
-     FROM goldpan.review_index WHERE id IN (SELECT arrayJoin(page.2))`,
+  const page = await database.rows<{ trace_key: string; total: number }>(
+    `SELECT trace_key, count() OVER () AS total FROM goldpan.review_index WHERE ${conditions(search)}
+     ORDER BY ${ORDERS[search.sort]} LIMIT ${search.limit} OFFSET ${search.offset}`,
     { ...search },
   );
-  return page ?? { total: 0, trace_keys: [] };
+  // A page past the end has no row to carry the total.
+  const { total = 0 } = page[0] ?? (search.offset > 0 ? await searchKeys(database, { ...search, offset: 0 }) : {});
+  return { total, trace_keys: page.map((row) => row.trace_key) };
 }
 
 export interface CandidateRow {

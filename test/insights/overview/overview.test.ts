@@ -67,7 +67,7 @@ describe('searching the candidates', () => {
   });
 
   test('a trace leads to its session, from which an erased trace is gone', async () => {
-    const { session_key: session } = await candidateRow(review, 'track-2-3');
+    const { session_key: session } = await candidateRow(review, review.store.identity.traceKey('track-2-3'));
     expect(await idsOf({ session })).toEqual(['track-2-3', 'track-2-1']);
     await forget(review.store, { trace: 'track-2-1' });
     expect(await idsOf({ session })).toEqual(['track-2-3']);
