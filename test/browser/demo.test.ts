@@ -9,9 +9,9 @@ test('the demo ends in a workbench on which every page shows something', async (
   const [line] = await Promise.race([once(child.stdout, 'data'), done.then(({ stderr }) => Promise.reject(stderr))]);
   const page = await visit(JSON.parse(line), '/');
   const shown = {
-    Overview: 'known to have failed',
+    Overview: 'A new failure came with prompt v8',
     Traces: /\d+ candidates/,
-    Review: 'issue_refund',
+    Review: /\d+ clusters/,
     Cases: 'Wrong tool selection',
     Datasets: 'bike-shop@2',
     Runs: 'agent-1.4',
