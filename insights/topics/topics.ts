@@ -76,7 +76,7 @@ export function updateTopics(database: Database, model: TopicModel, options: Top
     // While the model is out of reach, growth alone must not replace its topics with worse ones.
     const keepsModelsTopics = !model.embedder && counts.placed_by_a_model > counts.placed / 2;
     const regroup = options.regroup || isCutShort || (isDueToRegroup(counts, grouped) && !keepsModelsTopics);
-    const stored = await sampleRequests(database, version, SAMPLE_SIZE);
+    const stored = await sampleRequests(database, version, SAMPLE_SIZE, names.length);
     const sample = model.embedder ? stored : stored.map((request) => ({ ...request, embedding: '' }));
     const found = await surveyOnPool({ sample, names, lastId, regroup }, sample.length ** 2 * BYTES_A_PAIR);
 

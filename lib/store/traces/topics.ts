@@ -57,14 +57,21 @@ export interface SampledRequest extends StoredRequest {
   readonly anchor: boolean;
 }
 
-const OF_EACH_TOPIC = 8;
+const MOST_OF_EACH_TOPIC = 8;
+const SHARE_OF_TOPICS = 0.4;
 const SHARE_OF_NEWEST = 0.3;
 
 /**
  * Distinct requests: a few of each topic, then the newest, then others at random. The choice and its order depend on
  * the traces alone, so two stores with the same traces find the same topics.
  */
-export function sampleRequests(database: Database, version: string, size: number): Promise<SampledRequest[]> {
+export function sampleRequests(
+  database: Database,
+  version: string,
+  size: number,
+  topics: number,
+): Promise<SampledRequest[]> {
+  const ofEachTopic = Math.min(MOST_OF_EACH_TOPIC, Math.ceil((size * SHARE_OF_TOPICS) / topics));
   const chosen = `
     SELECT trace_key, hash, topic AS topic_id, stays AS settled, copies, toBool(topic != 0 AND age <= 0.5) AS anchor
     FROM (
@@ -77,7 +84,7 @@ export function sampleRequests(database: Database, version: string, size: number
           argMax(topic_id, (settled, topic_id)) AS topic, max(settled) AS stays
         FROM ${requestsWithTopics(version)} WHERE asked != '' GROUP BY hash
       )
-      ORDER BY topic != 0 AND turn <= ${OF_EACH_TOPIC} DESC, recency <= ${size * SHARE_OF_NEWEST} DESC, hash
+      ORDER BY topic != 0 AND turn <= ${ofEachTopic} DESC, recency <= ${size * SHARE_OF_NEWEST} DESC, hash
       LIMIT ${size}
     )`;
   return database.rows(
