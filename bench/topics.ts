@@ -36,13 +36,13 @@ export const benchmark: Benchmark = async ({ folder, sized, report }) => {
     });
     report({
       work: `\`discover\` on ${name}`,
-      peer: `${BERTOPIC}: ${figure(theirs.fitSeconds)} s`,
+      peer: `${BERTOPIC}: ${figure(theirs.seconds)} s, of which ${figure(theirs.fitSeconds)} s to fit`,
       goldpan: `${figure(ours.seconds)} s`,
-      value: theirs.fitSeconds / ours.seconds,
+      value: theirs.seconds / ours.seconds,
       unit: 'times as fast',
       target: { atLeast: 2 },
       method:
-        'Goldpan from start to exit, with patterns and the store. BERTopic from its loaded model to its topics, which includes compiling UMAP.',
+        'Each from start to exit, with its model on disk. Goldpan also opens its store and finds patterns. The rest of BERTopic’s time goes to loading its libraries and its model.',
     });
   }
   printTable(['Set', 'Tool', 'Groups', 'Adjusted mutual information', 'Seconds'], rows);
