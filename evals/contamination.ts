@@ -1,6 +1,7 @@
 import type { Case } from '../lib/domain/case.ts';
 import { textOf, userTurns } from '../lib/domain/conversation.ts';
 import { canonicalJson } from '../lib/domain/json.ts';
+import { withoutEntries } from '../lib/domain/copied.ts';
 import { PSEUDONYM } from '../lib/domain/pseudonym.ts';
 import { type Embedder, loadEmbedder, withDiskCache } from '../lib/inference/embedder.ts';
 import { ModelUnavailableError } from '../lib/inference/model.ts';
@@ -40,10 +41,13 @@ export function unreadCases(cases: readonly Case[], { embedder }: ParaphraseMode
 }
 
 /** The same words are another case for another agent, or where the tools or the retrieval answer differently. */
-function situationOf({ origin, context, input }: Case): string {
+function situationOf(content: Case): string {
+  const { origin, context, input } = content;
   const toolResults = input.messages.filter((message) => message.role === 'tool').map((message) => message.content);
   const chunks = context.retrieved_chunks.map((chunk) => chunk.text ?? chunk.id);
-  return canonicalJson([origin.agent ?? '', context.tool_mocks, chunks, toolResults]).replace(PSEUDONYM, '$1');
+  // What was copied from other traces depends on the day of the cut, and not on the situation.
+  const { tool_mocks } = withoutEntries(content, (entry) => entry.copied_from !== undefined).context;
+  return canonicalJson([origin.agent ?? '', tool_mocks, chunks, toolResults]).replace(PSEUDONYM, '$1');
 }
 
 /** Cases that repeat an earlier one in the list: word for word, lightly edited or, with the model, reworded. */

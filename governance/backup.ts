@@ -11,7 +11,7 @@ import { type JsonObject, tryJson } from '../lib/domain/json.ts';
 import { MAX_RECORD_BYTES, MEGABYTE } from '../lib/domain/limits.ts';
 import { writeOutput } from '../lib/formats/export/write.ts';
 import { mentionedKeys } from '../lib/store/archive/erased.ts';
-import { erasedCaseIds } from '../lib/store/curation/cases.ts';
+import { erasedCaseIds, erasedRevisionHashes } from '../lib/store/curation/cases.ts';
 import { recordCopies } from '../lib/store/curation/versions.ts';
 import { markCasesErased, spreadTombstones, sweep } from '../lib/store/erasure/erasure.ts';
 import { addTombstones, barredAmong, findErased } from '../lib/store/erasure/tombstones.ts';
@@ -159,9 +159,11 @@ async function withoutErased(store: Store, table: Table, rows: readonly JsonObje
 }
 
 /** Reads the whole file before anything is written. */
-async function refuseConflicts(file: string, present: ReadonlyMap<string, PresentRows>): Promise<void> {
+async function refuseConflicts({ database }: Store, file: string, present: ReadonlyMap<string, PresentRows>): Promise<void> {
+  // The store has put a clean revision in the place of each of these.
+  const erased = await erasedRevisionHashes(database);
   for await (const { table, rows } of readPages(file)) {
-    const rival = rows.find((row) => (present.get(table)?.hashOf(row) || row.hash) !== row.hash);
+    const rival = rows.find((row) => !erased.has(String(row.hash)) && (present.get(table)?.hashOf(row) || row.hash) !== row.hash);
     if (!rival) continue;
     const name = rival.dataset ? `${rival.dataset}@${rival.version}` : `revision ${rival.revision} of ${rival.case_id}`;
     throw new UsageError(`This store has another ${name} than the backup. Restore into a new data folder.`);
@@ -174,7 +176,7 @@ export function restore(store: Store, file: string, { labelsOnly = false } = {})
   return database.exclusive('curation', async () => {
     const present = new Map<string, PresentRows>();
     for (const name of BACKED_UP) present.set(name, await presentRows(database, name));
-    await refuseConflicts(file, present);
+    await refuseConflicts(store, file, present);
     const result = { rows: {} as RowCounts, already_present: 0, erased: 0 };
     for await (const { table: name, rows } of readPages(file)) {
       const table = TABLES.find((one) => one.name === name) as Table;

@@ -32,11 +32,17 @@ const countsTable = (title: string, counts: object): string =>
     Object.entries(counts).map(([kind, number]) => [spaced(kind), number]),
   );
 
-function describeCount({ outcome, matched, counts, reach, case_ids, amended_versions }: Erasure): string {
+const trimmedText = ({ trimmed_case_ids: ids }: Erasure): string | false =>
+  ids.length > 0 &&
+  `Cases that lose only copied tool results: ${ids.join(', ')}\n\`goldpan case pull\` writes their files without those.`;
+
+function describeCount(erasure: Erasure): string {
+  const { outcome, matched, counts, reach, case_ids, amended_versions } = erasure;
   return paragraphs(
     reach && countsTable('found', reach),
     matched ? countsTable('would be erased', counts) : 'Nothing matches.',
     case_ids.length > 0 && `Cases: ${case_ids.join(', ')}`,
+    trimmedText(erasure),
     amended_versions.length > 0 && `Versions that would be amended: ${amended_versions.join(', ')}`,
     outcome === 'needs_choice' ? CHOICE : 'Nothing was changed.',
   );
@@ -49,6 +55,7 @@ function describe(erasure: Erasure, files: readonly Copy[], kafkaExpiry: string 
   return paragraphs(
     matched ? countsTable('erased', counts) : 'Nothing matched. Should it arrive later, it will be dropped.',
     case_ids.length > 0 && `Cases: ${case_ids.join(', ')}`,
+    trimmedText(erasure),
     amended_versions.length > 0 && `Amended versions: ${amended_versions.join(', ')}`,
     paths.length > 0 && `Delete these yourself, with their copies and their history in git:\n${paths.join('\n')}`,
     kafkaExpiry ? `Kafka's copies expire by ${kafkaExpiry}.` : 'Kafka is not in use here, so it holds no copy.',

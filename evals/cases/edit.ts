@@ -1,9 +1,10 @@
 import { parseDocument } from 'yaml';
 import type { Case, Retirement } from '../../lib/domain/case.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
+import { yamlText } from '../../lib/formats/files/yaml.ts';
 import { readFlags } from '../../lib/store/privacy/flags.ts';
 import type { CaseFile } from './files.ts';
-import { asFile, renderCase, yamlText } from './files.ts';
+import { asFile, renderCase } from './files.ts';
 import { scrubCase } from './flag.ts';
 import { behaviourHash, policyOf } from './policy.ts';
 import { type Curator, type SavedCase, saveEntries, storedCase, writeFiles } from './save.ts';

@@ -10,7 +10,7 @@ import { codeOf, UsageError } from '../../lib/domain/errors.ts';
 import { isObject } from '../../lib/domain/json.ts';
 import { MAX_RECORD_BYTES, MEGABYTE } from '../../lib/domain/limits.ts';
 import { textIn } from '../../lib/formats/files/sources.ts';
-import { type Problem, parseYaml, problemsOf, type YamlFile } from '../../lib/formats/files/yaml.ts';
+import { type Problem, parseYaml, problemsOf, type YamlFile, yamlText } from '../../lib/formats/files/yaml.ts';
 
 export interface CaseProblem extends Problem {
   readonly file: string;
@@ -111,24 +111,6 @@ export async function loadCases(path: string, mentioning?: string): Promise<Case
   const folder = await readCaseFolder(path, mentioning);
   if (folder.problems.length > 0) throw new UsageError(describeProblems(folder.problems));
   return folder;
-}
-
-/**
- * Long lines stay whole, so that a change of one word is a change of one line.
- * The library garbles a block of nothing but white space, and blank lines in quotes that run over several lines.
- */
-export function yamlText(document: Document): string {
-  visit(document, {
-    Scalar(_key, node) {
-      if (typeof node.value === 'string' && /^\s+$/.test(node.value)) node.type = 'QUOTE_DOUBLE';
-    },
-  });
-  return document.toString({
-    lineWidth: 0,
-    blockQuote: 'literal',
-    flowCollectionPadding: false,
-    doubleQuotedMinMultiLineLength: Number.POSITIVE_INFINITY,
-  });
 }
 
 /** What a reviewer writes comes first, and what was recorded last. */

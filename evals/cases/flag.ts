@@ -5,10 +5,12 @@ import { parseDocument, visit } from 'yaml';
 import { type RefilterResult, refilter } from '../../governance/audit/refilter.ts';
 import type { Config } from '../../lib/config/schema.ts';
 import { type Case, caseHash, caseShape, contextShape, expectedShape, originShape } from '../../lib/domain/case.ts';
+import { inputKey } from '../../lib/domain/coverage.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
 import type { StoredTrace } from '../../lib/domain/flow.ts';
 import { isObject } from '../../lib/domain/json.ts';
 import { messageShape } from '../../lib/domain/trace.ts';
+import { yamlText } from '../../lib/formats/files/yaml.ts';
 import type { PrivacyConfig } from '../../lib/privacy/config.ts';
 import { createPrivacyFilter } from '../../lib/privacy/filter.ts';
 import { decodeText } from '../../lib/privacy/text/decode.ts';
@@ -25,7 +27,7 @@ import type { Store } from '../../lib/store/open.ts';
 import { insertFlag, NOTES, RESULTS, readFlags, rewriteText } from '../../lib/store/privacy/flags.ts';
 import { findCandidateKey, storedTracePages } from '../../lib/store/traces/traces.ts';
 import { withReviewLock } from '../review/context.ts';
-import { parseCase, readCaseFolder, renderCase, yamlText } from './files.ts';
+import { parseCase, readCaseFolder, renderCase } from './files.ts';
 import { EXEMPT_IN_ORIGIN, withAllowed } from './personal-data.ts';
 import { behaviourHash } from './policy.ts';
 import { writeFiles } from './save.ts';
@@ -43,9 +45,9 @@ export interface Flags {
  */
 const OWN_KEYS = new Set([
   ...[caseShape, originShape, contextShape, expectedShape, messageShape].flatMap(Object.keys),
-  ...'messages returns calls arguments function type text kind tool values assertion status score detail follow_ups when say user goal facts'.split(
-    ' ',
-  ),
+  ...['may_differ', 'after', 'stand_in', 'copied_from'],
+  ...'messages returns calls arguments function type text kind tool values assertion status score detail'.split(' '),
+  ...'follow_ups when say user goal facts'.split(' '),
 ]);
 
 /** A cheap test before the filter runs. It may give false positives, but no false negatives. */
@@ -175,7 +177,8 @@ async function scrubRevisions({ database }: Store, flags: Flags): Promise<CasesC
         for (const version of versions) amended.add(version);
       }
       changed.add(id);
-      return { ...revision, case: scrubbed.case, hash, file_text: scrubbed.text };
+      const input_key = inputKey(scrubbed.case) === inputKey(revision.case) ? revision.input_key : inputKey(scrubbed.case);
+      return { ...revision, case: scrubbed.case, hash, input_key, file_text: scrubbed.text };
     });
     await markRevisionsErased(database, erased);
     await insertRevisions(database, rows);

@@ -1,7 +1,7 @@
 // A case holds personal data wherever the pipeline's own filter would change it.
 
 import type { Case } from '../../lib/domain/case.ts';
-import { asText } from '../../lib/domain/json.ts';
+import { asText, isObject } from '../../lib/domain/json.ts';
 import { PSEUDONYM } from '../../lib/domain/pseudonym.ts';
 import type { TraceRecord } from '../../lib/domain/trace.ts';
 import type { PrivacyConfig } from '../../lib/privacy/config.ts';
@@ -14,7 +14,7 @@ const ANY_KEY = Buffer.alloc(32);
 
 /** Fields of `origin` that are not checked. They hold reviewers' names, dates, hashes and versions. */
 export const EXEMPT_IN_ORIGIN =
-  /^(?:reviewed_|signed_off_|policy|trace_key|trace_time|user_key|answer_fingerprint|filter_version|sampling_rule|generated_by|document)/;
+  /^(?:reviewed_|signed_off_|policy|trace_key|trace_time|user_key|answer_fingerprint|input_seal|filter_version|sampling_rule|generated_by|document)/;
 
 /** These parts may hold a URL, such as a link to the incident. */
 const MAY_LINK = new Set<PropertyKey | undefined>(['origin', 'created', 'retired', 'comments']);
@@ -33,6 +33,8 @@ function commentsIn(file: string, content: Case): Comment[] {
   });
 }
 
+const isProvenance = (value: unknown): boolean => isObject(value) && /^[\da-f]{32}$/.test(String(value.trace_key));
+
 /** The filter reads a conversation best as a conversation: a bare name after "Who am I speaking to?" is a name. */
 function asTrace(content: Case, comments: readonly Comment[]): TraceRecord {
   const { id: _id, fictional: _fictional, origin, retired, input, context, ...labels } = content;
@@ -47,7 +49,8 @@ function asTrace(content: Case, comments: readonly Comment[]): TraceRecord {
     comments: comments.map((comment) => comment.text),
   };
   const trace = { trace_id: '', messages: [{ role: 'system', content: system_prompt }, ...messages], tools, metadata };
-  return JSON.parse(JSON.stringify(trace));
+  // A copy's provenance is keys and an id, which the filter has seen in its trace.
+  return JSON.parse(JSON.stringify(trace, (key, value) => (key === 'copied_from' && isProvenance(value) ? undefined : value)));
 }
 
 function pathInCase([field, ...rest]: Path): Path {

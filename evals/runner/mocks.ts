@@ -12,8 +12,8 @@ import {
 import { tryExactJson } from '../../lib/formats/files/json.ts';
 import { withNewlines } from '../../lib/formats/files/sources.ts';
 import type { ChatMessage } from '../../lib/http/chat.ts';
-import { type Match, valuesMatch } from '../assertions/calls.ts';
 import type { Observed, ObservedCall, Turn } from '../assertions/kind.ts';
+import { createMocks } from './answers.ts';
 import type { Scenario } from './scenario.ts';
 
 type Mocks = Record<string, ToolMock>;
@@ -53,32 +53,9 @@ export function exactMocks({ context }: Case, fileText: string): Mocks {
   return Object.fromEntries(
     Object.entries(mocks).map(([tool, mock]) => [
       tool,
-      { ...decoded(mock), ...(mock.calls && { calls: mock.calls.map(decoded) }) },
+      { ...decoded(mock), ...(mock.calls && { calls: mock.calls.map(({ copied_from: _from, ...entry }) => decoded(entry)) }) },
     ]),
   );
-}
-
-type MockCall = NonNullable<ToolMock['calls']>[number];
-
-/**
- * Answers the tool calls of one trial, or gives undefined where no mock does.
- * Entries that fit the arguments come first, exact ones before subsets, in order and with the last repeating.
- * Then come entries without arguments, once each, and then `returns`.
- */
-function createMocks(mocks: Readonly<Record<string, ToolMock>>): (name: string, given: unknown) => unknown {
-  const used = new Set<MockCall>();
-  return (name, given) => {
-    if (!Object.hasOwn(mocks, name)) return undefined;
-    const { calls = [], returns } = mocks[name] ?? {};
-    const fitting = (how: Match): MockCall | undefined => {
-      const fits = calls.filter((call) => call.arguments && valuesMatch(call.arguments, given, how));
-      return fits.find((call) => !used.has(call)) ?? fits.at(-1);
-    };
-    const entry = fitting('exact') ?? fitting('subset') ?? calls.find((call) => !call.arguments && !used.has(call));
-    if (!entry) return returns;
-    used.add(entry);
-    return entry.returns;
-  };
 }
 
 const NOT_EXECUTED = { error: 'This call has no mock, and was not executed.' };
@@ -126,7 +103,10 @@ export class Attempt {
     this.scenario = scenario;
     this.trial = trial;
     this.history = [...scenario.messages];
-    this.#mock = createMocks(scenario.tool_mocks);
+    const earlier = scenario.messages
+      .flatMap((message) => ('tool_calls' in message && message.tool_calls) || [])
+      .map(({ function: called }) => ({ name: called.name, arguments: parseArguments(called.arguments) }));
+    this.#mock = createMocks(scenario.tool_mocks, earlier);
   }
 
   get turn(): TurnRecord {

@@ -2,7 +2,9 @@ import { UsageError } from '../../lib/domain/errors.ts';
 import { MAX_ID_LENGTH } from '../../lib/domain/limits.ts';
 import { barPerson } from '../../lib/store/archive/erased.ts';
 import { deleteRejected } from '../../lib/store/archive/rows.ts';
+import type { Database } from '../../lib/store/connection/database.ts';
 import { type Copy, copiesOfErased, listVersions } from '../../lib/store/curation/versions.ts';
+import { holdersOfErased } from '../../lib/store/erasure/copied.ts';
 import {
   deleteRows,
   dueForErasure,
@@ -37,6 +39,8 @@ export interface Erasure {
   /** Null for a trace. */
   readonly reach: Reach | null;
   readonly case_ids: readonly string[];
+  /** Other cases, which lose only the tool results that they copied from an erased trace. */
+  readonly trimmed_case_ids: readonly string[];
   /** As `name@version`. */
   readonly amended_versions: readonly string[];
   /** Files outside the store, which a person must delete. */
@@ -56,9 +60,14 @@ function checked(id: string): string {
   throw new UsageError(`An id needs a letter or a digit, and has at most ${MAX_ID_LENGTH} characters.`);
 }
 
+async function trimmedCases(database: Database, traceKeys: readonly string[] = []): Promise<string[]> {
+  return [...new Set((await holdersOfErased(database, traceKeys)).map(({ revision }) => revision.case.id))].sort();
+}
+
 async function count({ database }: Store, { traceKeys, caseIds, rejected, rows }: Targets): Promise<Tally> {
   const traces = await storedAmong(database, traceKeys);
-  const versions = await versionsHolding(database, caseIds);
+  const trimmed = (await trimmedCases(database, traceKeys)).filter((id) => !caseIds.includes(id));
+  const versions = await versionsHolding(database, [...caseIds, ...trimmed]);
   const counts = {
     traces: traces.length,
     candidates: traces.filter((trace) => trace.candidate).length,
@@ -66,8 +75,8 @@ async function count({ database }: Store, { traceKeys, caseIds, rejected, rows }
     versions: versions.length,
     rejected_records: rejected.length,
   };
-  const matched = isAny(counts) || rows.length > 0;
-  return { matched, counts, case_ids: caseIds, amended_versions: versions, copies: [] };
+  const matched = isAny(counts) || rows.length + trimmed.length > 0;
+  return { matched, counts, case_ids: caseIds, trimmed_case_ids: trimmed, amended_versions: versions, copies: [] };
 }
 
 /** `bar` writes the person's tombstone, and gives whatever has arrived since the search. */
@@ -81,7 +90,8 @@ async function erase({ database }: Store, targets: Targets, bar?: () => Promise<
   const unkeyed = { ...(await deleteRows(database, targets.rows)), rejected_records: rejected.length };
   await spreadTombstones(database);
   const { cases, ...traces } = await dueForErasure(database);
-  const copies = await copiesOfErased(database);
+  const trimmed = await trimmedCases(database);
+  const copies = await copiesOfErased(database, trimmed);
   const swept = await sweep(database);
   for (const [kind, rows] of Object.entries(unkeyed)) swept[kind] = (swept[kind] ?? 0) + rows;
   const amended = (await listVersions(database))
@@ -89,8 +99,8 @@ async function erase({ database }: Store, targets: Targets, bar?: () => Promise<
     .filter(({ name, erased }) => erased !== before.get(name))
     .map(({ name }) => name);
   const counts = { ...traces, cases: cases.length, versions: amended.length, ...swept };
-  const matched = isAny(counts);
-  return { matched, counts, case_ids: cases, amended_versions: amended, copies: matched ? copies : [] };
+  const matched = isAny(counts) || trimmed.length > 0;
+  return { matched, counts, case_ids: cases, trimmed_case_ids: trimmed, amended_versions: amended, copies: matched ? copies : [] };
 }
 
 async function forgetPerson(store: Store, identifier: string, { mentions, dryRun }: ForgetOptions): Promise<Erasure> {

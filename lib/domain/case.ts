@@ -45,6 +45,10 @@ export const originShape = {
   answer_fingerprint: text
     .optional()
     .describe("Hashes of the system's own answer, which may not become the expected one."),
+  input_seal: label
+    .optional()
+    .describe("Ties messages with substituted values to the trace's own, so that the case covers it."),
+  sound: flag.optional().describe('The agent was right in this turn, so the case may pass its recording.'),
   document: label.optional().describe('The document or spreadsheet that a generated or imported case came from.'),
   generated_by: label.optional().describe('The model that drafted the case.'),
 };
@@ -54,9 +58,19 @@ const NOT_JSON = { path: ['returns'], error: 'must be JSON text, since `json` is
 const isReadable = (entry: { json?: boolean | undefined; returns?: unknown }): boolean =>
   !entry.json || (typeof entry.returns === 'string' && tryJson(entry.returns) !== undefined);
 
+const toolArguments = z.record(z.string(), z.unknown());
+const priorCall = z.union([label, z.strictObject({ tool: label, arguments: toolArguments.optional() })], {
+  error: 'must name a tool, or have `tool` and `arguments`',
+});
+const copiedFrom = z.strictObject({ trace_id: label.optional(), trace_key: label, user_key: label.optional() });
+
 const mockCall = z
   .strictObject({
-    arguments: z.record(z.string(), z.unknown()).optional().describe('Answers a call that has these arguments.'),
+    arguments: toolArguments.optional().describe('Answers a call that has these arguments.'),
+    may_differ: listOf(label).optional().describe('Those of the arguments that identify nothing, such as free text.'),
+    after: priorCall.optional().describe('Answers only once this call was made, and then in place of other entries.'),
+    stand_in: flag.optional().describe('Goldpan made this result up, since no trace has one.'),
+    copied_from: copiedFrom.optional().describe('The other trace that gave this result. It is erased with that trace.'),
     returns: z.unknown().refine((value): boolean => value !== undefined, 'is missing'),
     json,
   })
@@ -155,6 +169,8 @@ const retirement = openObject({
   at: label.optional(),
 });
 
+const assertionList = listOf(z.looseObject({ kind: label }, { error: 'must have a kind' }));
+
 export const caseShape = {
   id: safeName.describe('Stable, and never used for another case.'),
   created: z.unknown().optional().describe('A date, or a link to the incident.'),
@@ -174,7 +190,8 @@ export const caseShape = {
   context: openObject(contextShape).prefault({}),
   expected: openObject(expectedShape).prefault({}),
   /** Only the kind is known here; `evals/assertions` has each kind's own schema. */
-  assertions: listOf(z.looseObject({ kind: label }, { error: 'must have a kind' })).default(() => []),
+  assertions: assertionList.default(() => []),
+  proposed_assertions: assertionList.optional().describe('They check nothing until a person accepts them.'),
 };
 
 export const caseSchema = openObject(caseShape);
@@ -184,6 +201,9 @@ export type CaseAssertion = Case['assertions'][number];
 export type SimulatedUser = z.output<typeof simulatedUser>;
 export type Chunk = z.output<typeof chunk>;
 export type ToolMock = z.output<typeof toolMock>;
+export type MockCall = z.output<typeof mockCall>;
+export type PriorCall = z.output<typeof priorCall>;
+export type CopiedFrom = z.output<typeof copiedFrom>;
 export type Retirement = z.output<typeof retirement>;
 
 /** Of the content alone: layout, comments, the order of keys and the file's name do not count. */

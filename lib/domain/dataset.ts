@@ -23,7 +23,7 @@ export interface Changelog {
 export interface Amendment {
   readonly id: string;
   readonly erased_at: string;
-  /** Only the frozen revision went, for a flagged value in it. The case lives on without the value. */
+  /** Only the frozen revision went, for a flagged value or a copied result in it. The case lives on without that. */
   readonly flagged?: true;
 }
 

@@ -182,3 +182,21 @@ export function problemsOf(file: YamlFile, error: z.ZodError): Problem[] {
     return issue.keys.slice(0, PROBLEMS_LISTED).map((key) => at([...issue.path, key], 'unknown key'));
   });
 }
+
+/**
+ * Long lines stay whole, so that a change of one word is a change of one line.
+ * The library garbles a block of nothing but white space, and blank lines in quotes that run over several lines.
+ */
+export function yamlText(document: Document): string {
+  visit(document, {
+    Scalar(_key, node) {
+      if (typeof node.value === 'string' && /^\s+$/.test(node.value)) node.type = 'QUOTE_DOUBLE';
+    },
+  });
+  return document.toString({
+    lineWidth: 0,
+    blockQuote: 'literal',
+    flowCollectionPadding: false,
+    doubleQuotedMinMultiLineLength: Number.POSITIVE_INFINITY,
+  });
+}

@@ -1,5 +1,4 @@
 import type { Case } from '../../domain/case.ts';
-import { inputKey } from '../../domain/coverage.ts';
 import { type Database, insertRows, rowPages, rowsForKeys } from '../connection/database.ts';
 import { dropReplacedRows } from '../connection/mutate.ts';
 
@@ -13,6 +12,8 @@ export interface CaseRevision {
   readonly trace_key: string;
   readonly user_key: string;
   readonly identity_keys: readonly string[];
+  /** Which inputs it covers. See lib/domain/coverage.ts. */
+  readonly input_key: number;
   /** How many messages its trace had when the case was first saved, or 0. Later ones were not judged. */
   readonly judged_messages: number;
   readonly saved_at: string;
@@ -26,8 +27,8 @@ export interface CaseRevision {
 type RevisionRow = Omit<CaseRevision, 'case'> & { readonly content: string };
 
 const REVISIONS = `
-  SELECT revision, hash, status, trace_key, user_key, identity_keys, judged_messages, saved_at, saved_by, in_file,
-    file_text, content
+  SELECT revision, hash, status, trace_key, user_key, identity_keys, input_key, judged_messages, saved_at, saved_by,
+    in_file, file_text, content
   FROM goldpan.case_revisions FINAL`;
 
 const latestOf = (where: string): string =>
@@ -73,7 +74,7 @@ export async function casesOfVersion(
 /** Every revision, with the frozen versions that hold it as `NAME@VERSION`. */
 export async function* revisionPages(database: Database): AsyncGenerator<(CaseRevision & { versions: string[] })[]> {
   const sql = `
-    SELECT * EXCEPT (case_id, input_key) FROM goldpan.case_revisions AS saved FINAL
+    SELECT * EXCEPT (case_id) FROM goldpan.case_revisions AS saved FINAL
     LEFT ANY JOIN (
       SELECT case_id, revision, arraySort(groupArray(concat(dataset, '@', toString(version)))) AS versions
       FROM goldpan.dataset_cases WHERE NOT erased GROUP BY case_id, revision
@@ -81,6 +82,23 @@ export async function* revisionPages(database: Database): AsyncGenerator<(CaseRe
   for await (const page of rowPages<RevisionRow & { versions: string[] }>(database, sql)) {
     yield page.map((row) => ({ ...fromRow(row), versions: row.versions }));
   }
+}
+
+/**
+ * The revisions with copied results that name an erased key, or one of the further keys. Replaced rows count, since
+ * they are still on disk.
+ */
+export async function revisionsCopyingFrom(database: Database, further: readonly string[]): Promise<CaseRevision[]> {
+  const sql = `SELECT * EXCEPT (case_id) FROM goldpan.case_revisions
+    WHERE position(content, '"copied_from":') > 0 AND arrayExists(
+      one -> one IN (SELECT key FROM goldpan.tombstones) OR one IN {keys:Array(String)},
+      extractAll(content, '"(?:trace|user)_key":"([0-9a-f]+)"'))`;
+  return (await rowsForKeys<RevisionRow>(database, sql, ['', ...further])).map(fromRow);
+}
+
+export async function erasedRevisionHashes(database: Database): Promise<Set<string>> {
+  const rows = await database.rows<{ hash: string }>('SELECT hash FROM goldpan.erased_revisions');
+  return new Set(rows.map((row) => row.hash));
 }
 
 /** Call before the rows are written again, so that no version ever shows other content as what it froze. */
@@ -139,7 +157,6 @@ export async function insertRevisions(database: Database, revisions: readonly Ca
     const rows = revisions.slice(start, start + ROWS_AN_INSERT).map(({ case: content, ...revision }) => ({
       ...revision,
       case_id: content.id,
-      input_key: inputKey(content),
       content: JSON.stringify(content),
     }));
     await insertRows(database, 'goldpan.case_revisions', rows);

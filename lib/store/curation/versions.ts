@@ -78,12 +78,13 @@ export async function recordCopies(database: Database, copies: readonly Copy[]):
 }
 
 /** The known files that hold something erased. Ask before the sweep, which forgets them. */
-export function copiesOfErased(database: Database): Promise<Copy[]> {
+export function copiesOfErased(database: Database, trimmedCases: readonly string[] = []): Promise<Copy[]> {
   return database.rows(
     `SELECT DISTINCT kind, path FROM goldpan.copies
      WHERE case_id IN (SELECT case_id FROM goldpan.erased_cases) OR trace_key IN (SELECT key FROM goldpan.tombstones)
-       OR kind = 'backup'
+       OR case_id IN {trimmedCases:Array(String)} OR kind = 'backup'
      ORDER BY kind, path`,
+    { trimmedCases },
   );
 }
 

@@ -7,6 +7,7 @@ import { forgetLearning } from '../insights/risk-model.ts';
 import { readState, writeState } from '../state.ts';
 import { type ErasureKey, TABLES } from '../tables.ts';
 import { deleteOrphanedKeys } from '../traces/clusters.ts';
+import { withdrawErasedCopies } from './copied.ts';
 import { type FoundRow, textHashOf } from './search.ts';
 import { BARS, releaseDropped } from './tombstones.ts';
 
@@ -77,6 +78,7 @@ export async function sweep(database: Database): Promise<Record<string, number>>
     await mutate(database, name, `DELETE WHERE ${anyErased(erasedBy)}`);
     if (name === 'goldpan.signatures') await deleteOrphanedKeys(database);
   }
+  await withdrawErasedCopies(database);
   await purgeOldParts(database);
   return counts;
 }

@@ -1,0 +1,127 @@
+// Mock entries from the case's own trace.
+import type { MockCall, PriorCall, ToolMock } from '../../../lib/domain/case.ts';
+import { groupBy } from '../../../lib/domain/collections.ts';
+import { canonicalJson } from '../../../lib/domain/json.ts';
+import { looseArguments, targetOf } from '../arguments.ts';
+import {
+  isOutage,
+  isWorkingChange,
+  lacksEarlierStep,
+  mayBlameState,
+  meaningOf,
+  type RecordedCall,
+  sharesRecord,
+} from '../calls.ts';
+import type { Turn } from '../turns.ts';
+
+/** A result, and the call that must come before it. */
+export interface Answer {
+  readonly call: RecordedCall;
+  readonly after?: RecordedCall | undefined;
+  readonly extra?: Pick<MockCall, 'copied_from' | 'stand_in'>;
+}
+
+export const STAND_IN = { returns: { status: 'ok' }, stand_in: true } as const;
+
+function standInFor(call: RecordedCall, after?: RecordedCall): Answer {
+  return { call: { ...call, failed: false, result: { returns: STAND_IN.returns } }, after, extra: { stand_in: true } };
+}
+
+/** How far back or ahead the cause of a result is sought. It keeps a very long trace from taking quadratic time. */
+const REACH = 50;
+
+const mayAffect = (change: RecordedCall, call: RecordedCall): boolean =>
+  isWorkingChange(change) &&
+  (sharesRecord(change, call) || change.identifiers.length === 0 || call.identifiers.length === 0);
+
+/** A call such as a note to self does nothing that a later result could depend on. */
+const isStep = (call: RecordedCall): boolean => !call.failed && call.result?.returns !== '';
+
+/** What made a repeated call give another result. Undefined where nothing did, as in polling or after an outage. */
+function causeOfDifference(earlier: RecordedCall, call: RecordedCall, between: readonly RecordedCall[]): RecordedCall | undefined {
+  if (isOutage(earlier)) return undefined;
+  const change = between.findLast((other) => mayAffect(other, call));
+  return change ?? (earlier.failed && !call.failed ? between.findLast(isStep) : undefined);
+}
+
+/** Those of the calls from the cut on, in the state of the world that each met. */
+function answersFromCut(calls: readonly RecordedCall[]): Answer[] {
+  const latest = new Map<string, Answer & { position: number }>();
+  return calls.flatMap((call, position) => {
+    const previous = latest.get(meaningOf(call));
+    const before = calls.slice(Math.max(previous ? previous.position + 1 : 0, position - REACH), position);
+    if (previous && canonicalJson(previous.call.result) === canonicalJson(call.result)) return [];
+    const after = previous
+      ? (causeOfDifference(previous.call, call, before) ?? previous.after)
+      : before.findLast((other) => isWorkingChange(other) && sharesRecord(other, call));
+    // A change that worked after another one would have worked without it too, as far as the trace shows.
+    const answer = { call, after: previous || !call.changes || mayBlameState(call) ? after : undefined };
+    latest.set(meaningOf(call), { ...answer, position });
+    return answer;
+  });
+}
+
+const isSearch = ({ changes, minded, arguments: given }: RecordedCall): boolean =>
+  !changes && Object.keys(minded).length === 0 && Object.keys(given ?? {}).length > 0;
+
+/**
+ * The turn's own calls count first. A mended agent may look up what the recorded one looked up earlier or later, so
+ * those results are added. A later search is left out where there is an earlier one, since it may hold the answer.
+ */
+export function recordedAnswers(all: readonly RecordedCall[], { from, to }: Pick<Turn, 'from' | 'to'>): Answer[] {
+  const calls = all.filter((call) => call.result && call.arguments);
+  const searched = new Set(calls.filter((call) => call.at < to && isSearch(call)).map(({ tool }) => tool));
+  const answers = answersFromCut(
+    calls.filter((call) => call.at >= from && !(call.at >= to && isSearch(call) && searched.has(call.tool))),
+  );
+  const keyOf = (call: RecordedCall): string => (isSearch(call) ? canonicalJson([call.tool, call.arguments]) : meaningOf(call));
+  const known = new Set(answers.filter(({ after }) => !after).map(({ call }) => keyOf(call)));
+  for (const call of calls.filter(({ at }) => at < from).reverse()) {
+    if (!known.has(keyOf(call))) answers.push({ call });
+    known.add(keyOf(call));
+  }
+  return answers;
+}
+
+/**
+ * Leaves no order of calls without an answer. A look-up that is known only after a change answers before it too. A
+ * change that failed only for its place in the order gets a stand-in for the right place.
+ */
+export function forEveryOrder(answers: readonly Answer[], calls: readonly RecordedCall[]): Answer[] {
+  return [...groupBy(answers, ({ call }) => meaningOf(call)).values()].flatMap((same) => {
+    const [first, ...later] = same as [Answer, ...Answer[]];
+    const { call } = first;
+    if (same.every(({ after }) => after)) return call.changes ? [...same, standInFor(call)] : [{ ...first, after: undefined }, ...later];
+    if (!call.changes || !lacksEarlierStep(call) || same.some((one) => !one.call.failed)) return same;
+    const done = new Set(calls.filter((other) => other.at < call.at && !other.failed).map(({ tool }) => tool));
+    const step = calls.find((other) => other.at > call.at && isStep(other) && !done.has(other.tool) && other.tool !== call.tool);
+    return step ? [...same, standInFor(call, step)] : same;
+  });
+}
+
+export function priorCall({ tool, minded }: RecordedCall): PriorCall {
+  const target = targetOf(minded);
+  return Object.keys(target).length > 0 ? { tool, arguments: target } : tool;
+}
+
+function entryOf({ call, after, extra }: Answer): MockCall {
+  const loose = looseArguments(call.arguments ?? {}, { isWorkingChange: isWorkingChange(call) });
+  return {
+    arguments: call.arguments,
+    ...(loose.length > 0 && { may_differ: loose }),
+    ...(after && { after: priorCall(after) }),
+    returns: undefined,
+    ...call.result,
+    ...extra,
+  };
+}
+
+/** A tool that takes no arguments and has one result needs no list of calls. */
+export function mocksOf(answers: readonly Answer[]): Record<string, ToolMock> {
+  const mocks = [...groupBy(answers, ({ call }) => call.tool)].map(([tool, own]): [string, ToolMock] => {
+    const [{ call, after, extra }] = own as [Answer];
+    const isPlain = own.length === 1 && !after && !extra && Object.keys(call.arguments ?? {}).length === 0;
+    return [tool, isPlain ? { ...call.result } : { calls: own.map(entryOf) }];
+  });
+  return Object.fromEntries(mocks);
+}
