@@ -1,10 +1,10 @@
 // The tool calls of a trace, each with its result and with what kind of call it is.
-import { textOf } from '../../lib/domain/conversation.ts';
 import { canonicalJson, isObject, type JsonObject, tryJson } from '../../lib/domain/json.ts';
 import { MAY_HOLD_LONG_INTEGER } from '../../lib/domain/long-integers.ts';
 import type { TraceRecord } from '../../lib/domain/trace.ts';
 import { parseJson } from '../../lib/formats/files/json.ts';
-import { type Finding, findSignals } from '../../lib/signals/signals.ts';
+import { type Run, readRun } from '../../lib/signals/run.ts';
+import { toolKindOf } from '../../lib/signals/tools/kinds.ts';
 import { identifiersIn, looseArguments, snakeCase, without } from './arguments.ts';
 
 export type Result = { readonly returns: unknown; readonly json?: true };
@@ -18,11 +18,12 @@ export interface RecordedCall {
   readonly identifiers: readonly string[];
   /** Whether it acts on the world, where other calls only look something up. */
   readonly changes: boolean;
+  readonly handsOver: boolean;
   /** The place of its message in the conversation, and of its result. */
   readonly at: number;
-  resultAt?: number;
-  result?: Result;
-  failed: boolean;
+  readonly resultAt: number | undefined;
+  readonly result: Result | undefined;
+  readonly failed: boolean;
 }
 
 /** JSON objects and lists become values, which are easier to read and to edit. */
@@ -38,51 +39,34 @@ function resultOf(text: string): Result {
   return rounded && canonicalJson(rounded) !== canonicalJson(returns) ? { returns: text, json: true } : { returns };
 }
 
-const READING_VERB =
-  /(?:^|_)(?:get|list|find|search|read|fetch|look|lookup|check(?!_(?:in|out))|query|show|view|retrieve|describe|calc\w*|compute|convert|estimate|track|verify|validate|authenticate|identify|think|reason|browse|grep)(?:_|$)/;
-const READING_NOUN = /(?:^|_)(?:status|details?|info|balance|history|availability|weather|forecast|price|quote)$/;
-const CHANGING_VERB = /(?:^|_)(?:set|update|change|edit|modify|add|create|delete|remove|clear|send|reset)_/;
+const READING_WORD =
+  /(?:^|_)(?:get|list|read|fetch|look|check(?!_(?:in|out))|show|view|describe|calc\w*|compute|convert|estimate|track|verify|validate|authenticate|identify|think|browse|status|details?|info|balance|history|availability|weather|forecast|price|quote|policy)(?:_|$)/;
 
 /** A tool that nothing marks as a look-up counts as a change, since trades have far more verbs for those. */
-function changesSomething(tool: string): boolean {
-  const name = snakeCase(tool);
-  const [reading, changing] = [name.search(READING_VERB), name.search(CHANGING_VERB)];
-  if (changing >= 0 && (reading < 0 || changing < reading)) return true;
-  return reading < 0 && !READING_NOUN.test(name);
+export function changesSomething(tool: string): boolean {
+  const { change, searches } = toolKindOf(tool);
+  return change !== undefined || !(searches || READING_WORD.test(snakeCase(tool)));
 }
 
-function callOf(tool: string, text: string | undefined, at: number): RecordedCall {
-  const parsed = readable(text || '{}');
-  const given = isObject(parsed) ? parsed : undefined;
-  const minded = without(given ?? {}, looseArguments(given ?? {}));
-  const identifiers = identifiersIn(minded);
-  return { tool, arguments: given, minded, identifiers, changes: changesSomething(tool), at, failed: false };
-}
-
-/** In order. Some agents give every call the same id, or none, so a result answers the first open call that fits it. */
-export function recordedCalls(trace: TraceRecord, findings: readonly Finding[] = findSignals(trace)): RecordedCall[] {
-  const errors = new Set(findings.flatMap(({ signal, message }) => (signal === 'tool_error' ? message : [])));
-  const all: RecordedCall[] = [];
-  let open: { readonly id: string | undefined; readonly call: RecordedCall }[] = [];
-  trace.messages.forEach((message, at) => {
-    if (message.tool_calls?.length) {
-      const stillOpen = open.filter(({ id }) => id && !message.tool_calls?.some((call) => call.id === id));
-      const made = message.tool_calls.map(({ id, function: called }) => ({
-        id,
-        call: callOf(called?.name ?? '', called?.arguments, at),
-      }));
-      for (const { call } of made) if (call.tool) all.push(call);
-      open = [...made, ...stillOpen];
-    }
-    if (message.role !== 'tool' && message.role !== 'function') return;
-    const sameId = open.filter(({ id }) => id === message.tool_call_id);
-    const fitting = sameId.length > 0 ? sameId : open;
-    const answered = fitting.find(({ call }) => call.tool === message.name) ?? fitting[0];
-    if (!answered) return;
-    open = open.filter((other) => other !== answered);
-    Object.assign(answered.call, { resultAt: at, result: resultOf(textOf(message)), failed: errors.has(at) });
+/** In order. */
+export function recordedCalls(trace: TraceRecord, run: Run = readRun(trace)): RecordedCall[] {
+  return run.calls.filter(({ tool }) => tool).map(({ tool, kind, arguments: text, message, result }) => {
+    const parsed = readable(text || '{}');
+    const given = isObject(parsed) ? parsed : undefined;
+    const minded = without(given ?? {}, looseArguments(given ?? {}));
+    return {
+      tool,
+      arguments: given,
+      minded,
+      identifiers: identifiersIn(minded),
+      changes: changesSomething(tool),
+      handsOver: kind.handsOver,
+      at: message,
+      resultAt: result?.message,
+      result: result && resultOf(result.text),
+      failed: result?.failed ?? false,
+    };
   });
-  return all;
 }
 
 /** Equal for two calls that mean the same, whatever their free text and the order of their lists. */
@@ -109,6 +93,8 @@ export const isOutage = (call: RecordedCall): boolean => PASSING.test(errorText(
 
 /** The error says that another call had to come first. */
 export const lacksEarlierStep = (call: RecordedCall): boolean => NEEDS_A_STEP.test(errorText(call));
+
+export const lacksArgument = (call: RecordedCall): boolean => !lacksEarlierStep(call) && /missing|required/i.test(errorText(call));
 
 /** The error may be about the state of a record, and so about what was done to it before. */
 export const mayBlameState = (call: RecordedCall): boolean =>

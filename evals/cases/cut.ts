@@ -1,152 +1,149 @@
-import type { CurationConfig } from '../../lib/config/evals.ts';
-import type { Case, ToolMock } from '../../lib/domain/case.ts';
+// Makes a draft from a candidate.
+import type { Config } from '../../lib/config/schema.ts';
+import type { Case, CaseAssertion } from '../../lib/domain/case.ts';
 import { textOf } from '../../lib/domain/conversation.ts';
+import { withoutEntries } from '../../lib/domain/copied.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
-import { canonicalJson, isObject, type JsonObject, tryJson } from '../../lib/domain/json.ts';
-import { MAY_HOLD_LONG_INTEGER } from '../../lib/domain/long-integers.ts';
-import type { Message, TraceRecord } from '../../lib/domain/trace.ts';
-import { parseJson } from '../../lib/formats/files/json.ts';
-import { findCandidate } from '../../lib/store/curation/case-sources.ts';
+import { findCandidate, type SourceCandidate, tracesStartingWith } from '../../lib/store/curation/case-sources.ts';
 import type { Store } from '../../lib/store/open.ts';
-import { type Labels, labelledCase, type Parts } from './draft.ts';
+import { recordedCalls } from './calls.ts';
+import { chunksUpTo } from './chunks.ts';
+import { type Labels, labelledCase } from './draft.ts';
+import { caseOf } from './files.ts';
+import { leavesOf } from './findings.ts';
+import { borrowedAnswers } from './mocks/borrowed.ts';
+import { forEveryOrder, mocksOf, recordedAnswers } from './mocks/recorded.ts';
 import { answerFingerprint } from './own-answer.ts';
+import { createPersonalDataCheck } from './personal-data.ts';
+import { accept } from './proposals/accept.ts';
+import { checkOf, propose } from './proposals/propose.ts';
+import { sealOf } from './provenance.ts';
+import { findRelated, type Related } from './related.ts';
+import { namesIn } from './substitutes/record-numbers.ts';
+import { type Substitute, substitutesFor } from './substitutes/substitutes.ts';
+import { chooseTurn, isPrompt, type Turn } from './turns.ts';
 
-interface Call {
-  readonly id: string | undefined;
-  readonly tool: string;
-  readonly arguments: JsonObject | undefined;
-  /** The place of its message in the conversation. */
-  readonly at: number;
+/** Values may be given as the trace has them. They get their substitutes with the rest. */
+export interface CutOptions extends Labels {
+  /** By default, where things most likely went wrong. */
+  readonly turn?: number | undefined;
+  readonly assertions?: readonly CaseAssertion[] | undefined;
+  readonly behavior?: string | undefined;
+  readonly fictional?: readonly string[] | undefined;
+  /** The proposals to accept, from 1, or true for all. */
+  readonly accept?: true | readonly number[] | undefined;
+  /** The agent was right in this turn, so nothing is proposed. */
+  readonly sound?: boolean | undefined;
+  /** Record numbers that get no substitute. */
+  readonly keep?: readonly string[] | undefined;
 }
 
-type Result = { returns: unknown; json?: true };
-type Answered = Call & { readonly result: Result };
+/** A shorter one would too often be the start of an id that the user did not mean. */
+const SHORTEST_PREFIX = 4;
 
-/** JSON objects and lists become values, which are easier to read and to edit. */
-function readable(text: string): unknown {
-  const json = /^\s*[[{]/.test(text) ? parseJson(Buffer.from(text)) : undefined;
-  return json?.kind === 'json' ? json.value : text;
+/** The key of the one candidate whose id or key starts with this. */
+export async function completeTraceId({ database }: Pick<Store, 'database'>, prefix: string): Promise<string | undefined> {
+  const [first, ...others] = prefix.length < SHORTEST_PREFIX ? [] : await tracesStartingWith(database, prefix);
+  if (!first || others.length === 0) return first?.trace_key;
+  throw new UsageError(`Several candidates start with that, such as ${first.trace_id} and ${others[0]?.trace_id}.`);
 }
 
-/** A result with an integer past 2^53 is kept as JSON text, since parsing would turn that integer into a string. */
-function resultOf(text: string): Result {
-  const returns = readable(text);
-  const rounded = returns !== text && MAY_HOLD_LONG_INTEGER.test(text) && tryJson(text);
-  return rounded && canonicalJson(rounded) !== canonicalJson(returns) ? { returns: text, json: true } : { returns };
+/** By its trace id, its key, or the start of either. */
+export async function sourceOfCase(store: Store, id: string): Promise<SourceCandidate> {
+  const { database, identity } = store;
+  let source = await findCandidate(database, id, identity.traceKey(id));
+  const key = source ? undefined : await completeTraceId(store, id);
+  if (key) source = await findCandidate(database, key, key);
+  if (!source) throw new UsageError('No candidate has this trace id. It may be sampled out, expired or erased.');
+  if (source.holdout) throw new UsageError('This trace is in the holdout, and can never become a case.');
+  return source;
 }
 
-/** Some agents give every call the same id, or none, so a result answers the first open call that fits it. */
-function answeredCalls(messages: readonly Message[]): Answered[] {
-  const answered: Answered[] = [];
-  let open: Call[] = [];
-  messages.forEach((message, at) => {
-    if (message.tool_calls?.length) {
-      const stillOpen = open.filter(({ id }) => id && !message.tool_calls?.some((call) => call.id === id));
-      const calls = message.tool_calls.map(({ id, function: called }) => {
-        const given = readable(called?.arguments || '{}');
-        return { id, tool: called?.name ?? '', arguments: isObject(given) ? given : undefined, at };
-      });
-      open = [...calls, ...stillOpen];
-    }
-    if (message.role !== 'tool' && message.role !== 'function') return;
-    const sameId = open.filter(({ id }) => id === message.tool_call_id);
-    const fitting = sameId.length > 0 ? sameId : open;
-    const call = fitting.find(({ tool }) => tool === message.name) ?? fitting[0];
-    if (!call) return;
-    open = open.filter((other) => other !== call);
-    if (call.tool) answered.push({ ...call, result: resultOf(textOf(message)) });
-  });
-  return answered;
-}
-
-/**
- * Mocks for the turn that runs from message `from` to `to`. Its own calls count first. A mended agent may look up
- * what the recorded one looked up earlier or later, so the nearest such result is added for other arguments.
- */
-export function mocksOf(messages: readonly Message[], from: number, to: number): Record<string, ToolMock> {
-  const calls = answeredCalls(messages);
-  const keyOf = (call: Call): string => canonicalJson([call.tool, call.arguments]);
-  const chosen = calls.filter(({ at }) => at >= from && at < to);
-  const known = new Set(chosen.map(keyOf));
-  for (const call of [...calls.filter(({ at }) => at < from).reverse(), ...calls.filter(({ at }) => at >= to)]) {
-    if (!known.has(keyOf(call))) chosen.push(call);
-    known.add(keyOf(call));
-  }
-  const byTool = new Map<string, Answered[]>();
-  for (const call of chosen) byTool.set(call.tool, [...(byTool.get(call.tool) ?? []), call]);
-  const mockOf = (own: readonly Answered[]): ToolMock =>
-    own.length === 1
-      ? { ...own[0]?.result }
-      : { calls: own.map((call) => ({ arguments: call.arguments, ...call.result })) };
-  return Object.fromEntries([...byTool].map(([tool, own]) => [tool, mockOf(own)]));
-}
-
-export interface Turn {
-  /** From 1. */
-  readonly number: number;
-  /** The place of the user's message, and of the next one. */
-  readonly from: number;
-  readonly to: number;
-}
-
-const isPrompt = ({ role }: Message): boolean => role === 'system' || role === 'developer';
-
-/** A turn is one message of the user's, and all that the system did about it. */
-export function turnsOf(messages: readonly Message[]): Turn[] {
-  const starts = messages.flatMap(({ role }, at) => (role === 'user' ? [at] : []));
-  return starts.map((from, i) => ({ number: i + 1, from, to: starts[i + 1] ?? messages.length }));
-}
-
-/**
- * By default the last turn that was answered, since a closing "thanks" is not where a run went wrong. After a crash,
- * the very last turn.
- */
-export function chooseTurn({ messages, error }: TraceRecord, wanted?: number): Turn {
-  const turns = turnsOf(messages);
-  const lastAnswered = error ? undefined : turns.findLast(({ from, to }) => to > from + 1);
-  const turn = wanted === undefined ? (lastAnswered ?? turns.at(-1)) : turns[wanted - 1];
-  if (turn) return turn;
-  throw new UsageError(
-    turns.length > 0 ? `This trace has the turns 1 to ${turns.length}.` : 'The user says nothing in this trace.',
-  );
-}
-
-function cut(trace: TraceRecord, { number, from, to }: Turn): Parts {
+function partsAt({ trace }: SourceCandidate, related: readonly Related[], turn: Turn) {
   const { messages } = trace;
   const opening = messages.findIndex((message) => !isPrompt(message));
-  const answers = messages.slice(from, to).filter(({ role }) => role === 'assistant');
-  const chunks = trace.retrievals?.flatMap(({ query, documents }) => documents.map((one) => ({ ...one, query })));
+  const calls = recordedCalls(trace);
+  const recorded = recordedAnswers(calls, turn);
+  const borrowed = borrowedAnswers(trace, calls, recorded, related);
   return {
-    origin: {
-      source: 'production_sample',
-      trace_id: trace.trace_id,
-      turn: number,
-      agent: trace.agent,
-      answer_fingerprint: answerFingerprint(answers.map(textOf)),
-    },
-    input: { messages: messages.slice(opening, from + 1) },
-    context: {
-      system_prompt: messages.slice(0, opening).map(textOf).join('\n\n'),
-      system_prompt_version: trace.prompt_version,
-      model_config: trace.model,
-      retrieved_chunks: chunks,
-      tools: trace.tools,
-      tool_mocks: mocksOf(messages, from, to),
-    },
+    calls: [...calls, ...borrowed.map(({ call }) => call)],
+    input: { messages: messages.slice(opening, turn.from + 1) },
+    prompt: messages.slice(0, opening).map(textOf).join('\n\n'),
+    answers: forEveryOrder([...recorded, ...borrowed], calls),
+    said: messages.slice(turn.from, turn.to).flatMap((message) => (message.role === 'assistant' ? textOf(message) : [])),
   };
 }
 
-/** A draft from a candidate, with nothing expected yet. It is not saved. Without a turn, the last that was answered. */
-export async function draftFromCandidate(
-  { database, identity }: Store,
-  config: CurationConfig,
-  traceId: string,
-  options: Labels & { readonly turn?: number | undefined } = {},
-): Promise<Case> {
-  const candidate = await findCandidate(database, traceId, identity.traceKey(traceId));
-  if (!candidate) throw new UsageError('No candidate has this trace id. It may be sampled out, expired or erased.');
-  const { trace, holdout, ...provenance } = candidate;
-  if (holdout) throw new UsageError('This trace is in the holdout, and can never become a case.');
-  const parts = cut(trace, chooseTurn(trace, options.turn));
-  return labelledCase({ ...parts, origin: { ...parts.origin, ...provenance } }, options, config);
+/**
+ * The filter judges a value by its surroundings, and here it meets new ones. A substitute that looks personal is
+ * declared as made up, and a copied result that holds anything else that does is left out.
+ */
+function acceptedByFilter(content: Case, config: Config, isSubstitute: (name: string) => boolean): Case {
+  const check = createPersonalDataCheck(config.privacy);
+  const places = check(content).map(({ path }) => path);
+  if (places.length === 0) return content;
+  const texts = places.flatMap((path) => leavesOf([path.reduce((at: unknown, key) => Reflect.get(Object(at), key), content)].map((value) => (typeof value === 'number' ? String(value) : value))));
+  const words = texts.flatMap(([, text]) => text.match(/[A-Za-z\d][A-Za-z\d-]*/g) ?? []);
+  const declared = { ...content, fictional: [...new Set([...content.fictional, ...words.filter((word) => namesIn(word).some(isSubstitute))])] };
+  const refused = new Set(
+    check(declared).map(({ path: [, field, tool, , position] }) =>
+      field === 'tool_mocks' ? content.context.tool_mocks[String(tool)]?.calls?.[Number(position)] : undefined,
+    ),
+  );
+  return withoutEntries(declared, (entry) => entry.copied_from !== undefined && refused.has(entry));
+}
+
+/** It is not saved. `related` are the traces that it may learn and copy from. */
+export async function draftFrom(store: Pick<Store, 'keys' | 'identity'>, config: Config, source: SourceCandidate, related: readonly Related[], options: CutOptions = {}): Promise<Case> {
+  const { trace, holdout: _holdout, failed: _failed, sound, ...provenance } = source;
+  const proposed = sound || options.sound ? undefined : await propose(trace, related, options.turn);
+  const turn = chooseTurn(trace, options.turn ?? proposed?.suggestedTurn);
+  const { calls, input, prompt, answers, said } = partsAt(source, related, turn);
+  const { substitute, invented, substitutes } = substitutesFor(trace, calls, store.keys.pseudonym, options.keep);
+  const mocks = mocksOf(answers);
+
+  const origin = {
+    source: 'production_sample',
+    trace_id: trace.trace_id,
+    turn: turn.number,
+    sound: options.sound,
+    agent: trace.agent,
+    answer_fingerprint: answerFingerprint(substitute(said), substitutes),
+    ...provenance,
+  };
+  const context = {
+    system_prompt: substitute(prompt),
+    system_prompt_version: trace.prompt_version,
+    model_config: trace.model,
+    retrieved_chunks: substitute(chunksUpTo(trace, turn)),
+    tools: trace.tools,
+    tool_mocks: substituteInMocks(mocks, substitute),
+  };
+  const parts = substitute({ input, expected: { behavior: options.behavior }, assertions: options.assertions, proposed_assertions: proposed?.assertions });
+  const fictional = [...(options.fictional ?? []), ...invented];
+  const labels = { ...options, reason: substitute(options.reason) };
+  const draft = labelledCase({ ...parts, origin, context, fictional }, labels, config.curation);
+  draft.origin.input_seal = sealOf(store.identity, draft, { ...draft, input });
+
+  // A proposal that the reviewer also wrote out counts as accepted.
+  const written = new Set(draft.assertions.map(checkOf));
+  const numbers = (draft.proposed_assertions ?? []).flatMap((one, i) => (written.has(checkOf(one)) ? i + 1 : []));
+  const isDecided = options.accept !== undefined || written.size > 0;
+  const decided = isDecided ? accept(draft, options.accept === true ? undefined : [...numbers, ...(options.accept ?? [])]) : draft;
+  return caseOf(acceptedByFilter(decided, config, (name) => substitutes.has(name)));
+}
+
+/** Leaves each copy's provenance as it is. */
+function substituteInMocks(mocks: Case['context']['tool_mocks'], substitute: Substitute): typeof mocks {
+  return Object.fromEntries(
+    Object.entries(mocks).map(([tool, { calls, ...mock }]) => [
+      tool,
+      { ...substitute(mock), calls: calls?.map(({ copied_from, ...entry }) => ({ ...substitute(entry), copied_from })) },
+    ]),
+  );
+}
+
+export async function draftFromCandidate(store: Store, config: Config, id: string, options: CutOptions = {}): Promise<Case> {
+  const source = await sourceOfCase(store, id);
+  return draftFrom(store, config, source, await findRelated(store.database, source), options);
 }

@@ -15,6 +15,7 @@ export interface Labels {
   readonly severity?: string | undefined;
   readonly tier?: string | undefined;
   readonly tag?: readonly string[] | undefined;
+  readonly dependsOn?: readonly string[] | undefined;
   readonly reviewer?: string | undefined;
   readonly reason?: string | undefined;
   readonly policy?: string | undefined;
@@ -44,6 +45,7 @@ export function labelledCase({ origin, ...parts }: Parts, labels: Labels, config
     severity: labels.severity,
     tier: labels.tier,
     tags: labels.tag,
+    dependencies: labels.dependsOn,
     origin: {
       ...origin,
       reviewed_by: labels.reviewer,

@@ -14,12 +14,15 @@ import { type Curator, type SavedCase, saveEntries, storedCase, writeFiles } fro
  */
 export type EditTarget = CaseFile | { readonly id: string; readonly basedOn?: number };
 
-type Changes = readonly (readonly [path: readonly string[], value: unknown])[];
+type Changes = readonly (readonly [path: readonly (string | number)[], value: unknown])[];
 
-/** Edits the text and not the value, so that comments and layout stay. */
+/** Edits the text and not the value, so that comments and layout stay. An undefined value deletes its field. */
 function edited(text: string, changes: Changes): string {
   const document = parseDocument(text, { merge: true });
-  for (const [path, value] of changes) document.setIn(path, value);
+  for (const [path, value] of changes) {
+    if (value === undefined) document.deleteIn(path);
+    else document.setIn(path, value);
+  }
   return yamlText(document);
 }
 

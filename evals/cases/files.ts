@@ -4,13 +4,14 @@ import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import pMap from 'p-map';
 import { glob } from 'tinyglobby';
-import { Document, isMap, isScalar, visit } from 'yaml';
+import { Document, isMap, isScalar } from 'yaml';
 import { type Case, caseHash, caseSchema, contentHash } from '../../lib/domain/case.ts';
 import { codeOf, UsageError } from '../../lib/domain/errors.ts';
 import { isObject } from '../../lib/domain/json.ts';
 import { MAX_RECORD_BYTES, MEGABYTE } from '../../lib/domain/limits.ts';
 import { textIn } from '../../lib/formats/files/sources.ts';
 import { type Problem, parseYaml, problemsOf, type YamlFile, yamlText } from '../../lib/formats/files/yaml.ts';
+import { foldRecorded } from './layout.ts';
 
 export interface CaseProblem extends Problem {
   readonly file: string;
@@ -129,6 +130,7 @@ const FIRST = [
 const HINTS: Readonly<Record<string, string>> = {
   expected: ' What a correct response does, in your own words: answer, behavior, must_mention, must_not.',
   assertions: ' At least one, such as {kind: no_tool_called, tool: NAME} or {kind: llm_judge, rubric: TEXT}.',
+  proposed_assertions: ' These check nothing until `goldpan case accept ID [NUMBER...]` moves them up.',
 };
 
 const isEmpty = (value: unknown): boolean => typeof value === 'object' && Object.keys(value ?? {}).length === 0;
@@ -137,7 +139,7 @@ const withoutEmpty = (fields: object): object =>
 
 /** A field that a reviewer must still fill in is written as a blank. */
 export function renderCase(content: Case): string {
-  const { origin, expected, assertions, input, context, ...rest } = content;
+  const { origin, expected, assertions, proposed_assertions, input, context, ...rest } = content;
   const {
     source,
     reviewed_by = null,
@@ -155,6 +157,7 @@ export function renderCase(content: Case): string {
     origin: { source, reviewed_by, reviewed_at, reason, policy, policy_version, ...provenance },
     expected,
     assertions,
+    proposed_assertions,
     input,
     context: {
       ...context,
@@ -170,6 +173,7 @@ export function renderCase(content: Case): string {
   for (const { key } of isMap(document.contents) && assertions.length === 0 ? document.contents.items : []) {
     if (isScalar(key)) key.commentBefore = HINTS[String(key.value)];
   }
+  if (origin.turn !== undefined) foldRecorded(document);
   return yamlText(document);
 }
 

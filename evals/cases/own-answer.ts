@@ -9,6 +9,8 @@ import { type Probe, probeOf } from '../../lib/similarity/probe.ts';
 import { isRearranged, isRewording } from '../../lib/similarity/rewording.ts';
 import type { Finding, Path } from './findings.ts';
 import { leavesOf } from './findings.ts';
+import { namesIn, TOKEN } from './substitutes/record-numbers.ts';
+import { namesInCase } from './substitutes/substitutes.ts';
 
 const HASH_LENGTH = 6;
 const SENTENCE_END = /(?<=[.!?:])\s+|\n|(?<=[。！？])/;
@@ -30,8 +32,18 @@ function sentencesOf(text: string): string[] {
     .filter((sentence) => wordCount(sentence) >= LEAST_WORDS.sentence);
 }
 
-export function answerFingerprint(answers: readonly string[]): string {
-  const units = answers.filter((answer) => answer.trim()).flatMap((one) => [normalised(one), ...sentencesOf(one)]);
+/** Puts one mark in the place of each record number that is picked. */
+function masked(text: string, isPicked: (name: string) => boolean): string {
+  return text.replace(TOKEN, (token) => (namesIn(token).some(isPicked) ? 'RECORD_REDACTED' : token));
+}
+
+/**
+ * A reviewer may paste the answer from the trace, with its real record numbers. Their hashes must stay out of git, so
+ * each sentence with one of the `substitutes` is also hashed without it.
+ */
+export function answerFingerprint(answers: readonly string[], substitutes: ReadonlySet<string> = new Set()): string {
+  const forms = answers.flatMap((answer) => [answer, masked(answer, (name) => substitutes.has(name))]);
+  const units = forms.filter((answer) => answer.trim()).flatMap((one) => [normalised(one), ...sentencesOf(one)]);
   return [...new Set(units.map(shortHashOf))].join(' ');
 }
 
@@ -53,12 +65,21 @@ function expectedTexts({ expected, assertions }: Case): [Path, string][] {
   });
 }
 
+/** The text as it is and, if the case has substitutes, without the record numbers that the case does not know. */
+function formsIn({ input, context }: Case, text: string): string[] {
+  if (namesIn(text).length === 0) return [text];
+  const known = namesInCase(input, context);
+  return [text, masked(text, (name) => !known.has(name))];
+}
+
 /** The text of the system's answers to the case's last turn. `recorded` holds all in its trace, where a store has that. */
-function answersTo({ input: { messages }, origin }: Case, recorded: readonly string[]): string[] {
+function answersTo(content: Case, recorded: readonly string[]): string[] {
+  const { input: { messages }, origin } = content;
   const afterLastTurn = messages.slice(messages.findLastIndex(({ role }) => role === 'user') + 1);
   const hashes = origin.answer_fingerprint?.split(/\s+/);
+  const isOfTurn = (answer: string): boolean => formsIn(content, answer).some((form) => hashes?.includes(shortHashOf(normalised(form))));
   return [
-    ...recorded.filter((answer) => !origin.answer_fingerprint || hashes?.includes(shortHashOf(normalised(answer)))),
+    ...recorded.filter((answer) => !origin.answer_fingerprint || isOfTurn(answer)),
     ...afterLastTurn.filter(({ role }) => role === 'assistant').map(textOf),
   ];
 }
@@ -87,7 +108,7 @@ function ownAnswerAt(paths: readonly Path[], what: string): Finding[] {
 export function ownAnswerFindings(content: Case, recorded: readonly string[] = []): Finding[] {
   const fingerprint = `${content.origin.answer_fingerprint ?? ''} ${answerFingerprint(answersTo(content, recorded))}`;
   const hashes = new Set(fingerprint.split(/\s+/));
-  const copied = expectedTexts(content).filter(([, text]) => isCopy(text, hashes));
+  const copied = expectedTexts(content).filter(([, text]) => formsIn(content, text).some((form) => isCopy(form, hashes)));
   if (copied.length > 0)
     return ownAnswerAt(
       copied.map(([path]) => path),

@@ -1,6 +1,7 @@
 // Ties cases to what the store knows of them and of their traces.
 
 import type { Case } from '../../lib/domain/case.ts';
+import { copiedEntries, keysOfCopy } from '../../lib/domain/copied.ts';
 import { inputKey } from '../../lib/domain/coverage.ts';
 import type { Identity } from '../../lib/domain/identity.ts';
 import { mentionedKeys } from '../../lib/store/archive/erased.ts';
@@ -9,11 +10,12 @@ import { type CaseRevision, erasedCaseIds, findCases } from '../../lib/store/cur
 import { barredAmong, findErased } from '../../lib/store/erasure/tombstones.ts';
 import type { Store } from '../../lib/store/open.ts';
 import type { Finding } from './findings.ts';
+import { substitutesAsIn } from './substitutes/substitutes.ts';
 
 export interface Provenance {
   /** The store's latest revision of the case. */
   readonly latest: CaseRevision | undefined;
-  readonly keys: Pick<CaseRevision, 'trace_key' | 'user_key' | 'identity_keys' | 'judged_messages'>;
+  readonly keys: Pick<CaseRevision, 'trace_key' | 'user_key' | 'identity_keys' | 'input_key' | 'judged_messages'>;
   /** What the system said in the trace. */
   readonly answers: readonly string[];
   /** Corpus files in which the pipeline found the words that the case has from its trace. */
@@ -37,6 +39,26 @@ function traceNames({ origin: { trace_key, trace_id } }: Case, identity: Identit
   return [...(trace_key ? [trace_key] : []), ...(trace_id ? [identity.traceKey(trace_id), trace_id] : [])];
 }
 
+const wordsKey = (content: Case): number => inputKey({ ...content, fictional: [] });
+
+const seal = (identity: Identity, ofCase: number, ofTrace: number): string => identity.contentHash(`input ${ofCase} ${ofTrace}`);
+
+/**
+ * Ties a case's messages to those of its trace, where substitutes made them differ. It is keyed, since a plain hash of
+ * the user's words would give a short number away.
+ */
+export function sealOf(identity: Identity, content: Case, original: Case): string | undefined {
+  const [ofCase, ofTrace] = [wordsKey(content), wordsKey(original)];
+  return ofCase === ofTrace ? undefined : seal(identity, ofCase, ofTrace);
+}
+
+/** The key of the inputs that a case covers. Once its messages are edited, the seal no longer holds. */
+function coveredKey(identity: Identity, content: Case, ofTrace: readonly number[] = []): number {
+  const { input_seal } = content.origin;
+  const ofCase = input_seal === undefined ? undefined : wordsKey(content);
+  return ofTrace.find((key) => ofCase !== undefined && seal(identity, ofCase, key) === input_seal) ?? inputKey(content);
+}
+
 /** When the trace of each of these cases happened, by case id, where the store has that trace. */
 export async function traceTimes({ database, identity }: Store, cases: readonly Case[]): Promise<Map<string, number>> {
   const times = await findTraceTimes(
@@ -51,7 +73,7 @@ export async function traceTimes({ database, identity }: Store, cases: readonly 
   );
 }
 
-export async function provenanceOf({ database, identity }: Store, cases: readonly Case[]): Promise<Provenance[]> {
+export async function provenanceOf({ database, identity, keys: { pseudonym } }: Store, cases: readonly Case[]): Promise<Provenance[]> {
   const namesOf = (content: Case): string[] => traceNames(content, identity);
   const [traces, stored, erasedIds, barred, mentioned] = await Promise.all([
     findSourceTraces(database, cases.flatMap(namesOf)),
@@ -76,6 +98,7 @@ export async function provenanceOf({ database, identity }: Store, cases: readonl
       trace_key: trace?.trace_key ?? names[0] ?? latest?.trace_key ?? '',
       user_key: trace?.user_key || content.origin.user_key || latest?.user_key || '',
       identity_keys: [...new Set([...(trace?.identity_keys ?? []), ...(latest?.identity_keys ?? [])])],
+      input_key: coveredKey(identity, content, trace?.input_keys),
       judged_messages: latest?.judged_messages || (trace?.message_count ?? 0),
     };
     const erasable = [...names, keys.trace_key, keys.user_key, ...barred(keys.identity_keys), ...(mentioned[i] ?? [])];
@@ -83,18 +106,25 @@ export async function provenanceOf({ database, identity }: Store, cases: readonl
   });
   const erased = await findErased(
     database,
-    links.flatMap((link) => link.erasable),
+    links.flatMap(({ erasable, content }) => [...erasable, ...copiedEntries(content).flatMap(({ from }) => keysOfCopy(from))]),
   );
 
   return links.map(({ content, trace, latest, keys, erasable }) => {
     const findings: Finding[] = [];
-    const refuse = (path: string[], cause: string): number => findings.push({ level: 'unsafe', path, cause });
+    const refuse = (path: Finding['path'], cause: string): number => findings.push({ level: 'unsafe', path, cause });
     if (erasedIds.has(content.id) || erasable.some((key) => erased.has(key))) {
       refuse(['id'], 'this case, its trace or its customer was erased; delete the file');
     }
+    for (const { tool, position, from } of copiedEntries(content)) {
+      if (!keysOfCopy(from).some((key) => erased.has(key))) continue;
+      refuse(['context', 'tool_mocks', tool, 'calls', position], 'was copied from a trace that is erased; delete it, or run `case pull`');
+    }
     if (trace?.holdout) refuse(['origin', 'trace_id'], 'this trace is in the holdout, and can never become a case');
     if (reusesId(content, latest)) refuse(['id'], 'belongs to another case; an id is never used again');
-    const contaminated_by = trace?.input_keys.includes(inputKey(content)) ? trace.contaminated_by : [];
-    return { latest, keys, answers: trace?.answers ?? [], contaminated_by, findings };
+    const contaminated_by = trace?.input_keys.includes(keys.input_key) ? trace.contaminated_by : [];
+    const said = trace?.answers ?? [];
+    // A reviewer may copy an answer with its real record numbers, or with their substitutes.
+    const answers = said.length > 0 ? [...new Set([...said, ...substitutesAsIn(content, pseudonym)(said)])] : [];
+    return { latest, keys, answers, contaminated_by, findings };
   });
 }

@@ -57,7 +57,8 @@ export function createMocks(
     const fitting = (how: Match): MockCall[] =>
       open.filter((call) => call.arguments && valuesMatch(call.arguments, given, how));
     const withoutArguments = open.filter((call) => !call.arguments && (call.after || !used.has(call)));
-    return next(fitting('exact')) ?? next(fitting('subset')) ?? next(closest(open, given)) ?? next(withoutArguments);
+    const recorded = fitting('subset').filter((call) => !call.stand_in || call.after);
+    return next(fitting('exact')) ?? next(recorded) ?? next(closest(open, given)) ?? next(fitting('subset')) ?? next(withoutArguments);
   }
 
   return (name, given) => {

@@ -6,7 +6,8 @@ import type { Database } from '../../lib/store/connection/database.ts';
 import type { Store } from '../../lib/store/open.ts';
 import { type Member, textsOf, variedMembers } from '../../lib/store/patterns/describe.ts';
 import { listPatterns } from './list.ts';
-import { contentWords, likeness } from './sentences.ts';
+import { likeness } from '../../lib/similarity/likeness.ts';
+import { contentWords } from './sentences.ts';
 import type { PatternDetail, PatternExample } from './types.ts';
 
 export class NoSuchPatternError extends UsageError {

@@ -1,5 +1,6 @@
 // Groups short sentences, such as a judge's reasons and users' complaints, by the words that they share.
 import { PSEUDONYM } from '../../lib/domain/pseudonym.ts';
+import { likeness } from '../../lib/similarity/likeness.ts';
 import { stemsOf } from './error-text.ts';
 
 /** Beside the small words, those that any complaint or verdict might use. */
@@ -19,13 +20,6 @@ export function contentWords(text: string): Set<string> {
     (word) => !EMPTY_WORDS.has(word) && !word.startsWith('#') && !/^[a-z]{1,2}$/.test(word),
   );
   return new Set(words.map((word) => word.slice(0, STEM_LETTERS)));
-}
-
-/** From 0 to 1: Dice's coefficient. */
-export function likeness(first: ReadonlySet<string>, second: ReadonlySet<string>): number {
-  let shared = 0;
-  for (const word of first) if (second.has(word)) shared++;
-  return shared === 0 ? 0 : (2 * shared) / (first.size + second.size);
 }
 
 const ALIKE = 0.5;

@@ -80,6 +80,8 @@ export interface Substitutes {
   readonly substitute: Substitute;
   /** Made-up values that may look personal. */
   readonly invented: readonly string[];
+  /** The names of the record numbers' substitutes, as `partsOf` gives them. */
+  readonly substitutes: ReadonlySet<string>;
 }
 
 /**
@@ -93,12 +95,13 @@ export function substitutesFor(trace: TraceRecord, calls: readonly RecordedCall[
   for (const name of namesIn(JSON.stringify(fixed))) records.delete(name);
   const isRecord = (name: string): boolean => records.has(name);
   const fitted = fittedValues(trace, calls, key, createSubstitute(key, isRecord));
-  return { substitute: createSubstitute(key, isRecord, fitted), invented: [...fitted.values()].map(String) };
+  const substitutes = new Set([...records].flatMap((name) => namesIn(substituteToken(name.toUpperCase(), key))));
+  return { substitute: createSubstitute(key, isRecord, fitted), invented: [...fitted.values()].map(String), substitutes };
 }
 
-/** The names of all that could be a record number in a case, apart from its provenance. */
-export function namesInCase({ input, context, expected, assertions }: Case): Set<string> {
-  return new Set(namesIn(JSON.stringify([input, context, expected, assertions])));
+/** The names of all that could be a record number in these parts of a case, apart from its provenance. */
+export function namesInCase(...parts: readonly unknown[]): Set<string> {
+  return new Set(namesIn(JSON.stringify(parts, (field, value) => (field === 'copied_from' ? undefined : value))));
 }
 
 /**
@@ -106,7 +109,7 @@ export function namesInCase({ input, context, expected, assertions }: Case): Set
  * one that has no substitutes, or that was cut under other rules.
  */
 export function substitutesAsIn(content: Case, key: Buffer, source?: { trace: TraceRecord; calls: readonly RecordedCall[] }): Substitute {
-  const present = namesInCase(content);
+  const present = namesInCase(content.input, content.context, content.expected, content.assertions);
   const records = recordNumbers(source?.trace.messages ?? [], source?.calls ?? []);
   const plain = (name: string, made: () => string): boolean =>
     (records.has(name) || !present.has(name)) && /\d|^[a-z]{5,8}$/.test(name) && present.has(partsOf(made().toUpperCase())?.name ?? '');

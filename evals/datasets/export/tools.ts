@@ -5,8 +5,8 @@ import type { Case, CaseAssertion } from '../../../lib/domain/case.ts';
 import { textOf } from '../../../lib/domain/conversation.ts';
 import { asText, isObject, tryJson } from '../../../lib/domain/json.ts';
 import type { Message } from '../../../lib/domain/trace.ts';
+import { yamlText } from '../../../lib/formats/files/yaml.ts';
 import { rubricText } from '../../assertions/rubrics.ts';
-import { yamlText } from '../../cases/files.ts';
 import { nameOf } from '../versions.ts';
 import { conversationOf, type DatasetFormat, jsonOrLines, metadataOf, questionOf } from './format.ts';
 

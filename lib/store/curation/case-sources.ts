@@ -4,7 +4,13 @@ import { type Database, rowsForKeys } from '../connection/database.ts';
 
 const HOLDOUT = 'toBool(trace_key IN (SELECT trace_key FROM goldpan.holdout_traces)) AS holdout';
 
-interface SourceCandidate {
+const labelled = (verdict: string): string => `trace_key IN (SELECT trace_key FROM goldpan.labels WHERE verdict = '${verdict}')`;
+
+// A reviewer's label counts before the stratum.
+const FAILED = `(${labelled('failure')} OR (stratum NOT IN ('success', 'unknown', 'low_confidence') AND NOT ${labelled('fine')}))`;
+const SOUND = `(${labelled('fine')} OR (stratum = 'success' AND NOT ${labelled('failure')}))`;
+
+export interface SourceCandidate {
   readonly trace_key: string;
   readonly user_key: string;
   readonly trace_time: string;
@@ -13,8 +19,20 @@ interface SourceCandidate {
   readonly inclusion_probability: number;
   readonly filter_version: string;
   readonly holdout: boolean;
+  /** Both are false where nothing says how it went. */
+  readonly failed: boolean;
+  readonly sound: boolean;
   readonly trace: TraceRecord;
 }
+
+const CANDIDATES = `
+  SELECT trace_key, user_key, timestamp AS trace_time, stratum, sampling_rule, inclusion_probability, filter_version,
+    ${HOLDOUT}, toBool(${FAILED}) AS failed, toBool(${SOUND}) AS sound, trace
+  FROM goldpan.traces FINAL WHERE sampled AND NOT expired`;
+
+type Unparsed<Row> = Omit<Row, 'trace'> & { readonly trace: string };
+
+const parsed = <Row extends { trace: string }>(row: Row): Omit<Row, 'trace'> & { trace: TraceRecord } => ({ ...row, trace: JSON.parse(row.trace) });
 
 /** By the id that the `candidates` view shows, or by trace key. */
 export async function findCandidate(
@@ -22,16 +40,68 @@ export async function findCandidate(
   shownId: string,
   traceKey: string,
 ): Promise<SourceCandidate | undefined> {
-  const [row] = await database.rows<Omit<SourceCandidate, 'trace'> & { trace: string }>(
-    `SELECT trace_key, user_key, timestamp AS trace_time, stratum, sampling_rule, inclusion_probability, filter_version,
-       ${HOLDOUT}, trace
-     FROM goldpan.traces FINAL
-     WHERE sampled AND NOT expired AND trace_key IN (
+  const [row] = await database.rows<Unparsed<SourceCandidate>>(
+    `${CANDIDATES} AND trace_key IN (
        SELECT trace_key FROM goldpan.traces WHERE trace_key IN ({traceKey:String}, {shownId:String}) OR trace_id = {shownId:String}
      ) LIMIT 1`,
     { shownId, traceKey },
   );
-  return row && { ...row, trace: JSON.parse(row.trace) };
+  return row && parsed(row);
+}
+
+export async function findCandidates(database: Database, traceKeys: readonly string[]): Promise<SourceCandidate[]> {
+  const sql = `${CANDIDATES} AND trace_key IN {keys:Array(String)}`;
+  return (await rowsForKeys<Unparsed<SourceCandidate>>(database, sql, traceKeys)).map(parsed);
+}
+
+/** At most two. A trace key counts only if no id starts that way. A trace with the whole of that id rules out others. */
+export async function tracesStartingWith(database: Database, prefix: string): Promise<{ trace_key: string; trace_id: string }[]> {
+  const rows = await database.rows<{ trace_key: string; trace_id: string; by_id: number; is_candidate: number }>(
+    `SELECT trace_key, trace_id, startsWith(trace_id, {prefix:String}) AS by_id, sampled AND NOT expired AS is_candidate
+     FROM goldpan.traces FINAL
+     WHERE trace_id = {prefix:String} OR (is_candidate AND (by_id OR startsWith(trace_key, {prefix:String})))
+     ORDER BY by_id DESC, trace_id LIMIT 2`,
+    { prefix },
+  );
+  return rows[0]?.is_candidate ? rows.filter((row) => row.by_id === rows[0]?.by_id) : [];
+}
+
+export type NearbyTrace = Pick<SourceCandidate, 'trace_key' | 'user_key' | 'sound' | 'trace'>;
+
+/** Searching text takes time, so only the agent's candidates that are nearest in time are searched, and the user's own. */
+const MOST_SEARCHED = 5000;
+const MOST_OF_EACH_KIND = 25;
+const LONGEST_NEARBY_TRACE = 1_000_000;
+
+/**
+ * Other candidates of the same agent, outside the holdout: those of the same user or with most of these identifiers,
+ * and the sound ones whose users wrote most like this request.
+ */
+export async function nearbyTraces(
+  database: Database,
+  { trace_key, user_key, trace_time, trace }: SourceCandidate,
+  { identifiers, request }: { readonly identifiers: readonly string[]; readonly request: string },
+): Promise<NearbyTrace[]> {
+  const scored = await database.rows<{ trace_key: string; shared: number; distance: number; sound: boolean }>(
+    `SELECT trace_key, toBool(${SOUND}) AS sound, ngramDistanceCaseInsensitiveUTF8(leftUTF8(request_text, 1000), {request:String}) AS distance,
+       arrayCount(place -> place > 0, multiSearchAllPositions(trace, {identifiers:Array(String)}))
+         + if(user_key != '' AND user_key = {user_key:String}, 1000, 0) AS shared
+     FROM goldpan.traces FINAL
+     WHERE length(trace) BETWEEN 1 AND ${LONGEST_NEARBY_TRACE} AND trace_key IN (
+       SELECT trace_key FROM goldpan.traces
+       WHERE sampled AND NOT expired AND agent = {agent:String} AND trace_key != {trace_key:String}
+         AND trace_key NOT IN (SELECT trace_key FROM goldpan.holdout_traces)
+       ORDER BY user_key != '' AND user_key = {user_key:String} DESC,
+         abs(dateDiff('second', timestamp, parseDateTime64BestEffort({trace_time:String}, 3, 'UTC'))), trace_key
+       LIMIT ${MOST_SEARCHED})
+     ORDER BY distance, trace_key`,
+    { trace_key, user_key, trace_time, request, identifiers, agent: trace.agent ?? '' },
+  );
+  const byRecords = scored.filter(({ shared }) => shared > 0).sort((a, b) => b.shared - a.shared);
+  const kinds = [byRecords, scored.filter(({ sound }) => sound), scored];
+  const keys = [...new Set(kinds.flatMap((some) => some.slice(0, MOST_OF_EACH_KIND).map((row) => row.trace_key)))];
+  const found = await findCandidates(database, keys);
+  return found.sort((a, b) => keys.indexOf(a.trace_key) - keys.indexOf(b.trace_key));
 }
 
 interface SourceTrace {
