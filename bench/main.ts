@@ -28,6 +28,7 @@ const OTHERS = {
   pages: "the workbench's pages, on a large store",
   patterns: 'planted patterns found, false alarms in simulated months, and 100,000 failures',
   'failure-rate': 'how often its interval holds the true rate, and how much a judge narrows it',
+  cases: 'whether proposed cases fail their recording, and let a sound run through',
   'privacy-quality': 'what the filter finds and damages, beside Presidio',
   'similarity-quality': 'duplicates and leaks found, beside datasketch and word overlap',
 };

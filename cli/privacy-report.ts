@@ -7,7 +7,7 @@ import type { RefilterResult } from '../governance/audit/refilter.ts';
 import type { Preview } from '../governance/preview.ts';
 import { asText } from '../lib/domain/json.ts';
 import { PSEUDONYM } from '../lib/domain/pseudonym.ts';
-import type { TraceRecord } from '../lib/domain/trace.ts';
+import type { Message, TraceRecord } from '../lib/domain/trace.ts';
 import { splice } from '../lib/privacy/text/spans.ts';
 import type { SampledCandidate } from '../lib/store/privacy/audits.ts';
 import { EXIT, type ExitStatus } from './failure.ts';
@@ -59,12 +59,13 @@ export function auditText(report: AuditReport): string {
 }
 
 /** One line for each field and message, with pseudonyms set off. */
-export function traceText({ messages, ...rest }: TraceRecord): string {
+export function traceText({ messages, ...rest }: TraceRecord, before: (message: Message) => string = () => ''): string {
   const fields = [
     ...Object.entries(rest).map(([field, value]) => `${colours.dim(`${field}:`)} ${asText(value)}`),
-    ...messages.map(({ role, content, ...others }) => {
+    ...messages.map((message) => {
+      const { role, content, ...others } = message;
       const extra = Object.keys(others).length > 0 ? ` ${asText(others)}` : '';
-      return `${colours.bold(`${role}:`)} ${asText(content ?? '')}${extra}`;
+      return `${before(message)}${colours.bold(`${role}:`)} ${asText(content ?? '')}${extra}`;
     }),
   ];
   return fields.join('\n').replace(PSEUDONYM, (pseudonym) => colours.yellow(pseudonym));

@@ -1,19 +1,18 @@
 import type { Command } from 'commander';
 import { checkCases, findingsAt } from '../../evals/cases/check.ts';
-import { draftFromCandidate } from '../../evals/cases/cut.ts';
-import { type Labels, labelledCase, notYetStored } from '../../evals/cases/draft.ts';
-import { type EditTarget, retireCase, signOff } from '../../evals/cases/edit.ts';
+import { notYetStored } from '../../evals/cases/draft.ts';
+import { type EditTarget, editCase, retireCase, signOff } from '../../evals/cases/edit.ts';
 import { describeProblems, readCaseFolder, renderCase } from '../../evals/cases/files.ts';
 import type { GenerateOptions } from '../../evals/cases/generate.ts';
-import { addCases, type Curator, filesById, pullCases, pushCases } from '../../evals/cases/save.ts';
-import { createReviewContext } from '../../evals/review/context.ts';
-import { labelSourceOfCase } from '../../evals/review/labels.ts';
+import { addCases, filesById, pullCases, pushCases } from '../../evals/cases/save.ts';
+import { acceptingEdits } from '../../evals/cases/proposals/accept.ts';
 import { modelKey } from '../../evals/runner/credentials.ts';
-import { type Case, RETIREMENT_REASONS, type Retirement, retirementReason, safeName } from '../../lib/domain/case.ts';
+import { RETIREMENT_REASONS, type Retirement, retirementReason } from '../../lib/domain/case.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
-import { choice } from '../../lib/domain/fields.ts';
 import { readSources } from '../../lib/similarity/corpus.ts';
 import { caseHistory, currentCases } from '../../lib/store/curation/cases.ts';
+import { defineNew } from '../cases/new.ts';
+import { defineVerify } from '../cases/verify.ts';
 import { type Context, handle } from '../context.ts';
 import {
   curatorOf,
@@ -23,74 +22,10 @@ import {
   printWarnings,
   storeIfAny,
   withFolder,
-  withLabels,
 } from '../curation.ts';
 import { EXIT } from '../failure.ts';
 import { collect, parsedBy, positive } from '../options.ts';
 import { count, printable, table } from '../text.ts';
-
-interface NewOptions extends FolderOption, Labels {
-  readonly turn?: number;
-  readonly input?: string;
-  readonly source?: string;
-  readonly label: boolean;
-}
-
-async function draftCase({ store, config }: Curator, traceId: string | undefined, options: NewOptions): Promise<Case> {
-  const { input, source = 'hand_written' } = options;
-  if (traceId !== undefined) return draftFromCandidate(store, config.curation, traceId, options);
-  const parts = { origin: { source }, input: { messages: [{ role: 'user', content: input }] } };
-  return labelledCase(parts, options, config.curation);
-}
-
-/** Gives whether the candidate got the label. */
-async function labelFailure(
-  context: Context,
-  curator: Curator,
-  traceId: string,
-  content: Case,
-  options: NewOptions,
-): Promise<boolean> {
-  const review = createReviewContext(curator.store, curator.config);
-  const label = { case_id: content.id, failure_mode: content.failure_mode, reason: options.reason };
-  const obstacle = await labelSourceOfCase(review, traceId, curator.by, label);
-  if (obstacle) context.note(printable(`The candidate was not labelled. ${obstacle}`));
-  return !obstacle;
-}
-
-function defineNew(command: Command): void {
-  withLabels(withFolder(command))
-    .argument('[trace]', "a candidate's trace id")
-    .option('--turn <number>', 'the user turn to cut at, from 1 (default: the last that was answered)', positive)
-    .option('--input <text>', "the user's message, for a case without a trace")
-    .option(
-      '--source <name>',
-      'with --input: hand_written (default) or adversarial',
-      parsedBy(choice(['hand_written', 'adversarial'])),
-    )
-    .option('--id <id>', 'an id of your own (default: a random one)', parsedBy(safeName))
-    .option('--no-label', 'do not label the candidate a failure, as for a case that guards a good answer');
-
-  handle<NewOptions, [string?]>(command, async ({ context, options, args: [traceId] }) => {
-    if ((traceId === undefined) === !options.input || (traceId !== undefined && options.source)) {
-      throw new UsageError("Give either a candidate's trace id, or --input and perhaps --source.");
-    }
-    const curator = await curatorOf(context, options.reviewer);
-    const added = await addCases(curator, await folderOf(context, options), [
-      await draftCase(curator, traceId, options),
-    ]);
-    for (const { case: content, file, status, problems } of added) {
-      const { turn } = content.origin;
-      const labelled =
-        traceId !== undefined && options.label && (await labelFailure(context, curator, traceId, content, options));
-      const wrote = `Wrote ${file}${turn ? `, cut at turn ${turn}` : ''}${labelled ? ', and labelled its trace a failure' : ''}. Still to do:`;
-      context.print(
-        { id: content.id, file, turn, status, problems, labelled },
-        () => `${wrote}\n${describeProblems(problems)}`,
-      );
-    }
-  });
-}
 
 interface DraftOptions extends FolderOption, Omit<GenerateOptions, 'client'> {
   readonly corpus: string[];
@@ -204,6 +139,18 @@ function printEdit(context: Context, done: string, id: string, revision: number,
   context.print({ id, revision, file }, () => `${done} ${id} in ${file ?? 'the store'}.`);
 }
 
+function defineAccept(command: Command): void {
+  withFolder(command).argument('<id>', "the case's id").argument('[number...]', 'the proposals to accept (default: all)');
+
+  handle<FolderOption, [string, string[]]>(command, async ({ context, options, args: [id, given] }) => {
+    const numbers = given.flatMap((text) => text.split(',')).map(Number);
+    if (!numbers.every((number) => Number.isInteger(number) && number > 0)) throw new UsageError('Proposals are numbered from 1.');
+    const target = await targetOf(context, options, id);
+    const { revision } = await editCase(await curatorOf(context), target, (content) => acceptingEdits(content, numbers.length > 0 ? numbers : undefined));
+    printEdit(context, 'Accepted the proposals of', id, revision, target);
+  });
+}
+
 function defineRetire(command: Command): void {
   withFolder(command)
     .argument('<id>', "the case's id")
@@ -266,6 +213,8 @@ export function define(command: Command): void {
   defineImport(command.command('import').description('make cases from a spreadsheet of questions and answers'));
   defineGenerate(command.command('generate').description('have a model draft cases from documents'));
   defineCheck(command.command('check').description('find what keeps case files from being frozen'));
+  defineAccept(command.command('accept').description("make a case's proposed assertions its own"));
+  defineVerify(command.command('verify').description('check that cases fail their recorded failure, and an idle agent'));
   defineList(command.command('list').description("list the store's cases"));
   defineShow(command.command('show').description('print a case from the store'));
   defineRetire(command.command('retire').description('take a case out of later versions, with a reason'));

@@ -1,9 +1,12 @@
 import { type Command, Option } from 'commander';
+import { completeTraceId } from '../../evals/cases/cut.ts';
+import { turnAt, turnsOf } from '../../evals/cases/turns.ts';
 import { describeRate } from '../../evals/health/checks.ts';
 import type { DrawState } from '../../evals/health/report.ts';
 import {
   createReviewContext,
   type LabelState,
+  NoSuchCandidateError,
   type ReviewContext,
   type ReviewItem,
   reviewItem,
@@ -21,7 +24,7 @@ import { waitingInDraw } from '../../lib/store/review/draws.ts';
 import { type Context, handle } from '../context.ts';
 import { EXIT } from '../failure.ts';
 import { collect, parsedBy, positive } from '../options.ts';
-import { traceText } from '../privacy-report.ts';
+import { conversationText } from '../conversation-text.ts';
 import { count, lines, percent, printable, table } from '../text.ts';
 
 const OPENING_SHOWN = 60;
@@ -64,7 +67,14 @@ function labelText({ label, revision }: LabelState): string {
   return lines(`Labelled "${verdict}" by ${reviewer} at ${labelled_at} (revision ${revision}).`, reason);
 }
 
-function itemText(item: ReviewItem): string {
+interface Shown {
+  readonly full?: boolean | undefined;
+}
+
+const withFull = (command: Command): Command => command.option('--full', 'print a long system prompt in full');
+
+function itemText(item: ReviewItem, { full }: Shown): string {
+  const turns = turnsOf(item.trace.messages);
   const about = [
     item.stratum,
     `risk ${item.risk.toFixed(2)}`,
@@ -72,9 +82,9 @@ function itemText(item: ReviewItem): string {
     notesOn(item),
   ].filter(Boolean);
   return lines(
-    `${traceText(item.trace)}\n`,
+    `${conversationText(item.trace, { full })}\n`,
     `${item.trace_id}: ${about.join(', ')}`,
-    ...item.findings.map(({ title, signal, message }) => `Signal in message ${message + 1}: ${title} (${signal})`),
+    ...item.findings.map(({ title, signal, message }) => `Signal in turn ${turnAt(turns, message)}, message ${message + 1}: ${title} (${signal})`),
     ...item.why.filter((reason) => !item.findings.some(({ title }) => title === reason)).map((reason) => `- ${reason}`),
     item.label ? labelText(item) : 'Label it: goldpan review label TRACE failure|fine|dismissed [--reason TEXT]',
     item.model_label && describeModelLabel(item.model_label),
@@ -149,20 +159,24 @@ function defineQueue(command: Command): void {
 }
 
 function defineNext(command: Command): void {
-  withReviewer(withFilters(command.description('claim and print the first candidate that nobody else holds')));
-  handle<QueueQuery & Who>(command, async ({ context, options }) => {
+  withReviewer(withFilters(withFull(command).description('claim and print the first candidate that nobody else holds')));
+  handle<QueueQuery & Who & Shown>(command, async ({ context, options }) => {
     const candidate = await claimNext(...(await reviewContextOf(context, options)), options);
     const none = `Nothing is free to review. See \`goldpan review ${options.draw ? 'draw' : 'queue'}\`.`;
-    context.print({ candidate }, () => (candidate ? itemText(candidate) : none));
+    context.print({ candidate }, () => (candidate ? itemText(candidate, options) : none));
   });
 }
 
 function defineShow(command: Command): void {
-  command.description('print a candidate and its label').argument('<trace>', TRACE);
-  handle<object, [string]>(command, async ({ context, args: [id] }) => {
+  withFull(command).description('print a candidate and its label').argument('<trace>', `${TRACE}, or the start of one`);
+  handle<Shown, [string]>(command, async ({ context, options, args: [id] }) => {
     const [review, reviewer] = await reviewContextOf(context);
-    const candidate = await reviewItem(review, id, reviewer);
-    context.print({ candidate }, () => itemText(candidate));
+    const candidate = await reviewItem(review, id, reviewer).catch(async (error: unknown) => {
+      const key = error instanceof NoSuchCandidateError && (await completeTraceId(review, id));
+      if (!key) throw error;
+      return reviewItem(review, key, reviewer);
+    });
+    context.print({ candidate }, () => itemText(candidate, options));
   });
 }
 

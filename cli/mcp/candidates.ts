@@ -1,6 +1,6 @@
 // The holdout is never shown here. An agent that has read it could fit its fix to it, and it would then measure nothing.
 import { z } from 'zod';
-import { turnsOf } from '../../evals/cases/cut.ts';
+import { turnsOf } from '../../evals/cases/turns.ts';
 import { createReviewContext, reviewItem } from '../../evals/review/context.ts';
 import { boundedGroups } from '../../lib/domain/collections.ts';
 import { textOf } from '../../lib/domain/conversation.ts';

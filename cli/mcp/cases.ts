@@ -6,6 +6,7 @@ import { createTextFilter } from '../../evals/cases/draft.ts';
 import { caseOf, renderCase } from '../../evals/cases/files.ts';
 import { saveCase, storedCase } from '../../evals/cases/save.ts';
 import { FAILURE_MODES } from '../../evals/cases/taxonomy.ts';
+import { verificationFindings, verifyCases } from '../../evals/cases/verify.ts';
 import { SEVERITIES } from '../../lib/domain/case.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
 import { caseOutlines } from '../../lib/store/curation/cases.ts';
@@ -97,14 +98,16 @@ export const CASE_TOOLS = {
       const curator = { store, config, by: A_MODEL };
       const basedOn = await replaceable(store, replaces);
       const { reason, behavior, failure_mode, model = 'unnamed' } = (await createTextFilter(curator))(words);
-      const labels = { id: replaces, turn, reason, severity, failureMode: failure_mode };
-      const cut = await draftFromCandidate(store, config.curation, trace_id, labels);
+      const labels = { id: replaces, turn, reason, severity, failureMode: failure_mode, assertions, behavior };
+      const cut = await draftFromCandidate(store, config, trace_id, labels);
       const origin = { ...cut.origin, generated_by: `mcp:${model.slice(0, 100)}` };
-      const content = caseOf({ ...cut, origin, assertions, expected: { behavior } });
+      const content = caseOf({ ...cut, origin });
       const parsed = parseAssertions(content);
       if (!Array.isArray(parsed)) throw new UsageError(z.prettifyError(parsed));
       const { status, revision, problems } = await saveCase(curator, content, basedOn);
-      return { id: content.id, revision, status, turn: origin.turn, still_to_do: problems.map(({ cause }) => cause) };
+      const findings = (await verifyCases(store, [content])).flatMap(verificationFindings);
+      const still_to_do = [...problems.map(({ cause }) => cause), ...findings.map(({ path, cause }) => `${path.join('.')}: ${cause}`)];
+      return { id: content.id, revision, status, turn: origin.turn, still_to_do };
     },
   }),
 };

@@ -6,12 +6,14 @@ import { compareText } from '../../lib/domain/json.ts';
 import type { Corpus } from '../../lib/similarity/corpus.ts';
 import type { Database } from '../../lib/store/connection/database.ts';
 import { currentCases, labellingTimes } from '../../lib/store/curation/cases.ts';
-import { findVersion, insertVersion } from '../../lib/store/curation/versions.ts';
+import { findVersion, frozenHashes, insertVersion } from '../../lib/store/curation/versions.ts';
 import { type CheckedCase, checkCases, findingsAt } from '../cases/check.ts';
 import type { CaseFolder } from '../cases/files.ts';
 import { type CaseEntry, type LocatedProblem, locate } from '../cases/findings.ts';
 import { rewordedAnswerFindings } from '../cases/own-answer.ts';
 import { holdsPersonalData } from '../cases/personal-data.ts';
+import { behaviourHash } from '../cases/policy.ts';
+import { BLIND, verifyCases } from '../cases/verify.ts';
 import { traceTimes } from '../cases/provenance.ts';
 import { type Curator, overwrites, writeRevisions } from '../cases/save.ts';
 import {
@@ -104,6 +106,26 @@ async function rewordedAnswers(
   return problems;
 }
 
+/**
+ * Cases that pass the failure they were cut from. One that is frozen already, with the same assertions, only gets a
+ * warning, so that an older dataset can still grow. No judge is asked, and none of the team's code is run.
+ */
+async function blindCases({ store }: Curator, checked: readonly CheckedCase[], previous: Previous | undefined): Promise<Record<'problems' | 'warnings', LocatedProblem[]>> {
+  const frozen = await frozenHashes(store.database);
+  const changed = checked
+    .filter(({ findings }) => findings.every(({ level }) => level === 'warning'))
+    .map(({ entry }) => entry)
+    .filter(({ hash, case: { id, origin } }) => (origin.trace_id || origin.trace_key) && !frozen.has(hash) && previous?.snapshot.get(id)?.hash !== hash);
+  const verified = await verifyCases(store, changed.map((entry) => entry.case));
+  const blind = changed.filter((_, i) => verified[i]?.blind);
+  function isOld({ case: content }: CaseEntry): boolean {
+    const before = previous?.snapshot.get(content.id);
+    return before !== undefined && behaviourHash(before.case ?? content) === behaviourHash(content);
+  }
+  const located = (entry: CaseEntry): LocatedProblem => locate(entry, { path: ['assertions'], cause: BLIND });
+  return { problems: blind.filter((entry) => !isOld(entry)).map(located), warnings: blind.filter(isOld).map(located) };
+}
+
 export interface FreezeOptions {
   readonly dataset: string;
   /** Without one, the store's cases that are ready. */
@@ -156,10 +178,12 @@ async function publish(curator: Curator, options: FreezeOptions): Promise<Freeze
   const wanted = entries.filter((entry) => entry.case.retired || !whyLeftOut(entry.case, selection));
   const checked = await checkCases(wanted, config, store);
   const active = checked.filter(({ entry }) => !entry.case.retired);
-  const warnings = findingsAt(checked, 'warning');
+  const blind = await blindCases(curator, active, previous);
+  const warnings = [...findingsAt(checked, 'warning'), ...blind.warnings];
   const faults = [...(folder?.problems ?? []), ...findingsAt(checked, 'unsafe', 'incomplete'), ...overwrites(checked)];
   const problems = [
     ...faults,
+    ...blind.problems,
     ...(await rewordedAnswers(active, model)),
     ...(await duplicatesAndLeaks(active, corpus, model)),
   ];

@@ -9,7 +9,6 @@ import { findVersion } from '../../lib/store/curation/versions.ts';
 import type { Store } from '../../lib/store/open.ts';
 import { draftFromCandidate } from '../cases/cut.ts';
 import { editCase, retireCase } from '../cases/edit.ts';
-import { caseOf } from '../cases/files.ts';
 import { type Curator, saveCase } from '../cases/save.ts';
 import { freeze } from '../datasets/freeze.ts';
 import { createReviewContext, type ReviewContext } from '../review/context.ts';
@@ -35,13 +34,15 @@ async function cutCases(review: ReviewContext, curator: Curator): Promise<string
   }
   const ids: string[] = [];
   for (const [{ behavior, assertions, ...labels }, key] of examples) {
-    const draft = await draftFromCandidate(curator.store, curator.config.curation, key, {
+    const draft = await draftFromCandidate(curator.store, curator.config, key, {
       ...labels,
       turn: 1,
+      behavior,
+      assertions,
       reviewer: curator.by,
     });
     const save = async (): Promise<string> =>
-      (await saveCase(curator, caseOf({ ...draft, expected: { behavior }, assertions }), 0)).case.id;
+      (await saveCase(curator, draft, 0)).case.id;
     await labelCandidate(review, key, curator.by, { verdict: 'failure', failure_mode: labels.failureMode }, save);
     ids.push(draft.id);
   }

@@ -140,7 +140,7 @@ test("a freeze refuses the system's own answer in other words, and takes a corre
   ];
   await (await pipelineOn(store))([trace('a', { outcome: 'failure', messages })]);
   const curator = curatorOn(store);
-  const draft = labelled(await draftFromCandidate(store, curator.config.curation, 'a'));
+  const draft = labelled(await draftFromCandidate(store, curator.config, 'a'));
   const frozen = async (expected, revision) => {
     await saveCase(curator, { ...draft, expected: { answer: expected } }, revision);
     return freeze(curator, { dataset: 'core', model });

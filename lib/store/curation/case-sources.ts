@@ -146,3 +146,15 @@ export async function findTraceTimes(database: Database, keysAndIds: readonly st
   );
   return new Map(rows.map(({ name, timestamp }) => [name, Date.parse(timestamp)]));
 }
+
+/** Those of these traces that a case was cut from, or that one covers. */
+export async function tracesWithCases(database: Database, traceKeys: readonly string[]): Promise<Set<string>> {
+  const rows = await rowsForKeys<{ trace_key: string }>(
+    database,
+    `SELECT trace_key FROM (
+       SELECT trace_key FROM goldpan.cases WHERE status != 'retired' UNION ALL SELECT trace_key FROM goldpan.covered_traces
+     ) WHERE trace_key IN {keys:Array(String)}`,
+    traceKeys,
+  );
+  return new Set(rows.map((row) => row.trace_key));
+}

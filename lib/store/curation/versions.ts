@@ -56,6 +56,12 @@ export async function casesOfOtherDatasets(database: Database, dataset: string):
   return new Set(rows.map((row) => row.case_id));
 }
 
+/** The hash of each case revision that any version holds. */
+export async function frozenHashes(database: Database): Promise<Set<string>> {
+  const rows = await database.rows<{ hash: string }>('SELECT DISTINCT hash FROM goldpan.dataset_cases');
+  return new Set(rows.map((row) => row.hash));
+}
+
 type CopyKind = 'case_file' | 'export' | 'run_file' | 'backup';
 
 export interface Copy {

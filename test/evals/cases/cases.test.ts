@@ -46,7 +46,7 @@ async function setUp(records, settings = {}) {
   const send = await pipelineOn(store, settings);
   await send(records);
   const curator = curatorOn(store, { curation: { policies: { shop: { version: '2026-06', owner: 'finance' } } } });
-  const cut = (id, options) => draftFromCandidate(store, curator.config.curation, id, options);
+  const cut = (id, options) => draftFromCandidate(store, curator.config, id, options);
   const covered = async () => {
     const rows = await store.database.rows(
       "SELECT trace_id, covered_by FROM goldpan.candidates WHERE covered_by != ''",

@@ -23,7 +23,7 @@ test('guarantee 10: a case is frozen, erased and not restored through a ClickHou
   const curator = curatorOn(store);
   const send = await pipelineOn(store);
   await send([trace('hers', { outcome: 'failure', user_id: 'u-1' }, `My ${MARKER} broke`), trace('other')]);
-  await saveCase(curator, labelled(await draftFromCandidate(store, curator.config.curation, 'hers')), 0);
+  await saveCase(curator, labelled(await draftFromCandidate(store, curator.config, 'hers')), 0);
   await freeze(curator, { dataset: 'core', model: NO_MODEL });
   const backup = `${scratchFolder()}/backup.gz`;
   await backUp(store, backup);

@@ -118,7 +118,7 @@ test("a rolling set goes by the trace's own time, from the store or else from th
   const daysAgo = (days) => new Date(Date.now() - days * 86_400_000).toISOString();
   const send = await pipelineOn(store);
   await send([2, 21].map((days) => trace(`t-${days}`, { outcome: 'failure', timestamp: daysAgo(days) })));
-  const cut = async (id) => labelled(await draftFromCandidate(store, curator.config.curation, id, { id }));
+  const cut = async (id) => labelled(await draftFromCandidate(store, curator.config, id, { id }));
   const cases = [await cut('t-2'), await cut('t-21'), aCase('undated', { origin: { trace_id: 't-21' } })];
   const taken = async (on, some) => {
     for (const one of some) await saveCase(on, one, 0);

@@ -40,7 +40,7 @@ async function setUp(data = scratchFolder()) {
   ]);
   const curator = curatorOn(store);
   const cases = join(scratchFolder(), 'cases');
-  const cut = async (id) => labelled(await draftFromCandidate(store, curator.config.curation, id, { id: `of-${id}` }));
+  const cut = async (id) => labelled(await draftFromCandidate(store, curator.config, id, { id: `of-${id}` }));
   await addCases(curator, cases, [await cut('hers'), await cut('other')]);
   await freeze(curator, { dataset: 'core', model: NO_MODEL });
   return { store, send, curator, cases, data };

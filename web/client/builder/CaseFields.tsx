@@ -154,9 +154,11 @@ function focusAtEnd(field: HTMLTextAreaElement | null): void {
 interface CaseFieldsProps extends FieldsProps {
   tools: ToolSources;
   policyFlagLocked?: boolean;
+  /** Stands right below the assertions. */
+  children?: ReactNode;
 }
 
-export function CaseFields({ form, onChange, tools, policyFlagLocked = false }: CaseFieldsProps): ReactNode {
+export function CaseFields({ form, onChange, tools, policyFlagLocked = false, children }: CaseFieldsProps): ReactNode {
   const reason = useRef<HTMLTextAreaElement>(null);
   const behavior = useRef<HTMLTextAreaElement>(null);
   useShortcut('reason', () => focusAtEnd(reason.current));
@@ -169,6 +171,7 @@ export function CaseFields({ form, onChange, tools, policyFlagLocked = false }: 
     <div className="form">
       <Classification form={form} onChange={onChange} />
       <AssertionList rows={form.assertions} tools={tools} onChange={(assertions) => onChange({ assertions })} />
+      {children}
       <Field name="Reason" shortcut="reason">
         <textarea
           ref={reason}

@@ -5,6 +5,7 @@ import type { Verdict } from '../../../lib/domain/review.ts';
 import { type Input, type Output, queryClient, send } from '../api.ts';
 import { CaseFields } from '../builder/CaseFields.tsx';
 import { labelsOf, missingParts } from '../builder/form.ts';
+import { Proposals, Verification } from '../builder/Proof.tsx';
 import { splitTurns } from '../conversation/Conversation.tsx';
 import { CaseLink } from '../datasets/case-columns.tsx';
 import { dateTime } from '../format.ts';
@@ -164,7 +165,10 @@ export function CaseBuilder({ item, draftState, goToNext, onDismissed }: CaseBui
       </header>
       <div className="scroll">
         <CandidateNotices item={item} />
-        {givesCase && <CaseFields form={form} onChange={draftState.update} tools={tools} />}
+        {givesCase && (<CaseFields form={form} onChange={draftState.update} tools={tools}>
+<Verification id={id} turn={turn} rows={form.assertions} />
+<Proposals id={id} turn={turn} rows={form.assertions} onChange={draftState.update} />
+</CaseFields>)}
       </div>
       <footer>
         <ErrorNotice error={error} />

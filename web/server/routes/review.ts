@@ -1,7 +1,12 @@
 import { z } from 'zod';
 import { checkCases } from '../../../evals/cases/check.ts';
-import { chooseTurn, draftFromCandidate, turnsOf } from '../../../evals/cases/cut.ts';
-import { caseOf } from '../../../evals/cases/files.ts';
+import { draftFrom, draftFromCandidate, sourceOfCase } from '../../../evals/cases/cut.ts';
+import { createDependencyFinder } from '../../../evals/cases/dependencies.ts';
+import { propose } from '../../../evals/cases/proposals/propose.ts';
+import { findRelated } from '../../../evals/cases/related.ts';
+import { turnsOf } from '../../../evals/cases/turns.ts';
+import { verifyCase } from '../../../evals/cases/verify.ts';
+import { parseAssertions } from '../../../evals/assertions/kinds.ts';
 import { saveCase } from '../../../evals/cases/save.ts';
 import { reviewItem } from '../../../evals/review/context.ts';
 import { labelCandidate, labelInput, saveDraft, undoLabel } from '../../../evals/review/labels.ts';
@@ -19,11 +24,11 @@ const candidate = z.object({ id: name });
 
 /** The reviewer is still at the form, so an incomplete case is refused. Only a sign-off has to wait for someone else. */
 async function cutAndSave(context: RequestContext, id: string, turn: number, labels: CaseLabels): Promise<string> {
-  const { failure_mode, tags, behavior, assertions, fictional, policy_change, ...others } = labels;
-  refuseNewCode(assertions, []);
+  const { failure_mode, tags, policy_change, ...others } = labels;
+  refuseNewCode(labels.assertions, []);
   const options = { ...others, turn, failureMode: failure_mode, tag: tags, reviewer: context.by };
-  const draft = await draftFromCandidate(context.store, context.config.curation, id, options);
-  const content = caseOf({ ...draft, fictional, assertions, expected: { behavior } });
+  const draft = await draftFromCandidate(context.store, context.config, id, options);
+  const content = { ...draft, dependencies: (await createDependencyFinder(process.cwd()))(draft.context) };
   const [checked] = await checkCases([{ case: content, hash: caseHash(content) }], context.config);
   const faults = checked?.findings.filter(({ level }) => level !== 'warning') ?? [];
   if (faults.length > 0)
@@ -42,8 +47,27 @@ export const REVIEW_ROUTES = {
       threadOf(review.database, item.trace_key, item.trace),
       failingMessage(review.database, item.trace_key),
     ]);
-    return { ...item, thread, failing_message, turns, suggested_turn: turns > 0 ? chooseTurn(item.trace).number : 0 };
+    return { ...item, thread, failing_message, turns, suggested_turn };
   }),
+
+  'candidate/proposals': query(candidate.extend({ turn: z.coerce.number().int().min(1) }), async ({ store }, { id, turn }) => {
+    const source = await sourceOfCase(store, id);
+    const { suggestedTurn, assertions } = await propose(source.trace, await findRelated(store.database, source), turn);
+    return { suggested_turn: suggestedTurn, assertions };
+  }),
+
+  /** It saves nothing. It takes a body, since assertions can be too long for an address. */
+  'candidate/verify': change(
+    'curate',
+    candidate.extend({ turn: z.int().min(1), assertions: caseLabels.shape.assertions }),
+    async ({ store, config }, { id, turn, assertions }) => {
+      refuseNewCode(assertions, []);
+      const source = await sourceOfCase(store, id);
+      const draft = await draftFrom(store, config, source, await findRelated(store.database, source), { turn, assertions });
+      if (!Array.isArray(parseAssertions(draft))) throw new UsageError('An assertion is not complete yet.');
+      return verifyCase(draft, { ...source, key: store.keys.pseudonym });
+    },
+  ),
 
   /** Skipped candidates are offered again only when nothing else is free. */
   'queue/next': change(
