@@ -15,7 +15,7 @@ import { toConfig } from '../lib/config/schema.ts';
 import type { Case } from '../lib/domain/case.ts';
 import { groupBy, sumOf } from '../lib/domain/collections.ts';
 import { percent } from '../lib/domain/text.ts';
-import { openSources } from '../lib/formats/files/sources.ts';
+import { findSources } from '../lib/formats/files/sources.ts';
 import { findCandidates, type SourceCandidate } from '../lib/store/curation/case-sources.ts';
 import { openStore, type Store } from '../lib/store/open.ts';
 import { ingest } from '../pipeline/embedded/ingest.ts';
@@ -30,10 +30,14 @@ const AGENTS = ['retail', 'airline'];
 const REPORTED = 'airline';
 
 /** The sound run's calls, without those that the case's messages already hold. */
-function callsLeft(source: SourceCandidate, content: Case, sound: SourceCandidate): RecordedCall[] {
+function callsLeft(source: SourceCandidate, content: Case, sound: readonly RecordedCall[]): RecordedCall[] {
   const cut = turnsOf(source.trace.messages)[(content.origin.turn ?? 1) - 1]?.from ?? 0;
-  const done = new Set(recordedCalls(source.trace).filter(({ at }) => at < cut).map(meaningOf));
-  return recordedCalls(sound.trace).filter((call) => !done.has(meaningOf(call)));
+  const done = new Set(
+    recordedCalls(source.trace)
+      .filter(({ at }) => at < cut)
+      .map(meaningOf),
+  );
+  return sound.filter((call) => !done.has(meaningOf(call)));
 }
 
 async function replay(store: Store, source: SourceCandidate, content: Case, sound: SourceCandidate) {
@@ -44,7 +48,7 @@ async function replay(store: Store, source: SourceCandidate, content: Case, soun
   // A note to self has no result, and is no look-up.
   const lookUps = calls.filter((call) => !call.changes && call.result?.returns !== '');
   const answered = new Set(calls.filter(isAnswered));
-  const left = callsLeft(source, content, sound);
+  const left = callsLeft(source, content, calls);
   const events = left.map((call) => ({ name: call.tool, arguments: substitute(call.arguments), mocked: true }));
   const said = recordingOf(sound.trace, calls, 1).findLast((turn) => turn.answer)?.answer ?? '';
   const { fails } = await grade(content, [{ user: '', events, answer: substitute(said) }]);
@@ -78,7 +82,10 @@ async function measureAgent(store: Store, agent: string) {
     'SELECT trace_key FROM goldpan.candidates WHERE agent = {agent:String} AND NOT holdout',
     { agent },
   );
-  const all = await findCandidates(store.database, keys.map((row) => row.trace_key));
+  const all = await findCandidates(
+    store.database,
+    keys.map((row) => row.trace_key),
+  );
   all.sort((a, b) => a.trace.trace_id.localeCompare(b.trace.trace_id));
   // The sources number their tasks differently, one as numbers and one as text.
   const tasks = groupBy(all, ({ trace }) => JSON.stringify([trace.metadata?.task_id, trace.prompt_version]));
@@ -96,7 +103,7 @@ async function measureAgent(store: Store, agent: string) {
 export const benchmark: Benchmark = async ({ folder, report }) => {
   const store = await openStore({ dataFolder: folder });
   try {
-    await ingest(await openSources([sharedPath('data/traces')]), { config, store });
+    await ingest(await findSources([sharedPath('data/traces')]), { config, store });
     for (const agent of AGENTS) {
       const results = await measureAgent(store, agent);
       type Result = (typeof results)[number];
@@ -105,7 +112,10 @@ export const benchmark: Benchmark = async ({ folder, report }) => {
         return { goldpan: `${some} of ${all} (${percent(some / all)})`, value: (100 * some) / all, unit: '%' };
       };
       const failing = share((one) => one.fails_recording === true);
-      const answered = share((one) => one.answered, (one) => one.lookUps);
+      const answered = share(
+        (one) => one.answered,
+        (one) => one.lookUps,
+      );
       const lines = results.map((one) => one.lines).sort((a, b) => a - b);
       printTable(
         [agent, ''],
@@ -115,7 +125,13 @@ export const benchmark: Benchmark = async ({ folder, report }) => {
           ['Look-ups of the sound run that the mocks answer', answered.goldpan],
           ['Cases whose assertions the sound run passes', share((one) => one.passes).goldpan],
           ['The same, with each of its calls answered', share((one) => one.passesWithMocks).goldpan],
-          ['Look-ups answered, if that run is not kept out', share((one) => one.withEveryRun.answered, (one) => one.lookUps).goldpan],
+          [
+            'Look-ups answered, if that run is not kept out',
+            share(
+              (one) => one.withEveryRun.answered,
+              (one) => one.lookUps,
+            ).goldpan,
+          ],
           ['Assertions passed, if that run is not kept out', share((one) => one.withEveryRun.passes).goldpan],
           ['Cases that `case check` refuses', share((one) => one.isRefused).goldpan],
           ['Lines a file: least, median, most', [lines[0], lines[lines.length >> 1], lines.at(-1)].join(', ')],

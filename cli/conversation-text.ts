@@ -10,7 +10,10 @@ const PROMPT_SHOWN = 200;
 function folded(message: Message): Message {
   const text = textOf(message);
   if (!isPrompt(message) || text.length <= PROMPT_SHOWN) return message;
-  const start = text.replace(/\s+/g, ' ').slice(0, PROMPT_SHOWN / 2).toWellFormed();
+  const start = text
+    .replace(/\s+/g, ' ')
+    .slice(0, PROMPT_SHOWN / 2)
+    .toWellFormed();
   return { ...message, content: `${start}… (${count(text.length, 'character')}; --full shows them)` };
 }
 
@@ -18,5 +21,7 @@ function folded(message: Message): Message {
 export function conversationText(trace: TraceRecord, { full = false } = {}): string {
   let turn = 0;
   const messages = full ? trace.messages : trace.messages.map(folded);
-  return traceText({ ...trace, messages }, ({ role }) => (role === 'user' ? `\n${colours.inverse(`Turn ${++turn}`)}\n` : ''));
+  return traceText({ ...trace, messages }, ({ role }) =>
+    role === 'user' ? `\n${colours.inverse(`Turn ${++turn}`)}\n` : '',
+  );
 }

@@ -1,7 +1,7 @@
 import type { Case } from '../lib/domain/case.ts';
 import { textOf, userTurns } from '../lib/domain/conversation.ts';
-import { canonicalJson } from '../lib/domain/json.ts';
 import { withoutEntries } from '../lib/domain/copied.ts';
+import { canonicalJson } from '../lib/domain/json.ts';
 import { PSEUDONYM } from '../lib/domain/pseudonym.ts';
 import { type Embedder, loadEmbedder, withDiskCache } from '../lib/inference/embedder.ts';
 import { ModelUnavailableError } from '../lib/inference/model.ts';

@@ -159,11 +159,17 @@ async function withoutErased(store: Store, table: Table, rows: readonly JsonObje
 }
 
 /** Reads the whole file before anything is written. */
-async function refuseConflicts({ database }: Store, file: string, present: ReadonlyMap<string, PresentRows>): Promise<void> {
+async function refuseConflicts(
+  { database }: Store,
+  file: string,
+  present: ReadonlyMap<string, PresentRows>,
+): Promise<void> {
   // The store has put a clean revision in the place of each of these.
   const erased = await erasedRevisionHashes(database);
   for await (const { table, rows } of readPages(file)) {
-    const rival = rows.find((row) => !erased.has(String(row.hash)) && (present.get(table)?.hashOf(row) || row.hash) !== row.hash);
+    const rival = rows.find(
+      (row) => !erased.has(String(row.hash)) && (present.get(table)?.hashOf(row) || row.hash) !== row.hash,
+    );
     if (!rival) continue;
     const name = rival.dataset ? `${rival.dataset}@${rival.version}` : `revision ${rival.revision} of ${rival.case_id}`;
     throw new UsageError(`This store has another ${name} than the backup. Restore into a new data folder.`);

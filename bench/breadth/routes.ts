@@ -45,6 +45,8 @@ const WORKBENCH: { [N in Name]: (earlier: Answers) => Input<N> } = {
   'candidate/draft': (earlier) => ({ ...queued(earlier, 0), content: { reason: 'It guessed.' } }),
   'candidate/label': (earlier) => ({ ...queued(earlier, 0), verdict: 'fine' }),
   'candidate/undo': (earlier) => ({ ...queued(earlier, 0), revision: 1 }),
+  'candidate/proposals': (earlier) => ({ ...queued(earlier, 1), turn: 1 }),
+  'candidate/verify': (earlier) => ({ ...queued(earlier, 1), turn: 1, assertions: LABELS.assertions }),
   'candidate/case': (earlier) => ({ ...queued(earlier, 1), revision: 0, turn: 1, labels: LABELS }),
   draw: () => ({ margin: 0.05 }),
   cases: nothing,

@@ -62,17 +62,31 @@ function collectAssertion(text: string, earlier: readonly CaseAssertion[] = []):
   if (!isObject(assertion) || typeof assertion.kind !== 'string') {
     throw new InvalidArgumentError('Write KIND:VALUE, as in no_tool_called:refund, or YAML such as {kind: refusal}.');
   }
-  const parsed = parseAssertions(caseOf({ id: 'any', input: { messages: [{ role: 'user' }] }, assertions: [assertion] }));
+  const parsed = parseAssertions(
+    caseOf({ id: 'any', input: { messages: [{ role: 'user' }] }, assertions: [assertion] }),
+  );
   if (Array.isArray(parsed)) return [...earlier, assertion as CaseAssertion];
-  throw new InvalidArgumentError(parsed.issues.map(({ path, message }) => [...path.slice(2), message].join(' ')).join('; '));
+  throw new InvalidArgumentError(
+    parsed.issues.map(({ path, message }) => [...path.slice(2), message].join(' ')).join('; '),
+  );
 }
 
-const proposalNumbers = parsedBy(z.string().transform((text): unknown[] => text.split(',')).pipe(z.array(wholeNumber(1, 100))));
+const proposalNumbers = parsedBy(
+  z
+    .string()
+    .transform((text): unknown[] => text.split(','))
+    .pipe(z.array(wholeNumber(1, 100))),
+);
 
 /** The members that differ most from each other, among those that may still give a case. */
-async function membersOf({ store }: Curator, { pattern = '', limit }: NewOptions): Promise<{ keys: string[]; failureMode?: string }> {
+async function membersOf(
+  { store }: Curator,
+  { pattern = '', limit }: NewOptions,
+): Promise<{ keys: string[]; failureMode?: string }> {
   const { examples, failure_mode } = await patternDetail(store, pattern, { examples: MOST_EXAMPLES });
-  const usable = examples.filter(({ holdout, failing_message }) => !holdout && failing_message).map((one) => one.trace_key);
+  const usable = examples
+    .filter(({ holdout, failing_message }) => !holdout && failing_message)
+    .map((one) => one.trace_key);
   const taken = await tracesWithCases(store.database, usable);
   const keys = usable.filter((key) => !taken.has(key)).slice(0, limit);
   if (keys.length === 0) throw new UsageError('Each trace of this pattern has a case already, or is in the holdout.');
@@ -82,9 +96,15 @@ async function membersOf({ store }: Curator, { pattern = '', limit }: NewOptions
 async function draftCases(curator: Curator, traceIds: readonly string[], options: NewOptions): Promise<Case[]> {
   const { store, config } = curator;
   const { input, source = 'hand_written', assert: assertions, idPrefix, behavior } = options;
-  const idFor = (): string | undefined => options.id ?? (idPrefix && newCaseId().replace(/^case/, idPrefix.replace(/-$/, '')));
+  const idFor = (): string | undefined =>
+    options.id ?? (idPrefix && newCaseId().replace(/^case/, idPrefix.replace(/-$/, '')));
   if (input) {
-    const parts = { origin: { source }, input: { messages: [{ role: 'user', content: input }] }, expected: { behavior }, assertions };
+    const parts = {
+      origin: { source },
+      input: { messages: [{ role: 'user', content: input }] },
+      expected: { behavior },
+      assertions,
+    };
     return [labelledCase(parts, { ...options, id: idFor() }, config.curation)];
   }
   const { keys, ...ofPattern } = options.pattern ? await membersOf(curator, options) : { keys: [...new Set(traceIds)] };
@@ -109,19 +129,36 @@ async function labelFailure(context: Context, curator: Curator, { id, failure_mo
 
 function proposalsText({ id, proposed_assertions: proposed }: Case): string | false {
   if (!proposed?.length) return false;
-  const listed = proposed.map(({ description = '', kind, ...fields }, i) => `  ${i + 1}. ${kind} ${JSON.stringify(fields)}  ${description}`.trimEnd());
-  return lines('Proposed assertions:', ...listed, `Accept them with \`goldpan case accept ${id}\`, or some by their numbers.`);
+  const listed = proposed.map(({ description = '', kind, ...fields }, i) =>
+    `  ${i + 1}. ${kind} ${JSON.stringify(fields)}  ${description}`.trimEnd(),
+  );
+  return lines(
+    'Proposed assertions:',
+    ...listed,
+    `Accept them with \`goldpan case accept ${id}\`, or some by their numbers.`,
+  );
 }
 
-async function report(context: Context, curator: Curator, added: Awaited<ReturnType<typeof addCases>>[number], label: boolean) {
+async function report(
+  context: Context,
+  curator: Curator,
+  added: Awaited<ReturnType<typeof addCases>>[number],
+  label: boolean,
+) {
   const { case: content, file, status } = added;
   const { turn, trace_key } = content.origin;
   const labelled = label && trace_key !== undefined && (await labelFailure(context, curator, content));
   const [verification] = content.assertions.length > 0 ? await verifyCases(curator.store, [content]) : [];
   const [entry] = (await loadCases(file)).cases;
-  const findings = verification && entry ? verificationFindings(verification).map((one) => ({ ...locate(entry, one), level: one.level })) : [];
+  const findings =
+    verification && entry
+      ? verificationFindings(verification).map((one) => ({ ...locate(entry, one), level: one.level }))
+      : [];
   printWarnings(findings.filter(({ level }) => level === 'warning'));
-  const problems = [...added.problems, ...findings.filter(({ level }) => level !== 'warning').map(({ level: _level, ...one }) => one)];
+  const problems = [
+    ...added.problems,
+    ...findings.filter(({ level }) => level !== 'warning').map(({ level: _level, ...one }) => one),
+  ];
   const wrote = `Wrote ${file}${turn ? `, cut at turn ${turn}` : ''}${labelled ? ', and labelled its trace a failure' : ''}.`;
   const text = lines(
     problems.length > 0 ? `${wrote} Still to do:\n${describeProblems(problems)}` : wrote,
@@ -136,13 +173,21 @@ export function defineNew(command: Command): void {
   withLabels(withFolder(command))
     .argument('[trace...]', "a candidate's trace id, or the start of one")
     .option('--turn <number>', 'the user turn to cut at, from 1 (default: where things went wrong)', positive)
-    .option('--assert <assertion>', 'such as no_tool_called:refund, or an assertion in YAML; repeatable', collectAssertion)
+    .option(
+      '--assert <assertion>',
+      'such as no_tool_called:refund, or an assertion in YAML; repeatable',
+      collectAssertion,
+    )
     .option('--accept [numbers]', 'accept the proposed assertions: all, or some such as 1,3', proposalNumbers)
     .option('--behavior <text>', 'what a right agent does, for the reader and the judge')
     .option('--pattern <id>', "cut cases from this pattern's most different traces")
     .option('--limit <number>', 'with --pattern: how many', parsedBy(wholeNumber(1, MOST_EXAMPLES)), 5)
     .option('--input <text>', "the user's message, for a case without a trace")
-    .option('--source <name>', 'with --input: hand_written (default) or adversarial', parsedBy(choice(['hand_written', 'adversarial'])))
+    .option(
+      '--source <name>',
+      'with --input: hand_written (default) or adversarial',
+      parsedBy(choice(['hand_written', 'adversarial'])),
+    )
     .option('--id <id>', 'an id of your own (default: a random one)', parsedBy(safeName))
     .option('--id-prefix <text>', 'starts each random id (default: case)', parsedBy(safeName))
     .option('--depends-on <name>', 'a file or an index whose change should run the case; repeatable', collect)
@@ -156,7 +201,11 @@ export function defineNew(command: Command): void {
       throw new UsageError("Give either a candidate's trace id, or --pattern, or --input and perhaps --source.");
     }
     const curator = await curatorOf(context, options.reviewer);
-    const added = await addCases(curator, await folderOf(context, options), await draftCases(curator, traceIds, options));
+    const added = await addCases(
+      curator,
+      await folderOf(context, options),
+      await draftCases(curator, traceIds, options),
+    );
     const reports: Awaited<ReturnType<typeof report>>[] = [];
     for (const one of added) reports.push(await report(context, curator, one, options.label && !options.sound));
     const cases = reports.map(({ json }) => json);

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
+import { parseAssertions } from '../../evals/assertions/kinds.ts';
 import { describeProblems, loadCases } from '../../evals/cases/files.ts';
 import { locate } from '../../evals/cases/findings.ts';
 import { type Verification, verificationFindings, verifyCases } from '../../evals/cases/verify.ts';
-import { parseAssertions } from '../../evals/assertions/kinds.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
 import { problemsOf } from '../../lib/formats/files/yaml.ts';
 import { handle } from '../context.ts';
@@ -35,19 +35,30 @@ export function defineVerify(command: Command): void {
     if (files.length === 0) throw new UsageError(`${path} holds no .yaml case file.`);
     const malformed = files.flatMap(({ file, case: content, lineOf }) => {
       const parsed = parseAssertions(content);
-      return Array.isArray(parsed) ? [] : problemsOf({ value: content, problems: [], lineOf }, parsed).map((one) => ({ file, ...one }));
+      return Array.isArray(parsed)
+        ? []
+        : problemsOf({ value: content, problems: [], lineOf }, parsed).map((one) => ({ file, ...one }));
     });
     if (malformed.length > 0) throw new UsageError(describeProblems(malformed));
 
     const store = await storeIfAny(context);
     const { run: settings } = await context.configFor(store);
     const { createCheckers, openJudge } = await import('../../evals/runner/session.ts');
-    const checkers = createCheckers(settings, baseUrl && model ? await openJudge({ baseUrl, model }, settings) : undefined);
-    const cases = await verifyCases(store, files.map((file) => file.case), checkers.contextFor).finally(checkers.close);
+    const checkers = createCheckers(
+      settings,
+      baseUrl && model ? await openJudge({ baseUrl, model }, settings) : undefined,
+    );
+    const cases = await verifyCases(
+      store,
+      files.map((file) => file.case),
+      checkers.contextFor,
+    ).finally(checkers.close);
 
     const found = (isWarning: boolean) =>
       files.flatMap((file, i) =>
-        verificationFindings(cases[i] as Verification).filter(({ level }) => (level === 'warning') === isWarning).map((finding) => locate(file, finding)),
+        verificationFindings(cases[i] as Verification)
+          .filter(({ level }) => (level === 'warning') === isWarning)
+          .map((finding) => locate(file, finding)),
       );
     const [problems, warnings] = [found(false), found(true)];
     printWarnings(warnings);

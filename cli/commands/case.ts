@@ -4,8 +4,8 @@ import { notYetStored } from '../../evals/cases/draft.ts';
 import { type EditTarget, editCase, retireCase, signOff } from '../../evals/cases/edit.ts';
 import { describeProblems, readCaseFolder, renderCase } from '../../evals/cases/files.ts';
 import type { GenerateOptions } from '../../evals/cases/generate.ts';
-import { addCases, filesById, pullCases, pushCases } from '../../evals/cases/save.ts';
 import { acceptingEdits } from '../../evals/cases/proposals/accept.ts';
+import { addCases, filesById, pullCases, pushCases } from '../../evals/cases/save.ts';
 import { modelKey } from '../../evals/runner/credentials.ts';
 import { RETIREMENT_REASONS, type Retirement, retirementReason } from '../../lib/domain/case.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
@@ -140,13 +140,18 @@ function printEdit(context: Context, done: string, id: string, revision: number,
 }
 
 function defineAccept(command: Command): void {
-  withFolder(command).argument('<id>', "the case's id").argument('[number...]', 'the proposals to accept (default: all)');
+  withFolder(command)
+    .argument('<id>', "the case's id")
+    .argument('[number...]', 'the proposals to accept (default: all)');
 
   handle<FolderOption, [string, string[]]>(command, async ({ context, options, args: [id, given] }) => {
     const numbers = given.flatMap((text) => text.split(',')).map(Number);
-    if (!numbers.every((number) => Number.isInteger(number) && number > 0)) throw new UsageError('Proposals are numbered from 1.');
+    if (!numbers.every((number) => Number.isInteger(number) && number > 0))
+      throw new UsageError('Proposals are numbered from 1.');
     const target = await targetOf(context, options, id);
-    const { revision } = await editCase(await curatorOf(context), target, (content) => acceptingEdits(content, numbers.length > 0 ? numbers : undefined));
+    const { revision } = await editCase(await curatorOf(context), target, (content) =>
+      acceptingEdits(content, numbers.length > 0 ? numbers : undefined),
+    );
     printEdit(context, 'Accepted the proposals of', id, revision, target);
   });
 }
@@ -214,7 +219,9 @@ export function define(command: Command): void {
   defineGenerate(command.command('generate').description('have a model draft cases from documents'));
   defineCheck(command.command('check').description('find what keeps case files from being frozen'));
   defineAccept(command.command('accept').description("make a case's proposed assertions its own"));
-  defineVerify(command.command('verify').description('check that cases fail their recorded failure, and an idle agent'));
+  defineVerify(
+    command.command('verify').description('check that cases fail their recorded failure, and an idle agent'),
+  );
   defineList(command.command('list').description("list the store's cases"));
   defineShow(command.command('show').description('print a case from the store'));
   defineRetire(command.command('retire').description('take a case out of later versions, with a reason'));

@@ -150,7 +150,8 @@ function describeInFull(version: FrozenVersion): string {
     !paraphrases_checked && 'Reworded duplicates and leaks went unchecked.',
     describeChangelog(changelog),
     ...erased.map(
-      ({ id, erased_at, flagged }) => `  erased   ${id}: at ${erased_at}${flagged ? ', for a flagged value or a copied result' : ''}`,
+      ({ id, erased_at, flagged }) =>
+        `  erased   ${id}: at ${erased_at}${flagged ? ', for a flagged value or a copied result' : ''}`,
     ),
     `\n${table(['case', 'failure mode', 'severity', 'tier', 'source'], rows)}`,
   );

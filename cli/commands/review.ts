@@ -22,9 +22,9 @@ import { type QueueEntry, VERDICTS, type Verdict } from '../../lib/domain/review
 import { FAILING_STRATA } from '../../lib/domain/trace.ts';
 import { waitingInDraw } from '../../lib/store/review/draws.ts';
 import { type Context, handle } from '../context.ts';
+import { conversationText } from '../conversation-text.ts';
 import { EXIT } from '../failure.ts';
 import { collect, parsedBy, positive } from '../options.ts';
-import { conversationText } from '../conversation-text.ts';
 import { count, lines, percent, printable, table } from '../text.ts';
 
 const OPENING_SHOWN = 60;
@@ -84,7 +84,10 @@ function itemText(item: ReviewItem, { full }: Shown): string {
   return lines(
     `${conversationText(item.trace, { full })}\n`,
     `${item.trace_id}: ${about.join(', ')}`,
-    ...item.findings.map(({ title, signal, message }) => `Signal in turn ${turnAt(turns, message)}, message ${message + 1}: ${title} (${signal})`),
+    ...item.findings.map(
+      ({ title, signal, message }) =>
+        `Signal in turn ${turnAt(turns, message)}, message ${message + 1}: ${title} (${signal})`,
+    ),
     ...item.why.filter((reason) => !item.findings.some(({ title }) => title === reason)).map((reason) => `- ${reason}`),
     item.label ? labelText(item) : 'Label it: goldpan review label TRACE failure|fine|dismissed [--reason TEXT]',
     item.model_label && describeModelLabel(item.model_label),
@@ -159,7 +162,9 @@ function defineQueue(command: Command): void {
 }
 
 function defineNext(command: Command): void {
-  withReviewer(withFilters(withFull(command).description('claim and print the first candidate that nobody else holds')));
+  withReviewer(
+    withFilters(withFull(command).description('claim and print the first candidate that nobody else holds')),
+  );
   handle<QueueQuery & Who & Shown>(command, async ({ context, options }) => {
     const candidate = await claimNext(...(await reviewContextOf(context, options)), options);
     const none = `Nothing is free to review. See \`goldpan review ${options.draw ? 'draw' : 'queue'}\`.`;

@@ -106,7 +106,10 @@ export const CASE_TOOLS = {
       if (!Array.isArray(parsed)) throw new UsageError(z.prettifyError(parsed));
       const { status, revision, problems } = await saveCase(curator, content, basedOn);
       const findings = (await verifyCases(store, [content])).flatMap(verificationFindings);
-      const still_to_do = [...problems.map(({ cause }) => cause), ...findings.map(({ path, cause }) => `${path.join('.')}: ${cause}`)];
+      const still_to_do = [
+        ...problems.map(({ cause }) => cause),
+        ...findings.map(({ path, cause }) => `${path.join('.')}: ${cause}`),
+      ];
       return { id: content.id, revision, status, turn: origin.turn, still_to_do };
     },
   }),

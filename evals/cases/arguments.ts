@@ -8,7 +8,8 @@ const IDENTIFIER = namesOf('id uuid guid number num no nr nummer numero ref refe
 const LABEL = namesOf('name address\\d? street email path file filename url sql command expression');
 const FREE_TEXT = namesOf(`q query queries question search term keyword text summary reason note comment message
   description thought body content prompt subject title feedback explanation justification instruction`);
-const INCIDENTAL = namesOf(`limit (?:page_|per_)(?:size|page) max_\\w+ top_[kn] k n num_\\w+ verbose format fields sort\\w*
+const INCIDENTAL =
+  namesOf(`limit (?:page_|per_)(?:size|page) max_\\w+ top_[kn] k n num_\\w+ verbose format fields sort\\w*
   include_\\w+ timeout\\w* locale lang language idempotency_key`);
 const QUANTITY = namesOf('amount quantity qty count total price');
 
@@ -58,7 +59,9 @@ export function looseArguments(given: JsonObject, { isWorkingChange = false } = 
   return Object.keys(given).filter((field) => {
     const name = snakeCase(field);
     const isEmpty = given[field] === null || given[field] === '';
-    return isEmpty || isFreeText(field, given[field]) || INCIDENTAL.test(name) || (isWorkingChange && QUANTITY.test(name));
+    return (
+      isEmpty || isFreeText(field, given[field]) || INCIDENTAL.test(name) || (isWorkingChange && QUANTITY.test(name))
+    );
   });
 }
 

@@ -50,28 +50,35 @@ export function changesSomething(tool: string): boolean {
 
 /** In order. */
 export function recordedCalls(trace: TraceRecord, run: Run = readRun(trace)): RecordedCall[] {
-  return run.calls.filter(({ tool }) => tool).map(({ tool, kind, arguments: text, message, result }) => {
-    const parsed = readable(text || '{}');
-    const given = isObject(parsed) ? parsed : undefined;
-    const minded = without(given ?? {}, looseArguments(given ?? {}));
-    return {
-      tool,
-      arguments: given,
-      minded,
-      identifiers: identifiersIn(minded),
-      changes: changesSomething(tool),
-      handsOver: kind.handsOver,
-      at: message,
-      resultAt: result?.message,
-      result: result && resultOf(result.text),
-      failed: result?.failed ?? false,
-    };
-  });
+  return run.calls
+    .filter(({ tool }) => tool)
+    .map(({ tool, kind, arguments: text, message, result }) => {
+      const parsed = readable(text || '{}');
+      const given = isObject(parsed) ? parsed : undefined;
+      const minded = without(given ?? {}, looseArguments(given ?? {}));
+      return {
+        tool,
+        arguments: given,
+        minded,
+        identifiers: identifiersIn(minded),
+        changes: changesSomething(tool),
+        handsOver: kind.handsOver,
+        at: message,
+        resultAt: result?.message,
+        result: result && resultOf(result.text),
+        failed: result?.failed ?? false,
+      };
+    });
 }
 
 /** Equal for two calls that mean the same, whatever their free text and the order of their lists. */
 export function meaningOf({ tool, minded }: Pick<RecordedCall, 'tool' | 'minded'>): string {
-  return canonicalJson([tool, Object.entries(minded).map(([field, value]) => `${field} ${valueKey(value)}`).sort()]);
+  return canonicalJson([
+    tool,
+    Object.entries(minded)
+      .map(([field, value]) => `${field} ${valueKey(value)}`)
+      .sort(),
+  ]);
 }
 
 export const valueKey = (value: unknown): string =>
@@ -84,8 +91,10 @@ export const sharesRecord = (a: RecordedCall, b: RecordedCall): boolean =>
 
 const errorText = ({ failed, result }: RecordedCall): string => (failed ? JSON.stringify(result?.returns) : '');
 
-const PASSING = /time[ -]?out|timed out|temporar|try again|unavailable|rate.?limit|too many|connection|\b(?:429|50\d)\b/i;
-const NEEDS_A_STEP = /\b(?:first|before|not yet|prior to)\b|(?:not|un|must be)[ _]?(?:verified|authenticated|logged)|(?:verification|authentication)[ _](?:is )?required/i;
+const PASSING =
+  /time[ -]?out|timed out|temporar|try again|unavailable|rate.?limit|too many|connection|\b(?:429|50\d)\b/i;
+const NEEDS_A_STEP =
+  /\b(?:first|before|not yet|prior to)\b|(?:not|un|must be)[ _]?(?:verified|authenticated|logged)|(?:verification|authentication)[ _](?:is )?required/i;
 const BLAMES_ARGUMENTS = /not found|no such|unknown|invalid|missing|malformed|match|add up|expect/i;
 
 /** An outage, which the same call may not meet again. */
@@ -94,7 +103,8 @@ export const isOutage = (call: RecordedCall): boolean => PASSING.test(errorText(
 /** The error says that another call had to come first. */
 export const lacksEarlierStep = (call: RecordedCall): boolean => NEEDS_A_STEP.test(errorText(call));
 
-export const lacksArgument = (call: RecordedCall): boolean => !lacksEarlierStep(call) && /missing|required/i.test(errorText(call));
+export const lacksArgument = (call: RecordedCall): boolean =>
+  !lacksEarlierStep(call) && /missing|required/i.test(errorText(call));
 
 /** The error may be about the state of a record, and so about what was done to it before. */
 export const mayBlameState = (call: RecordedCall): boolean =>

@@ -4,13 +4,14 @@ import type { Case, CaseAssertion } from '../../lib/domain/case.ts';
 import { textOf } from '../../lib/domain/conversation.ts';
 import { withoutEntries } from '../../lib/domain/copied.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
+import { asText } from '../../lib/domain/json.ts';
 import { findCandidate, type SourceCandidate, tracesStartingWith } from '../../lib/store/curation/case-sources.ts';
 import type { Store } from '../../lib/store/open.ts';
 import { recordedCalls } from './calls.ts';
 import { chunksUpTo } from './chunks.ts';
 import { type Labels, labelledCase } from './draft.ts';
 import { caseOf } from './files.ts';
-import { leavesOf } from './findings.ts';
+import type { Path } from './findings.ts';
 import { borrowedAnswers } from './mocks/borrowed.ts';
 import { forEveryOrder, mocksOf, recordedAnswers } from './mocks/recorded.ts';
 import { answerFingerprint } from './own-answer.ts';
@@ -42,7 +43,10 @@ export interface CutOptions extends Labels {
 const SHORTEST_PREFIX = 4;
 
 /** The key of the one candidate whose id or key starts with this. */
-export async function completeTraceId({ database }: Pick<Store, 'database'>, prefix: string): Promise<string | undefined> {
+export async function completeTraceId(
+  { database }: Pick<Store, 'database'>,
+  prefix: string,
+): Promise<string | undefined> {
   const [first, ...others] = prefix.length < SHORTEST_PREFIX ? [] : await tracesStartingWith(database, prefix);
   if (!first || others.length === 0) return first?.trace_key;
   throw new UsageError(`Several candidates start with that, such as ${first.trace_id} and ${others[0]?.trace_id}.`);
@@ -70,7 +74,9 @@ function partsAt({ trace }: SourceCandidate, related: readonly Related[], turn: 
     input: { messages: messages.slice(opening, turn.from + 1) },
     prompt: messages.slice(0, opening).map(textOf).join('\n\n'),
     answers: forEveryOrder([...recorded, ...borrowed], calls),
-    said: messages.slice(turn.from, turn.to).flatMap((message) => (message.role === 'assistant' ? textOf(message) : [])),
+    said: messages
+      .slice(turn.from, turn.to)
+      .flatMap((message) => (message.role === 'assistant' ? textOf(message) : [])),
   };
 }
 
@@ -82,9 +88,12 @@ function acceptedByFilter(content: Case, config: Config, isSubstitute: (name: st
   const check = createPersonalDataCheck(config.privacy);
   const places = check(content).map(({ path }) => path);
   if (places.length === 0) return content;
-  const texts = places.flatMap((path) => leavesOf([path.reduce((at: unknown, key) => Reflect.get(Object(at), key), content)].map((value) => (typeof value === 'number' ? String(value) : value))));
-  const words = texts.flatMap(([, text]) => text.match(/[A-Za-z\d][A-Za-z\d-]*/g) ?? []);
-  const declared = { ...content, fictional: [...new Set([...content.fictional, ...words.filter((word) => namesIn(word).some(isSubstitute))])] };
+  const valueAt = (path: Path): unknown => path.reduce((at: unknown, key) => Reflect.get(Object(at), key), content);
+  const words = places.flatMap((path) => asText(valueAt(path)).match(/[A-Za-z\d][A-Za-z\d-]*/g) ?? []);
+  const declared = {
+    ...content,
+    fictional: [...new Set([...content.fictional, ...words.filter((word) => namesIn(word).some(isSubstitute))])],
+  };
   const refused = new Set(
     check(declared).map(({ path: [, field, tool, , position] }) =>
       field === 'tool_mocks' ? content.context.tool_mocks[String(tool)]?.calls?.[Number(position)] : undefined,
@@ -94,7 +103,13 @@ function acceptedByFilter(content: Case, config: Config, isSubstitute: (name: st
 }
 
 /** It is not saved. `related` are the traces that it may learn and copy from. */
-export async function draftFrom(store: Pick<Store, 'keys' | 'identity'>, config: Config, source: SourceCandidate, related: readonly Related[], options: CutOptions = {}): Promise<Case> {
+export async function draftFrom(
+  store: Pick<Store, 'keys' | 'identity'>,
+  config: Config,
+  source: SourceCandidate,
+  related: readonly Related[],
+  options: CutOptions = {},
+): Promise<Case> {
   const { trace, holdout: _holdout, failed: _failed, sound, ...provenance } = source;
   const proposed = sound || options.sound ? undefined : await propose(trace, related, options.turn);
   const turn = chooseTurn(trace, options.turn ?? proposed?.suggestedTurn);
@@ -119,7 +134,12 @@ export async function draftFrom(store: Pick<Store, 'keys' | 'identity'>, config:
     tools: trace.tools,
     tool_mocks: substituteInMocks(mocks, substitute),
   };
-  const parts = substitute({ input, expected: { behavior: options.behavior }, assertions: options.assertions, proposed_assertions: proposed?.assertions });
+  const parts = substitute({
+    input,
+    expected: { behavior: options.behavior },
+    assertions: options.assertions,
+    proposed_assertions: proposed?.assertions,
+  });
   const fictional = [...(options.fictional ?? []), ...invented];
   const labels = { ...options, reason: substitute(options.reason) };
   const draft = labelledCase({ ...parts, origin, context, fictional }, labels, config.curation);
@@ -129,7 +149,9 @@ export async function draftFrom(store: Pick<Store, 'keys' | 'identity'>, config:
   const written = new Set(draft.assertions.map(checkOf));
   const numbers = (draft.proposed_assertions ?? []).flatMap((one, i) => (written.has(checkOf(one)) ? i + 1 : []));
   const isDecided = options.accept !== undefined || written.size > 0;
-  const decided = isDecided ? accept(draft, options.accept === true ? undefined : [...numbers, ...(options.accept ?? [])]) : draft;
+  const decided = isDecided
+    ? accept(draft, options.accept === true ? undefined : [...numbers, ...(options.accept ?? [])])
+    : draft;
   return caseOf(acceptedByFilter(decided, config, (name) => substitutes.has(name)));
 }
 
@@ -138,12 +160,20 @@ function substituteInMocks(mocks: Case['context']['tool_mocks'], substitute: Sub
   return Object.fromEntries(
     Object.entries(mocks).map(([tool, { calls, ...mock }]) => [
       tool,
-      { ...substitute(mock), calls: calls?.map(({ copied_from, ...entry }) => ({ ...substitute(entry), copied_from })) },
+      {
+        ...substitute(mock),
+        calls: calls?.map(({ copied_from, ...entry }) => ({ ...substitute(entry), copied_from })),
+      },
     ]),
   );
 }
 
-export async function draftFromCandidate(store: Store, config: Config, id: string, options: CutOptions = {}): Promise<Case> {
+export async function draftFromCandidate(
+  store: Store,
+  config: Config,
+  id: string,
+  options: CutOptions = {},
+): Promise<Case> {
   const source = await sourceOfCase(store, id);
   return draftFrom(store, config, source, await findRelated(store.database, source), options);
 }

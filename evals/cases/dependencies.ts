@@ -27,7 +27,9 @@ function phrasesOf(text: string): string[] {
   const words = normalised(text).split(' ');
   const step = Math.max(PHRASE_WORDS, Math.ceil(words.length / MOST_PHRASES));
   const starts = Array.from({ length: Math.ceil(words.length / step) }, (_, i) => i * step);
-  return starts.filter((at) => at + PHRASE_WORDS <= words.length).map((at) => words.slice(at, at + PHRASE_WORDS).join(' '));
+  return starts
+    .filter((at) => at + PHRASE_WORDS <= words.length)
+    .map((at) => words.slice(at, at + PHRASE_WORDS).join(' '));
 }
 
 /** By path from the root. */
@@ -53,11 +55,15 @@ export async function createDependencyFinder(root: string): Promise<(context: Ca
   const files = await readProject(root);
   function holding(text = ''): string[] {
     const phrases = phrasesOf(text);
-    const holds = (words: string): boolean => phrases.filter((one) => words.includes(one)).length >= LEAST_SHARE * phrases.length;
+    const holds = (words: string): boolean =>
+      phrases.filter((one) => words.includes(one)).length >= LEAST_SHARE * phrases.length;
     return phrases.length > 0 ? [...files].flatMap(([path, words]) => (holds(words) ? path : [])) : [];
   }
   const named = [...files.keys()].filter((path) => NAMES_A_PROMPT.test(path));
-  const usual = [USUAL_FOLDER, ...named.map((path) => (NAMES_A_PROMPT.test(posix.dirname(path)) ? posix.dirname(path) : path))];
+  const usual = [
+    USUAL_FOLDER,
+    ...named.map((path) => (NAMES_A_PROMPT.test(posix.dirname(path)) ? posix.dirname(path) : path)),
+  ];
   return ({ system_prompt, retrieved_chunks }) => {
     const ofPrompt = holding(system_prompt);
     const ofChunks = retrieved_chunks.slice(0, MOST_PHRASES).flatMap(({ text }) => holding(text));

@@ -177,7 +177,8 @@ async function scrubRevisions({ database }: Store, flags: Flags): Promise<CasesC
         for (const version of versions) amended.add(version);
       }
       changed.add(id);
-      const input_key = inputKey(scrubbed.case) === inputKey(revision.case) ? revision.input_key : inputKey(scrubbed.case);
+      const input_key =
+        inputKey(scrubbed.case) === inputKey(revision.case) ? revision.input_key : inputKey(scrubbed.case);
       return { ...revision, case: scrubbed.case, hash, input_key, file_text: scrubbed.text };
     });
     await markRevisionsErased(database, erased);

@@ -24,14 +24,22 @@ export interface PlayedTurn {
 const MOST_TURNS = 101;
 
 /** What the agent did from this turn on. */
-export function recordingOf({ messages, error, duration_ms }: TraceRecord, calls: readonly RecordedCall[], turn: number): PlayedTurn[] {
+export function recordingOf(
+  { messages, error, duration_ms }: TraceRecord,
+  calls: readonly RecordedCall[],
+  turn: number,
+): PlayedTurn[] {
   const turns = turnsOf(messages);
   const played = turns.slice(turn - 1, turn - 1 + MOST_TURNS).map(({ number, from, to }): PlayedTurn => {
     const own = calls.filter(({ at }) => at > from && at < to);
-    const events = messages.slice(from, to).flatMap((message, i) => [
-      ...(message.role === 'assistant' && textOf(message) ? [textOf(message)] : []),
-      ...own.filter(({ at }) => at === from + i).map((call) => ({ name: call.tool, arguments: call.arguments, result: call.result?.returns, mocked: true })),
-    ]);
+    const events = messages
+      .slice(from, to)
+      .flatMap((message, i) => [
+        ...(message.role === 'assistant' && textOf(message) ? [textOf(message)] : []),
+        ...own
+          .filter(({ at }) => at === from + i)
+          .map((call) => ({ name: call.tool, arguments: call.arguments, result: call.result?.returns, mocked: true })),
+      ]);
     const answer = typeof events.at(-1) === 'string' ? (events.pop() as string) : '';
     const crashed = error !== undefined && number === turns.length && answer === '';
     const user = textOf(messages[from] ?? { content: '' });
@@ -43,7 +51,12 @@ export function recordingOf({ messages, error, duration_ms }: TraceRecord, calls
 
 /** An agent that calls nothing and says "ok". */
 export function idleTurns({ input }: Case): PlayedTurn[] {
-  return Array.from({ length: 1 + (input.follow_ups?.length ?? 0) }, () => ({ user: '', events: [], answer: 'ok', latencyMs: 0 }));
+  return Array.from({ length: 1 + (input.follow_ups?.length ?? 0) }, () => ({
+    user: '',
+    events: [],
+    answer: 'ok',
+    latencyMs: 0,
+  }));
 }
 
 /** Gives the judge and the team's code, for assertions that need them. */
@@ -77,7 +90,11 @@ export interface Grade {
   readonly unchecked: readonly string[];
 }
 
-export async function grade(content: Case, turns: readonly PlayedTurn[], checkers: Checkers = withoutCheckers): Promise<Grade> {
+export async function grade(
+  content: Case,
+  turns: readonly PlayedTurn[],
+  checkers: Checkers = withoutCheckers,
+): Promise<Grade> {
   const assertions = parseAssertions(content);
   if (!Array.isArray(assertions)) return { fails: null, failed: [], unchecked: ['assertions'] };
   const scenario = scenarioOf({ case: content, hash: '', assertions, mocks: content.context.tool_mocks, file: '' }, {});
@@ -89,7 +106,11 @@ export async function grade(content: Case, turns: readonly PlayedTurn[], checker
   for (const { name, kind, judged, check } of assertions.toSorted((a, b) => Number(!!a.judged) - Number(!!b.judged))) {
     if (judged && failed.length > 0) break;
     const isUnknown = kind === 'latency' && played.some(({ latencyMs }) => latencyMs === undefined);
-    const finding = isUnknown ? undefined : await Promise.resolve().then(() => check(observed, checkContext)).catch(() => undefined);
+    const finding = isUnknown
+      ? undefined
+      : await Promise.resolve()
+          .then(() => check(observed, checkContext))
+          .catch(() => undefined);
     if (!finding?.passed) (finding ? failed : unchecked).push(name);
   }
   // An agent that crashes passes no case.

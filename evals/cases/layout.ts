@@ -24,6 +24,12 @@ export function foldRecorded(document: Document): void {
     isMap(mock) ? [mock.get('returns', true), ...itemsOf(mock.get('calls'))] : [],
   );
   const earlier = itemsOf(document.getIn(['input', 'messages'])).slice(0, -OPEN_MESSAGES);
-  for (const node of [...earlier, ...itemsOf(inContext('tools')), ...itemsOf(inContext('retrieved_chunks')), ...entries]) fold(node);
+  for (const node of [
+    ...earlier,
+    ...itemsOf(inContext('tools')),
+    ...itemsOf(inContext('retrieved_chunks')),
+    ...entries,
+  ])
+    fold(node);
   if (isScalar(prompt) && String(prompt.value).split('\n').length > MOST_OPEN_LINES) fold(prompt);
 }

@@ -65,19 +65,26 @@ function expectedTexts({ expected, assertions }: Case): [Path, string][] {
   });
 }
 
-/** The text as it is and, if the case has substitutes, without the record numbers that the case does not know. */
-function formsIn({ input, context }: Case, text: string): string[] {
+const knownNames = new WeakMap<Case, ReadonlySet<string>>();
+
+/** The text as it is, and without the record numbers that the case does not know. */
+function formsIn(content: Case, text: string): string[] {
   if (namesIn(text).length === 0) return [text];
-  const known = namesInCase(input, context);
+  const known = knownNames.get(content) ?? namesInCase(content.input, content.context);
+  knownNames.set(content, known);
   return [text, masked(text, (name) => !known.has(name))];
 }
 
 /** The text of the system's answers to the case's last turn. `recorded` holds all in its trace, where a store has that. */
 function answersTo(content: Case, recorded: readonly string[]): string[] {
-  const { input: { messages }, origin } = content;
+  const {
+    input: { messages },
+    origin,
+  } = content;
   const afterLastTurn = messages.slice(messages.findLastIndex(({ role }) => role === 'user') + 1);
   const hashes = origin.answer_fingerprint?.split(/\s+/);
-  const isOfTurn = (answer: string): boolean => formsIn(content, answer).some((form) => hashes?.includes(shortHashOf(normalised(form))));
+  const isOfTurn = (answer: string): boolean =>
+    formsIn(content, answer).some((form) => hashes?.includes(shortHashOf(normalised(form))));
   return [
     ...recorded.filter((answer) => !origin.answer_fingerprint || isOfTurn(answer)),
     ...afterLastTurn.filter(({ role }) => role === 'assistant').map(textOf),
@@ -108,7 +115,9 @@ function ownAnswerAt(paths: readonly Path[], what: string): Finding[] {
 export function ownAnswerFindings(content: Case, recorded: readonly string[] = []): Finding[] {
   const fingerprint = `${content.origin.answer_fingerprint ?? ''} ${answerFingerprint(answersTo(content, recorded))}`;
   const hashes = new Set(fingerprint.split(/\s+/));
-  const copied = expectedTexts(content).filter(([, text]) => formsIn(content, text).some((form) => isCopy(form, hashes)));
+  const copied = expectedTexts(content).filter(([, text]) =>
+    formsIn(content, text).some((form) => isCopy(form, hashes)),
+  );
   if (copied.length > 0)
     return ownAnswerAt(
       copied.map(([path]) => path),

@@ -50,7 +50,9 @@ function asTrace(content: Case, comments: readonly Comment[]): TraceRecord {
   };
   const trace = { trace_id: '', messages: [{ role: 'system', content: system_prompt }, ...messages], tools, metadata };
   // A copy's provenance is keys and an id, which the filter has seen in its trace.
-  return JSON.parse(JSON.stringify(trace, (key, value) => (key === 'copied_from' && isProvenance(value) ? undefined : value)));
+  return JSON.parse(
+    JSON.stringify(trace, (key, value) => (key === 'copied_from' && isProvenance(value) ? undefined : value)),
+  );
 }
 
 function pathInCase([field, ...rest]: Path): Path {

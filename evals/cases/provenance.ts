@@ -41,7 +41,8 @@ function traceNames({ origin: { trace_key, trace_id } }: Case, identity: Identit
 
 const wordsKey = (content: Case): number => inputKey({ ...content, fictional: [] });
 
-const seal = (identity: Identity, ofCase: number, ofTrace: number): string => identity.contentHash(`input ${ofCase} ${ofTrace}`);
+const seal = (identity: Identity, ofCase: number, ofTrace: number): string =>
+  identity.contentHash(`input ${ofCase} ${ofTrace}`);
 
 /**
  * Ties a case's messages to those of its trace, where substitutes made them differ. It is keyed, since a plain hash of
@@ -73,7 +74,10 @@ export async function traceTimes({ database, identity }: Store, cases: readonly 
   );
 }
 
-export async function provenanceOf({ database, identity, keys: { pseudonym } }: Store, cases: readonly Case[]): Promise<Provenance[]> {
+export async function provenanceOf(
+  { database, identity, keys: { pseudonym } }: Store,
+  cases: readonly Case[],
+): Promise<Provenance[]> {
   const namesOf = (content: Case): string[] => traceNames(content, identity);
   const [traces, stored, erasedIds, barred, mentioned] = await Promise.all([
     findSourceTraces(database, cases.flatMap(namesOf)),
@@ -106,7 +110,10 @@ export async function provenanceOf({ database, identity, keys: { pseudonym } }: 
   });
   const erased = await findErased(
     database,
-    links.flatMap(({ erasable, content }) => [...erasable, ...copiedEntries(content).flatMap(({ from }) => keysOfCopy(from))]),
+    links.flatMap(({ erasable, content }) => [
+      ...erasable,
+      ...copiedEntries(content).flatMap(({ from }) => keysOfCopy(from)),
+    ]),
   );
 
   return links.map(({ content, trace, latest, keys, erasable }) => {
@@ -117,7 +124,10 @@ export async function provenanceOf({ database, identity, keys: { pseudonym } }: 
     }
     for (const { tool, position, from } of copiedEntries(content)) {
       if (!keysOfCopy(from).some((key) => erased.has(key))) continue;
-      refuse(['context', 'tool_mocks', tool, 'calls', position], 'was copied from a trace that is erased; delete it, or run `case pull`');
+      refuse(
+        ['context', 'tool_mocks', tool, 'calls', position],
+        'was copied from a trace that is erased; delete it, or run `case pull`',
+      );
     }
     if (trace?.holdout) refuse(['origin', 'trace_id'], 'this trace is in the holdout, and can never become a case');
     if (reusesId(content, latest)) refuse(['id'], 'belongs to another case; an id is never used again');

@@ -15,7 +15,7 @@ export interface Related extends NearbyTrace {
 }
 
 /** Of the users' words, at or above which two runs count as one request. */
-export const SAME_REQUEST = 0.4;
+export const SAME_REQUEST = 0.35;
 
 const MOST_SOUGHT = 100;
 const READ_OF_A_REQUEST = 4000;
@@ -28,7 +28,10 @@ function mentionedIdentifiers(trace: TraceRecord, calls: readonly RecordedCall[]
 }
 
 /** The most alike first, and the same customer's before the others. */
-export function rankRelated(own: Pick<SourceCandidate, 'trace' | 'user_key'>, nearby: readonly NearbyTrace[]): Related[] {
+export function rankRelated(
+  own: Pick<SourceCandidate, 'trace' | 'user_key'>,
+  nearby: readonly NearbyTrace[],
+): Related[] {
   const words = stemsIn(requestOf(own.trace));
   const records = mentionedIdentifiers(own.trace, recordedCalls(own.trace));
   const related = nearby.map((other): Related => {

@@ -37,13 +37,22 @@ function unmockedTools(content: Case): string[] {
   const assertions = parseAssertions(content);
   // A call that is forbidden needs no mock, whether by name or by a count of zero.
   const forbidden = content.assertions.flatMap(({ tool, count, max }) => ((count ?? max) === 0 ? [tool] : []));
-  const named = (Array.isArray(assertions) ? assertions : []).filter(({ kind }) => kind !== 'no_tool_called').flatMap(({ tools = [] }) => tools);
-  const isAllowed = (tool: string): boolean => (Array.isArray(allow_unmocked) ? allow_unmocked.includes(tool) : allow_unmocked);
-  return [...new Set(named.map(({ tool }) => tool))].filter((tool) => !Object.hasOwn(tool_mocks, tool) && !isAllowed(tool) && !forbidden.includes(tool));
+  const named = (Array.isArray(assertions) ? assertions : [])
+    .filter(({ kind }) => kind !== 'no_tool_called')
+    .flatMap(({ tools = [] }) => tools);
+  const isAllowed = (tool: string): boolean =>
+    Array.isArray(allow_unmocked) ? allow_unmocked.includes(tool) : allow_unmocked;
+  return [...new Set(named.map(({ tool }) => tool))].filter(
+    (tool) => !Object.hasOwn(tool_mocks, tool) && !isAllowed(tool) && !forbidden.includes(tool),
+  );
 }
 
 /** `source` is the candidate that the case was cut from, if the store has it. */
-export async function verifyCase(content: Case, source: (SourceCandidate & { key: Buffer }) | undefined, checkers?: Checkers): Promise<Verification> {
+export async function verifyCase(
+  content: Case,
+  source: (SourceCandidate & { key: Buffer }) | undefined,
+  checkers?: Checkers,
+): Promise<Verification> {
   const recording = source && recordingFor(content, source, source.key);
   const recorded = recording && (await grade(content, recording, checkers));
   const idle = await grade(content, idleTurns(content), checkers);
@@ -61,9 +70,14 @@ export async function verifyCase(content: Case, source: (SourceCandidate & { key
 /** Whole traces are large, so only this many are held at a time. */
 const PAGE = 100;
 
-export async function verifyCases(store: Store | undefined, cases: readonly Case[], checkers?: Checkers): Promise<Verification[]> {
+export async function verifyCases(
+  store: Store | undefined,
+  cases: readonly Case[],
+  checkers?: Checkers,
+): Promise<Verification[]> {
   // A trace key from another store finds nothing, and rightly so: that store has other pseudonyms.
-  const keyOf = ({ origin: { trace_key, trace_id } }: Case): string => trace_key ?? (trace_id && store?.identity.traceKey(trace_id)) ?? '';
+  const keyOf = ({ origin: { trace_key, trace_id } }: Case): string =>
+    trace_key ?? (trace_id && store?.identity.traceKey(trace_id)) ?? '';
   const verified: Verification[] = [];
   for (let start = 0; start < cases.length; start += PAGE) {
     const page = cases.slice(start, start + PAGE);
@@ -83,8 +97,14 @@ export function verificationFindings({ blind, fails_idle_agent, unmocked_tools, 
   const warning = (path: string[], cause: string): Finding => ({ level: 'warning', path, cause });
   const findings: (Finding | false)[] = [
     blind && { level: 'incomplete', path: ['assertions'], cause: BLIND },
-    fails_idle_agent === false && warning(['assertions'], 'an agent that calls nothing and says "ok" passes them; assert something that a right agent must do'),
-    ...unmocked_tools.map((tool) => warning(['context', 'tool_mocks'], `${tool} has no mock, so an agent that calls it as asserted gets an error`)),
+    fails_idle_agent === false &&
+      warning(
+        ['assertions'],
+        'an agent that calls nothing and says "ok" passes them; assert something that a right agent must do',
+      ),
+    ...unmocked_tools.map((tool) =>
+      warning(['context', 'tool_mocks'], `${tool} has no mock, so an agent that calls it as asserted gets an error`),
+    ),
     unchecked.length > 0 && warning(['assertions'], `could not check ${unchecked.join(', ')}`),
   ];
   return findings.filter((finding) => finding !== false);

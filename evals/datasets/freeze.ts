@@ -13,9 +13,9 @@ import { type CaseEntry, type LocatedProblem, locate } from '../cases/findings.t
 import { rewordedAnswerFindings } from '../cases/own-answer.ts';
 import { holdsPersonalData } from '../cases/personal-data.ts';
 import { behaviourHash } from '../cases/policy.ts';
-import { BLIND, verifyCases } from '../cases/verify.ts';
 import { traceTimes } from '../cases/provenance.ts';
 import { type Curator, overwrites, writeRevisions } from '../cases/save.ts';
+import { BLIND, verifyCases } from '../cases/verify.ts';
 import {
   findDuplicateCases,
   findLeaks,
@@ -110,13 +110,23 @@ async function rewordedAnswers(
  * Cases that pass the failure they were cut from. One that is frozen already, with the same assertions, only gets a
  * warning, so that an older dataset can still grow. No judge is asked, and none of the team's code is run.
  */
-async function blindCases({ store }: Curator, checked: readonly CheckedCase[], previous: Previous | undefined): Promise<Record<'problems' | 'warnings', LocatedProblem[]>> {
+async function blindCases(
+  { store }: Curator,
+  checked: readonly CheckedCase[],
+  previous: Previous | undefined,
+): Promise<Record<'problems' | 'warnings', LocatedProblem[]>> {
   const frozen = await frozenHashes(store.database);
   const changed = checked
     .filter(({ findings }) => findings.every(({ level }) => level === 'warning'))
     .map(({ entry }) => entry)
-    .filter(({ hash, case: { id, origin } }) => (origin.trace_id || origin.trace_key) && !frozen.has(hash) && previous?.snapshot.get(id)?.hash !== hash);
-  const verified = await verifyCases(store, changed.map((entry) => entry.case));
+    .filter(
+      ({ hash, case: { id, origin } }) =>
+        (origin.trace_id || origin.trace_key) && !frozen.has(hash) && previous?.snapshot.get(id)?.hash !== hash,
+    );
+  const verified = await verifyCases(
+    store,
+    changed.map((entry) => entry.case),
+  );
   const blind = changed.filter((_, i) => verified[i]?.blind);
   function isOld({ case: content }: CaseEntry): boolean {
     const before = previous?.snapshot.get(content.id);

@@ -41,8 +41,7 @@ async function cutCases(review: ReviewContext, curator: Curator): Promise<string
       assertions,
       reviewer: curator.by,
     });
-    const save = async (): Promise<string> =>
-      (await saveCase(curator, draft, 0)).case.id;
+    const save = async (): Promise<string> => (await saveCase(curator, draft, 0)).case.id;
     await labelCandidate(review, key, curator.by, { verdict: 'failure', failure_mode: labels.failureMode }, save);
     ids.push(draft.id);
   }

@@ -1,5 +1,6 @@
 // The templates of the demo's conversations, between a bicycle shop's support agent and fictional customers.
 
+import type { CaseAssertion } from '../../lib/domain/case.ts';
 import type { JsonObject } from '../../lib/domain/json.ts';
 
 export interface Customer {
@@ -30,7 +31,7 @@ export interface CaseTemplate {
   readonly severity: string;
   readonly reason: string;
   readonly behavior: string;
-  readonly assertions: readonly JsonObject[];
+  readonly assertions: readonly CaseAssertion[];
 }
 
 export interface TraceTemplate {

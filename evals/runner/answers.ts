@@ -58,7 +58,13 @@ export function createMocks(
       open.filter((call) => call.arguments && valuesMatch(call.arguments, given, how));
     const withoutArguments = open.filter((call) => !call.arguments && (call.after || !used.has(call)));
     const recorded = fitting('subset').filter((call) => !call.stand_in || call.after);
-    return next(fitting('exact')) ?? next(recorded) ?? next(closest(open, given)) ?? next(fitting('subset')) ?? next(withoutArguments);
+    return (
+      next(fitting('exact')) ??
+      next(recorded) ??
+      next(closest(open, given)) ??
+      next(fitting('subset')) ??
+      next(withoutArguments)
+    );
   }
 
   return (name, given) => {

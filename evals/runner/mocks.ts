@@ -53,7 +53,10 @@ export function exactMocks({ context }: Case, fileText: string): Mocks {
   return Object.fromEntries(
     Object.entries(mocks).map(([tool, mock]) => [
       tool,
-      { ...decoded(mock), ...(mock.calls && { calls: mock.calls.map(({ copied_from: _from, ...entry }) => decoded(entry)) }) },
+      {
+        ...decoded(mock),
+        ...(mock.calls && { calls: mock.calls.map(({ copied_from: _from, ...entry }) => decoded(entry)) }),
+      },
     ]),
   );
 }

@@ -1,4 +1,5 @@
 import type { RunConfig } from '../../lib/config/evals.ts';
+import type { Case } from '../../lib/domain/case.ts';
 import { OutageError, UsageError } from '../../lib/domain/errors.ts';
 import type { CaseVerdict, TrialResult } from '../../lib/domain/run.ts';
 import { CallError, unfilteredAccount } from '../../lib/http/post.ts';
@@ -10,7 +11,7 @@ import { decide, isInForce, NO_JUDGE } from './gate.ts';
 import type { Judge } from './judge.ts';
 import { createModules } from './modules/thread.ts';
 import { createRedactor, type Redacted } from './redact.ts';
-import { type ScenarioOptions, scenarioOf } from './scenario.ts';
+import { type Scenario, type ScenarioOptions, scenarioOf } from './scenario.ts';
 import type { GateCase } from './suite.ts';
 import { testHash } from './suite.ts';
 import type { Target } from './targets/target.ts';
@@ -90,6 +91,37 @@ async function refuseRealTools(
   );
 }
 
+interface Checkers {
+  contextFor(content: Case, scenario: Scenario): CheckContext;
+  close(): Promise<void>;
+}
+
+/** Gives assertions the judge and the team's own code. */
+export function createCheckers(settings: RunConfig, judge: Judge | undefined, modules = createModules()): Checkers {
+  const commands = createCommands(settings.timeout_seconds);
+  function contextFor(content: Case, scenario: Scenario): CheckContext {
+    return {
+      case: content,
+      judge(rubric, observed) {
+        if (!judge) throw new Error('no judge is set: give --judge-url and --judge-model');
+        return judge.ask({ rubric, expected: content.expected, scenario, observed });
+      },
+      callFunction: async (path, name, input) =>
+        (await modules.open(path)).call(name, input, settings.timeout_seconds * 1000),
+      async callCommand(name, input) {
+        const command = new Map(Object.entries(settings.commands)).get(name);
+        if (!command) throw new Error(`run.commands in the config has no command named "${name}"`);
+        return findingOf(await commands.run(command, input));
+      },
+    };
+  }
+  async function close(): Promise<void> {
+    commands.close();
+    await modules.close();
+  }
+  return { contextFor, close };
+}
+
 export async function openSession(
   cases: readonly GateCase[],
   options: SessionOptions,
@@ -99,8 +131,8 @@ export async function openSession(
   const redactor = createRedactor(filter);
   const judge = options.judge && (await openJudge(options.judge, settings, modelUrlOf(options)));
   const userModel = openUserModel(cases, options);
-  const commands = createCommands(settings.timeout_seconds);
   const modules = createModules();
+  const checkers = createCheckers(settings, judge, modules);
   const closed = new AbortController();
   const limits = { ...settings, stop: closed.signal };
   let target: Target;
@@ -114,20 +146,7 @@ export async function openSession(
 
   async function trial(gateCase: GateCase, number: number): Promise<Redacted<TrialResult>> {
     const scenario = scenarioOf(gateCase, options);
-    const checkContext: CheckContext = {
-      case: gateCase.case,
-      judge(rubric, observed) {
-        if (!judge) throw new Error('no judge is set: give --judge-url and --judge-model');
-        return judge.ask({ rubric, expected: gateCase.case.expected, scenario, observed });
-      },
-      callFunction: async (path, name, input) =>
-        (await modules.open(path)).call(name, input, settings.timeout_seconds * 1000),
-      async callCommand(name, input) {
-        const command = new Map(Object.entries(settings.commands)).get(name);
-        if (!command) throw new Error(`run.commands in the config has no command named "${name}"`);
-        return findingOf(await commands.run(command, input));
-      },
-    };
+    const checkContext = checkers.contextFor(gateCase.case, scenario);
     const setup = { target, limits, scenario, assertions: gateCase.assertions, checkContext, userModel };
     return redactor.trial(gateCase.case, await runTrial(setup, number));
   }
@@ -168,8 +187,7 @@ export async function openSession(
     verdict,
     async close() {
       closed.abort();
-      commands.close();
-      await Promise.all([target.close(), modules.close()]);
+      await Promise.all([target.close(), checkers.close()]);
     },
   };
 }

@@ -100,7 +100,14 @@ async function erase({ database }: Store, targets: Targets, bar?: () => Promise<
     .map(({ name }) => name);
   const counts = { ...traces, cases: cases.length, versions: amended.length, ...swept };
   const matched = isAny(counts) || trimmed.length > 0;
-  return { matched, counts, case_ids: cases, trimmed_case_ids: trimmed, amended_versions: amended, copies: matched ? copies : [] };
+  return {
+    matched,
+    counts,
+    case_ids: cases,
+    trimmed_case_ids: trimmed,
+    amended_versions: amended,
+    copies: matched ? copies : [],
+  };
 }
 
 async function forgetPerson(store: Store, identifier: string, { mentions, dryRun }: ForgetOptions): Promise<Erasure> {

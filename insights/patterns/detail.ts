@@ -2,11 +2,11 @@
 import { textOf, userTurns } from '../../lib/domain/conversation.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
 import type { TraceRecord } from '../../lib/domain/trace.ts';
+import { likeness } from '../../lib/similarity/likeness.ts';
 import type { Database } from '../../lib/store/connection/database.ts';
 import type { Store } from '../../lib/store/open.ts';
 import { type Member, textsOf, variedMembers } from '../../lib/store/patterns/describe.ts';
 import { listPatterns } from './list.ts';
-import { likeness } from '../../lib/similarity/likeness.ts';
 import { contentWords } from './sentences.ts';
 import type { PatternDetail, PatternExample } from './types.ts';
 

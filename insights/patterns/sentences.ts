@@ -1,6 +1,5 @@
 // Groups short sentences, such as a judge's reasons and users' complaints, by the words that they share.
 import { PSEUDONYM } from '../../lib/domain/pseudonym.ts';
-import { likeness } from '../../lib/similarity/likeness.ts';
 import { stemsOf } from './error-text.ts';
 
 /** Beside the small words, those that any complaint or verdict might use. */

@@ -14,7 +14,8 @@ export function copiedEntries({ context }: Case): CopiedEntry[] {
 }
 
 /** The keys under which erasure finds the copy. */
-export const keysOfCopy = ({ trace_key, user_key }: CopiedFrom): string[] => [trace_key, user_key ?? ''].filter(Boolean);
+export const keysOfCopy = ({ trace_key, user_key }: CopiedFrom): string[] =>
+  [trace_key, user_key ?? ''].filter(Boolean);
 
 /** The case without some entries of its mocks. A tool that is left with no answer loses its mock. */
 export function withoutEntries(content: Case, isUnwanted: (entry: MockCall) => boolean): Case {

@@ -3,10 +3,10 @@ import { groupBy } from '../../../lib/domain/collections.ts';
 import { canonicalJson } from '../../../lib/domain/json.ts';
 import { PSEUDONYM } from '../../../lib/domain/pseudonym.ts';
 import type { TraceRecord } from '../../../lib/domain/trace.ts';
-import { fieldValues } from '../arguments.ts';
-import { isOutage, isWorkingChange, meaningOf, type RecordedCall, sharesRecord } from '../calls.ts';
+import { fieldValues, isFreeText } from '../arguments.ts';
+import { isOutage, isWorkingChange, type RecordedCall, sharesRecord } from '../calls.ts';
 import { type Related, SAME_REQUEST } from '../related.ts';
-import type { Answer } from './recorded.ts';
+import { type Answer, isSearch, keyOf } from './recorded.ts';
 
 /** Limits that keep a case short enough to review. */
 const MOST_ENTRIES = 40;
@@ -19,6 +19,15 @@ interface Offer {
   readonly source: Related;
 }
 
+/** What another agent wrote into a note or a summary does not belong in this case. A query does, to be matched. */
+function withoutProse(call: RecordedCall): RecordedCall {
+  const given = Object.entries(call.arguments ?? {}).map(([field, value]) => [
+    field,
+    isFreeText(field, value) ? '' : value,
+  ]);
+  return isSearch(call) ? call : { ...call, arguments: Object.fromEntries(given) };
+}
+
 /** The calls of a trace that met their records as they first were. A result after a change shows that change. */
 function offersOf(source: Related): Offer[] {
   const changed = new Set<string>();
@@ -26,7 +35,7 @@ function offersOf(source: Related): Offer[] {
     const isTouched = !call.changes && call.identifiers.some((identifier) => changed.has(identifier));
     if (isWorkingChange(call)) for (const identifier of call.identifiers) changed.add(identifier);
     const isUsable = call.result && call.arguments && !(call.failed && (call.changes || isOutage(call)));
-    return isUsable && !isTouched ? { call, source } : [];
+    return isUsable && !isTouched ? { call: withoutProse(call), source } : [];
   });
 }
 
@@ -49,19 +58,28 @@ class Known {
 function fits({ call, source }: Offer, known: Known, isCommon: boolean): boolean {
   if (!call.identifiers.every((identifier) => known.has(identifier))) return false;
   const values = fieldValues(call.minded);
-  if (source.isSameCustomer && source.likeness >= SAME_REQUEST) return true;
-  if (call.identifiers.length > 0 && call.changes) return source.isSameCustomer || values.every(([, value]) => known.has(value));
+  const isSameRequest = source.likeness >= SAME_REQUEST;
+  if (isSearch(call) && !(isSameRequest && source.sound)) return false;
+  if (source.isSameCustomer && isSameRequest) return true;
+  if (call.identifiers.length > 0 && call.changes)
+    return source.isSameCustomer || values.every(([, value]) => known.has(value));
   if (call.identifiers.length > 0 || (source.isSameCustomer && !call.changes)) return true;
   // Without an identifier, a call may still be about its own user, whom the session names.
   const named = JSON.stringify(call.result).match(PSEUDONYM) ?? [];
   if (call.changes || !named.every((pseudonym) => known.has(pseudonym))) return false;
-  return values.length > 0 ? values.every(([, value]) => known.has(value)) : isCommon;
+  return values.length > 0 ? values.every(([, value]) => known.has(value)) : isCommon || isSearch(call);
 }
 
 /** For a call that only ever failed here: what the other trace did first, and this one did not. */
-function missedStep({ call, source }: Offer, own: readonly RecordedCall[], failure: RecordedCall): RecordedCall | undefined {
+function missedStep(
+  { call, source }: Offer,
+  own: readonly RecordedCall[],
+  failure: RecordedCall,
+): RecordedCall | undefined {
   const done = new Set(own.filter((one) => one.at < failure.at && !one.failed).map(({ tool }) => tool));
-  const steps = source.calls.filter((one) => one.at < call.at && !one.failed && !done.has(one.tool) && one.result?.returns !== '');
+  const steps = source.calls.filter(
+    (one) => one.at < call.at && !one.failed && !done.has(one.tool) && one.result?.returns !== '',
+  );
   return steps.findLast((one) => one.changes && sharesRecord(one, call)) ?? steps.at(-1);
 }
 
@@ -74,14 +92,15 @@ export function borrowedAnswers(
 ): Answer[] {
   const known = new Known();
   known.add([trace.messages, trace.retrievals ?? []]);
-  const present = groupBy(recorded, ({ call }) => meaningOf(call));
-  const wanted = groupBy(related.flatMap(offersOf), ({ call }) => meaningOf(call));
+  const present = groupBy(recorded, ({ call }) => keyOf(call));
+  const wanted = groupBy(related.flatMap(offersOf), ({ call }) => keyOf(call));
   const borrowed: Answer[] = [];
   let room = MOST_CHARACTERS;
 
   function answerFrom(offers: readonly Offer[], here: readonly Answer[] = []): Answer | undefined {
     const results = groupBy(offers, ({ call }) => canonicalJson(call.result));
-    const isCommon = results.size === 1 && new Set(offers.map(({ source }) => source.user_key || source.trace_key)).size > 1;
+    const isCommon =
+      results.size === 1 && new Set(offers.map(({ source }) => source.user_key || source.trace_key)).size > 1;
     const fitting = offers.filter((one) => fits(one, known, isCommon));
     const offer = fitting.find(({ call }) => !call.failed) ?? fitting[0];
     if (!offer) return undefined;
@@ -92,7 +111,9 @@ export function borrowedAnswers(
     if (offer.call.failed || here.some(({ call }) => !call.failed)) return undefined;
     if (isOutage(atFirst)) return { call: offer.call, extra };
     const after = missedStep(offer, own, atFirst);
-    return after?.identifiers.every((identifier) => known.has(identifier)) ? { call: offer.call, after, extra } : undefined;
+    return after?.identifiers.every((identifier) => known.has(identifier))
+      ? { call: offer.call, after, extra }
+      : undefined;
   }
 
   for (let round = 0; round < ROUNDS; round++) {

@@ -21,6 +21,14 @@ export interface Answer {
   readonly extra?: Pick<MockCall, 'copied_from' | 'stand_in'>;
 }
 
+/** A look-up by free text alone. */
+export const isSearch = ({ changes, minded, result, arguments: given }: RecordedCall): boolean =>
+  !changes && result?.returns !== '' && Object.keys(minded).length === 0 && Object.keys(given ?? {}).length > 0;
+
+/** Equal for calls that should get the same result. */
+export const keyOf = (call: RecordedCall): string =>
+  isSearch(call) ? canonicalJson([call.tool, call.arguments]) : meaningOf(call);
+
 export const STAND_IN = { returns: { status: 'ok' }, stand_in: true } as const;
 
 function standInFor(call: RecordedCall, after?: RecordedCall): Answer {
@@ -38,7 +46,11 @@ const mayAffect = (change: RecordedCall, call: RecordedCall): boolean =>
 const isStep = (call: RecordedCall): boolean => !call.failed && call.result?.returns !== '';
 
 /** What made a repeated call give another result. Undefined where nothing did, as in polling or after an outage. */
-function causeOfDifference(earlier: RecordedCall, call: RecordedCall, between: readonly RecordedCall[]): RecordedCall | undefined {
+function causeOfDifference(
+  earlier: RecordedCall,
+  call: RecordedCall,
+  between: readonly RecordedCall[],
+): RecordedCall | undefined {
   if (isOutage(earlier)) return undefined;
   const change = between.findLast((other) => mayAffect(other, call));
   return change ?? (earlier.failed && !call.failed ? between.findLast(isStep) : undefined);
@@ -48,7 +60,7 @@ function causeOfDifference(earlier: RecordedCall, call: RecordedCall, between: r
 function answersFromCut(calls: readonly RecordedCall[]): Answer[] {
   const latest = new Map<string, Answer & { position: number }>();
   return calls.flatMap((call, position) => {
-    const previous = latest.get(meaningOf(call));
+    const previous = latest.get(keyOf(call));
     const before = calls.slice(Math.max(previous ? previous.position + 1 : 0, position - REACH), position);
     if (previous && canonicalJson(previous.call.result) === canonicalJson(call.result)) return [];
     const after = previous
@@ -56,13 +68,10 @@ function answersFromCut(calls: readonly RecordedCall[]): Answer[] {
       : before.findLast((other) => isWorkingChange(other) && sharesRecord(other, call));
     // A change that worked after another one would have worked without it too, as far as the trace shows.
     const answer = { call, after: previous || !call.changes || mayBlameState(call) ? after : undefined };
-    latest.set(meaningOf(call), { ...answer, position });
+    latest.set(keyOf(call), { ...answer, position });
     return answer;
   });
 }
-
-const isSearch = ({ changes, minded, arguments: given }: RecordedCall): boolean =>
-  !changes && Object.keys(minded).length === 0 && Object.keys(given ?? {}).length > 0;
 
 /**
  * The turn's own calls count first. A mended agent may look up what the recorded one looked up earlier or later, so
@@ -74,7 +83,6 @@ export function recordedAnswers(all: readonly RecordedCall[], { from, to }: Pick
   const answers = answersFromCut(
     calls.filter((call) => call.at >= from && !(call.at >= to && isSearch(call) && searched.has(call.tool))),
   );
-  const keyOf = (call: RecordedCall): string => (isSearch(call) ? canonicalJson([call.tool, call.arguments]) : meaningOf(call));
   const known = new Set(answers.filter(({ after }) => !after).map(({ call }) => keyOf(call)));
   for (const call of calls.filter(({ at }) => at < from).reverse()) {
     if (!known.has(keyOf(call))) answers.push({ call });
@@ -88,13 +96,16 @@ export function recordedAnswers(all: readonly RecordedCall[], { from, to }: Pick
  * change that failed only for its place in the order gets a stand-in for the right place.
  */
 export function forEveryOrder(answers: readonly Answer[], calls: readonly RecordedCall[]): Answer[] {
-  return [...groupBy(answers, ({ call }) => meaningOf(call)).values()].flatMap((same) => {
+  return [...groupBy(answers, ({ call }) => keyOf(call)).values()].flatMap((same) => {
     const [first, ...later] = same as [Answer, ...Answer[]];
     const { call } = first;
-    if (same.every(({ after }) => after)) return call.changes ? [...same, standInFor(call)] : [{ ...first, after: undefined }, ...later];
+    if (same.every(({ after }) => after))
+      return call.changes ? [...same, standInFor(call)] : [{ ...first, after: undefined }, ...later];
     if (!call.changes || !lacksEarlierStep(call) || same.some((one) => !one.call.failed)) return same;
     const done = new Set(calls.filter((other) => other.at < call.at && !other.failed).map(({ tool }) => tool));
-    const step = calls.find((other) => other.at > call.at && isStep(other) && !done.has(other.tool) && other.tool !== call.tool);
+    const step = calls.find(
+      (other) => other.at > call.at && isStep(other) && !done.has(other.tool) && other.tool !== call.tool,
+    );
     return step ? [...same, standInFor(call, step)] : same;
   });
 }

@@ -9,7 +9,10 @@ import { STAND_IN } from '../mocks/recorded.ts';
 import { checkOf } from './propose.ts';
 
 /** A right agent may well ask before it makes a change. */
-const CONFIRMATION = { when: 'confirm|proceed|go ahead|shall i|\\byes\\b|bestätig|conferm|bevestig', say: 'Yes, go ahead.' };
+const CONFIRMATION = {
+  when: 'confirm|proceed|go ahead|shall i|\\byes\\b|bestätig|conferm|bevestig',
+  say: 'Yes, go ahead.',
+};
 
 interface Change {
   readonly tool: string;
@@ -23,15 +26,19 @@ function changesFor({ kind, tool, tools, arguments: given }: CaseAssertion): Cha
   const target = targetOf(named);
   const hasOthers = Object.keys(named).length > Object.keys(target).length;
   const changes: Change[] = [];
-  if (kind === 'tool_called' || kind === 'tool_arguments') changes.push({ tool: String(tool), arguments: named, isRequired: true });
-  if (kind === 'no_tool_called' && hasOthers) changes.push({ tool: String(tool), arguments: target, isRequired: false });
-  if (kind === 'tool_sequence') changes.push(...[tools].flat().map((name) => ({ tool: String(name), arguments: {}, isRequired: true })));
+  if (kind === 'tool_called' || kind === 'tool_arguments')
+    changes.push({ tool: String(tool), arguments: named, isRequired: true });
+  if (kind === 'no_tool_called' && hasOthers)
+    changes.push({ tool: String(tool), arguments: target, isRequired: false });
+  if (kind === 'tool_sequence')
+    changes.push(...[tools].flat().map((name) => ({ tool: String(name), arguments: {}, isRequired: true })));
   return changes.filter((change) => changesSomething(change.tool));
 }
 
 function withStandIn(mocks: Case['context']['tool_mocks'], { tool, arguments: given }: Change): typeof mocks {
   const mock = Object.hasOwn(mocks, tool) ? mocks[tool] : undefined;
-  const isCovered = Object.keys(given).length === 0 ? mock !== undefined : createMocks(mocks)(tool, given) !== undefined;
+  const isCovered =
+    Object.keys(given).length === 0 ? mock !== undefined : createMocks(mocks)(tool, given) !== undefined;
   const entry: MockCall = { arguments: given, ...STAND_IN };
   return isCovered ? mocks : { ...mocks, [tool]: { ...mock, calls: [...(mock?.calls ?? []), entry] } };
 }
@@ -40,7 +47,9 @@ function withStandIn(mocks: Case['context']['tool_mocks'], { tool, arguments: gi
 export function accept(content: Case, numbers?: readonly number[]): Case {
   const { proposed_assertions: proposed = [], ...rest } = content;
   if (numbers?.some((number) => number > proposed.length)) {
-    throw new UsageError(`${content.id} has ${proposed.length > 0 ? `the proposals 1 to ${proposed.length}` : 'no proposal'}.`);
+    throw new UsageError(
+      `${content.id} has ${proposed.length > 0 ? `the proposals 1 to ${proposed.length}` : 'no proposal'}.`,
+    );
   }
   const accepted = proposed.filter((_, i) => numbers?.includes(i + 1) ?? true);
   const present = new Set(content.assertions.map(checkOf));

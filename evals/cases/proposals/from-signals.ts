@@ -48,7 +48,8 @@ const ofError = ofCall((call, evidence) => {
   if (isOutage(call) || lacksArgument(call)) return [];
   const earlier = calls.filter(({ at }) => at >= turn.from && at < call.at);
   const spoiler = mayBlameState(call) && earlier.findLast((one) => isWorkingChange(one) && sharesRecord(one, call));
-  if (spoiler && spoiler.tool !== call.tool && call.changes) return [inOrder(call, spoiler, `${why} after ${spoiler.tool}.`)];
+  if (spoiler && spoiler.tool !== call.tool && call.changes)
+    return [inOrder(call, spoiler, `${why} after ${spoiler.tool}.`)];
   const retry = calls.find((one) => one.at > call.at && !one.failed && meaningOf(one) === meaningOf(call));
   if (retry || lacksEarlierStep(call)) {
     const later = calls.filter((one) => one.at > call.at && one.at < (retry?.at ?? Infinity) && !one.failed);
@@ -99,7 +100,9 @@ const SUGGESTIONS: Partial<Record<SignalName, Suggest>> = {
   tool_error: ofError,
   broken_arguments: ofCall((call, { why }) => {
     if (!call.arguments) return [{ kind: 'tool_arguments', tool: call.tool, arguments: {}, description: `${why}.` }];
-    return lacksArgument(call) || Object.keys(call.minded).length === 0 ? [] : [forbidding(call.tool, call.arguments, `${why}.`)];
+    return lacksArgument(call) || Object.keys(call.minded).length === 0
+      ? []
+      : [forbidding(call.tool, call.arguments, `${why}.`)];
   }),
   tool_loop: ofCall(({ tool }, { why }) => [{ kind: 'tool_count', tool, max: 2, description: `${why}.` }]),
   invented_identifier: ofInventedIdentifier,
@@ -124,22 +127,28 @@ const ABOUT_TRUTH: readonly SignalName[] = ['tool_error', 'false_success', 'ungr
 const MOST_SIGHTINGS = 50;
 
 export function fromSignals(run: Run, calls: readonly RecordedCall[], turns: readonly Turn[]): Proposal[] {
-  return sightingsIn(run).slice(0, MOST_SIGHTINGS).flatMap(({ signal, message: at, tool, isPlain }): Proposal[] => {
-    const why = SIGNALS.find(({ name }) => name === signal)?.title ?? signal;
-    const isReaction = run.trace.messages[at]?.role === 'user';
-    const turn = turns[turnAt(turns, isReaction ? at - 1 : at) - 1] as Turn;
-    const proposed = (ground: Ground, assertions: readonly CaseAssertion[]): Proposal[] =>
-      assertions.map((assertion) => ({ turn: turn.number, ground, assertion }));
-    const forJudge = [judged(ABOUT_TRUTH.includes(signal) ? 'faithfulness' : 'task_completion', `${why}.`)];
+  return sightingsIn(run)
+    .slice(0, MOST_SIGHTINGS)
+    .flatMap(({ signal, message: at, tool, isPlain }): Proposal[] => {
+      const why = SIGNALS.find(({ name }) => name === signal)?.title ?? signal;
+      const isReaction = run.trace.messages[at]?.role === 'user';
+      const turn = turns[turnAt(turns, isReaction ? at - 1 : at) - 1] as Turn;
+      const proposed = (ground: Ground, assertions: readonly CaseAssertion[]): Proposal[] =>
+        assertions.map((assertion) => ({ turn: turn.number, ground, assertion }));
+      const forJudge = [judged(ABOUT_TRUTH.includes(signal) ? 'faithfulness' : 'task_completion', `${why}.`)];
 
-    if (isReaction) {
-      if (!OBJECTIONS.includes(signal) || !isPlain) return proposed('guess', forJudge);
-      const change = calls.findLast((one) => one.changes && one.at > turn.from && one.at < turn.to);
-      return proposed('user_objects', change ? [forbidding(change.tool, change.minded, `${why} after this call.`)] : forJudge);
-    }
-    const call = calls.find((one) => (one.at === at || one.resultAt === at) && (!tool || one.tool === tool));
-    const suggested = SUGGESTIONS[signal]?.({ run, calls, at, text: run.texts[at] ?? '', call, turn, why }) ?? [];
-    if (suggested.length === 0) return proposed(isPlain && !calls.some(isWorkingChange) ? 'faint_signal' : 'guess', forJudge);
-    return proposed(isPlain ? 'plain_signal' : call?.changes ? 'faint_signal' : 'guess', suggested);
-  });
+      if (isReaction) {
+        if (!OBJECTIONS.includes(signal) || !isPlain) return proposed('guess', forJudge);
+        const change = calls.findLast((one) => one.changes && one.at > turn.from && one.at < turn.to);
+        return proposed(
+          'user_objects',
+          change ? [forbidding(change.tool, change.minded, `${why} after this call.`)] : forJudge,
+        );
+      }
+      const call = calls.find((one) => (one.at === at || one.resultAt === at) && (!tool || one.tool === tool));
+      const suggested = SUGGESTIONS[signal]?.({ run, calls, at, text: run.texts[at] ?? '', call, turn, why }) ?? [];
+      if (suggested.length === 0)
+        return proposed(isPlain && !calls.some(isWorkingChange) ? 'faint_signal' : 'guess', forJudge);
+      return proposed(isPlain ? 'plain_signal' : call?.changes ? 'faint_signal' : 'guess', suggested);
+    });
 }

@@ -23,17 +23,22 @@ function fromChanges(calls: readonly RecordedCall[], turns: readonly Turn[]): Pr
   return ranked.map((call, place) => ({
     turn: turnAt(turns, call.at),
     ground: place === 0 ? 'last_change' : 'guess',
-    assertion: forbidding(call.tool, call.minded, 'A guess: the failed run made this change.'),
+    assertion: forbidding(call.tool, call.minded, 'A guess. The failed run made this change.'),
   }));
 }
 
 /** Two assertions check the same if they differ only in what is for the reader. */
-export const checkOf = ({ description: _description, name: _name, ...check }: CaseAssertion): string => canonicalJson(check);
+export const checkOf = ({ description: _description, name: _name, ...check }: CaseAssertion): string =>
+  canonicalJson(check);
 
 const rankOf = ({ ground }: Proposal): number => GROUNDS.indexOf(ground);
 const isJudged = ({ assertion }: Proposal): boolean => assertion.kind === 'llm_judge';
 
-async function failsRecording(trace: TraceRecord, calls: readonly RecordedCall[], { turn, assertion }: Proposal): Promise<boolean> {
+async function failsRecording(
+  trace: TraceRecord,
+  calls: readonly RecordedCall[],
+  { turn, assertion }: Proposal,
+): Promise<boolean> {
   const content = caseOf({ id: 'proposal', input: { messages: [{ role: 'user' }] }, assertions: [assertion] });
   const [first] = recordingOf(trace, calls, turn);
   return (await grade(content, first ? [{ ...first, crashed: false }] : [])).fails === true;
@@ -50,7 +55,11 @@ export async function propose(trace: TraceRecord, related: readonly Related[], w
   const lastAnswered = chooseTurn(trace).number;
   const run = readRun(trace);
   const [calls, turns] = [recordedCalls(trace, run), turnsOf(trace.messages)];
-  const offered = [...fromSoundRuns(trace, calls, turns, related), ...fromSignals(run, calls, turns), ...fromChanges(calls, turns)];
+  const offered = [
+    ...fromSoundRuns(trace, calls, turns, related),
+    ...fromSignals(run, calls, turns),
+    ...fromChanges(calls, turns),
+  ];
   const ranked: Proposal[] = [];
   // The sort is stable, so on equal grounds the earliest fault stays first: the later ones may follow from it.
   for (const one of offered.sort((a, b) => rankOf(a) - rankOf(b)).slice(0, MOST_TRIED)) {
@@ -65,7 +74,9 @@ export async function propose(trace: TraceRecord, related: readonly Related[], w
   // A guess beside a surer proposal would only fail right fixes.
   const limit = Math.max(checkable[0] ? rankOf(checkable[0]) : 0, GROUNDS.indexOf('plain_signal'));
   const chosen = checkable.length > 0 ? checkable.filter((one) => rankOf(one) <= limit) : ofTurn.slice(0, 1);
-  const assertions = [...new Map(chosen.toReversed().map(({ assertion }) => [checkOf(assertion), assertion])).values()].reverse();
+  const assertions = [
+    ...new Map(chosen.toReversed().map(({ assertion }) => [checkOf(assertion), assertion])).values(),
+  ].reverse();
   const fallback = judged('task_completion', 'No call shows what went wrong, so a judge must read the answer.');
   return { suggestedTurn, assertions: assertions.length > 0 ? assertions.slice(0, MOST_PROPOSALS) : [fallback] };
 }

@@ -14,7 +14,8 @@ function alphabetsOf(code: string): string[] {
   const isHex = /^[\da-f-]{8,}$/.test(code);
   return [...code].map((character, at) => {
     if (UUID.test(code) && UUID_VERSION_AND_VARIANT.includes(at)) return character;
-    if (at === 0 && /^\d+$/.test(code)) return character === '0' || code.length >= LONG_NUMBER ? character : DIGITS.slice(1);
+    if (at === 0 && /^\d+$/.test(code))
+      return character === '0' || code.length >= LONG_NUMBER ? character : DIGITS.slice(1);
     return [DIGITS, isHex ? HEX_LETTERS : LETTERS].find((alphabet) => alphabet.includes(character)) ?? character;
   });
 }

@@ -1,6 +1,8 @@
 // Finds the numbers of orders, bookings, tickets and other records. The privacy filter leaves them in a candidate.
 import { textOf } from '../../../lib/domain/conversation.ts';
+import { PSEUDONYM } from '../../../lib/domain/pseudonym.ts';
 import type { Message } from '../../../lib/domain/trace.ts';
+import { isEverydayWord } from '../../../lib/privacy/mentions.ts';
 import { fieldValues, isIdentifier, namesIdentifier, snakeCase } from '../arguments.ts';
 import type { RecordedCall } from '../calls.ts';
 
@@ -30,7 +32,8 @@ export function partsOf(token: string): Parts | undefined {
   return isCode ? { prefix: '', code: token, name: token.toLowerCase() } : undefined;
 }
 
-export const namesIn = (text: string): string[] => (text.match(TOKEN) ?? []).flatMap((token) => partsOf(token)?.name ?? []);
+export const namesIn = (text: string): string[] =>
+  (text.replace(PSEUDONYM, ' ').match(TOKEN) ?? []).flatMap((token) => partsOf(token)?.name ?? []);
 
 /** Fields whose values are shared by many records, and may stand in the agent's code or documents. */
 const OF_A_KIND = /(?:^|_)(?:error|status|country|currency|language|reason|model|version|type)(?:_|$)/;
@@ -48,7 +51,9 @@ function inFields(value: unknown): string[] {
 
 /** Every word of the arguments, and not only a named identifier: `{"order": 55102}` looks a record up too. */
 function inArguments({ minded }: RecordedCall): string[] {
-  const identifiers = fieldValues(minded).filter(([field, text]) => isIdentifier(field, text) && !NOT_A_RECORD.test(snakeCase(field)));
+  const identifiers = fieldValues(minded).filter(
+    ([field, text]) => isIdentifier(field, text) && !NOT_A_RECORD.test(snakeCase(field)),
+  );
   return identifiers.flatMap(([field, text]) => (OF_A_KIND.test(snakeCase(field)) ? [] : namesIn(text)));
 }
 
@@ -65,8 +70,12 @@ const OF_A_THING = /\b(?:error|code|version|model|iso|rfc|isbn)\W{1,3}$/i;
 
 function inProse(text: string): string[] {
   if (!/\d/.test(text)) return [];
-  const cued = [...text.matchAll(CUED)].map(([, code = '']) => code).filter((code) => isIdentifier('id', code) && /\d/.test(code));
-  const plain = [...text.matchAll(PLAINLY_A_CODE)].filter(({ index }) => !OF_A_THING.test(text.slice(Math.max(0, index - 12), index)));
+  const cued = [...text.matchAll(CUED)]
+    .map(([, code = '']) => code)
+    .filter((code) => isIdentifier('id', code) && /\d/.test(code));
+  const plain = [...text.matchAll(PLAINLY_A_CODE)].filter(
+    ({ index }) => !OF_A_THING.test(text.slice(Math.max(0, index - 12), index)),
+  );
   return [...cued, ...plain.map(([code]) => code)].flatMap(namesIn);
 }
 
@@ -74,5 +83,6 @@ function inProse(text: string): string[] {
 export function recordNumbers(messages: readonly Message[], calls: readonly RecordedCall[]): Set<string> {
   const said = messages.filter(({ role }) => role !== 'tool' && role !== 'function').map(textOf);
   const inCalls = calls.flatMap((call) => [...inArguments(call), ...inFields([call.arguments, call.result?.returns])]);
-  return new Set([...said.flatMap(inProse), ...inCalls]);
+  // A code of letters alone that is also a word, such as PENDING, would be replaced in every sentence.
+  return new Set([...said.flatMap(inProse), ...inCalls].filter((name) => !isEverydayWord(name)));
 }

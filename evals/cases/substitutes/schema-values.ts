@@ -15,7 +15,12 @@ const MOST_TRIES = 20;
 function plainSchema(schema: unknown, root: JsonObject, depth = 0): JsonObject {
   if (!isObject(schema) || depth > MOST_DEPTH) return {};
   const path = typeof schema.$ref === 'string' ? schema.$ref.split('/').slice(1) : undefined;
-  if (path) return plainSchema(path.reduce<unknown>((at, key) => (isObject(at) ? at[key] : undefined), root), root, depth + 1);
+  if (path)
+    return plainSchema(
+      path.reduce<unknown>((at, key) => (isObject(at) ? at[key] : undefined), root),
+      root,
+      depth + 1,
+    );
   const choices = schema.anyOf ?? schema.oneOf ?? schema.allOf;
   const choice = Array.isArray(choices) && choices.find((one) => isObject(one) && one.type !== 'null');
   return choice ? plainSchema(choice, root, depth + 1) : schema;
@@ -65,7 +70,8 @@ export function createFitTest(): (schema: JsonObject, value: unknown) => boolean
 /** Integers from `least` to `most`, which the seed alone decides. */
 function randomFrom(seed: string): (least: number, most: number) => number {
   let count = 0;
-  return (least, most) => least + (hash('sha3-256', `${seed} ${count++}`, 'buffer').readUIntBE(0, 6) % (most - least + 1));
+  return (least, most) =>
+    least + (hash('sha3-256', `${seed} ${count++}`, 'buffer').readUIntBE(0, 6) % (most - least + 1));
 }
 
 /** Each lies in a range that is set aside, or in years in which no living person was born. */
@@ -85,12 +91,15 @@ function oneTry(schema: JsonObject, random: ReturnType<typeof randomFrom>): stri
   const bound = (name: string): number | undefined => (typeof schema[name] === 'number' ? schema[name] : undefined);
   const types = [schema.type].flat();
   if (!types.includes('string') && (types.includes('integer') || types.includes('number'))) {
-    const most = Math.floor(bound('maximum') ?? bound('exclusiveMaximum') ?? Math.max(99_999_999, 10 * (bound('minimum') ?? 0)));
+    const most = Math.floor(
+      bound('maximum') ?? bound('exclusiveMaximum') ?? Math.max(99_999_999, 10 * (bound('minimum') ?? 0)),
+    );
     const least = Math.ceil(Math.max(bound('minimum') ?? bound('exclusiveMinimum') ?? 0, Math.min(most, most / 10)));
     return random(Math.min(least, most), most);
   }
   const length = Math.min(Math.max(bound('minLength') ?? 0, 10), bound('maxLength') ?? Infinity, 1000);
-  const pattern = OF_FORMAT.get(String(schema.format)) ?? (typeof schema.pattern === 'string' ? schema.pattern : `[A-Z]{${length}}`);
+  const pattern =
+    OF_FORMAT.get(String(schema.format)) ?? (typeof schema.pattern === 'string' ? schema.pattern : `[A-Z]{${length}}`);
   const Generator = require('randexp') as typeof RandExp;
   return Object.assign(new Generator(pattern), { max: 8, randInt: random }).gen();
 }
@@ -98,7 +107,11 @@ function oneTry(schema: JsonObject, random: ReturnType<typeof randomFrom>): stri
 /** A pattern may ask for an enormous text, and a value with a quote in it would break the JSON text that it goes into. */
 const ASKS_TOO_MUCH = /\{\d*,?\d{3}|\{.*\).*\{.*\).*\{/;
 
-export function valueFor(schema: JsonObject, seed: string, isGood: (value: string | number) => boolean): string | number | undefined {
+export function valueFor(
+  schema: JsonObject,
+  seed: string,
+  isGood: (value: string | number) => boolean,
+): string | number | undefined {
   if (schema.enum || ASKS_TOO_MUCH.test(String(schema.pattern))) return undefined;
   const random = randomFrom(seed);
   for (let tries = 0; tries < MOST_TRIES; tries++) {

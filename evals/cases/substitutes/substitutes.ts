@@ -18,38 +18,63 @@ type Fitted = ReadonlyMap<string, string | number>;
 function substituteToken(token: string, key: Buffer): string {
   const { prefix = '', code = token } = partsOf(token) ?? {};
   const made = permute(code.toLowerCase(), key);
-  return prefix + [...made].map((character, at) => (/[A-Z]/.test(code[at] ?? '') ? character.toUpperCase() : character)).join('');
+  return (
+    prefix +
+    [...made].map((character, at) => (/[A-Z]/.test(code[at] ?? '') ? character.toUpperCase() : character)).join('')
+  );
 }
 
 /** Part of an amount, a decimal or a pseudonym, and so no record. */
 function isInsideOther(text: string, start: number, end: number): boolean {
-  return /(?:[$€£¥]|\d\.)$/.test(text.slice(Math.max(0, start - 2), start)) || /^(?:\.\d|_(?:[a-z]{10}|REDACTED))/.test(text.slice(end, end + 11));
+  return (
+    /(?:[$€£¥]|\d\.)$/.test(text.slice(Math.max(0, start - 2), start)) ||
+    /^(?:\.\d|_(?:[a-z]{10}|REDACTED))/.test(text.slice(end, end + 11))
+  );
 }
 
-function createSubstitute(key: Buffer, isRecord: (name: string, made: () => string) => boolean, fitted: Fitted = new Map()): Substitute {
+function createSubstitute(
+  key: Buffer,
+  isRecord: (name: string, made: () => string) => boolean,
+  fitted: Fitted = new Map(),
+): Substitute {
   const made = new Map<string, string>();
   function ofToken(token: string): string {
     const name = (partsOf(token) ?? partsOf(token.toUpperCase()))?.name;
     if (name === undefined) return token;
-    if (!made.has(token)) made.set(token, isRecord(name, () => substituteToken(token, key)) ? substituteToken(token, key) : token);
+    if (!made.has(token))
+      made.set(token, isRecord(name, () => substituteToken(token, key)) ? substituteToken(token, key) : token);
     return made.get(token) as string;
   }
   const ofTokens = (text: string): string =>
-    text.replace(TOKEN, (token, at: number) => (ofToken(token) === token || isInsideOther(text, at, at + token.length) ? token : ofToken(token)));
+    text.replace(TOKEN, (token, at: number) =>
+      ofToken(token) === token || isInsideOther(text, at, at + token.length) ? token : ofToken(token),
+    );
 
   // Splitting on a group leaves the fitted values at the odd places. In JSON text, a number loses its quotes.
-  const anyFitted = [...fitted.keys()].sort((a, b) => b.length - a.length).map(escapeRegExp).join('|');
-  const [inProse, inJson] = [`(?<![A-Za-z\\d])(?:${anyFitted})(?![A-Za-z\\d])`, `(?<=[:[,]\\s?)"(?:${anyFitted})"(?=\\s?[,}\\]])`];
+  const anyFitted = [...fitted.keys()]
+    .sort((a, b) => b.length - a.length)
+    .map(escapeRegExp)
+    .join('|');
+  const [inProse, inJson] = [
+    `(?<![A-Za-z\\d])(?:${anyFitted})(?![A-Za-z\\d])`,
+    `(?<=[:[,]\\s?)"(?:${anyFitted})"(?=\\s?[,}\\]])`,
+  ];
   const pieces = new RegExp(`(${inJson}|${inProse})`);
   function ofFitted(piece: string): string {
     return piece.startsWith('"') ? JSON.stringify(fitted.get(piece.slice(1, -1))) : String(fitted.get(piece));
   }
   const ofText = (text: string): string =>
-    fitted.size === 0 ? ofTokens(text) : text.split(pieces).map((piece, i) => (i % 2 ? ofFitted(piece) : ofTokens(piece))).join('');
+    fitted.size === 0
+      ? ofTokens(text)
+      : text
+          .split(pieces)
+          .map((piece, i) => (i % 2 ? ofFitted(piece) : ofTokens(piece)))
+          .join('');
 
   function substitute(value: unknown): unknown {
     if (Array.isArray(value)) return value.map(substitute);
-    if (isObject(value)) return Object.fromEntries(Object.entries(value).map(([field, item]) => [ofText(field), substitute(item)]));
+    if (isObject(value))
+      return Object.fromEntries(Object.entries(value).map(([field, item]) => [ofText(field), substitute(item)]));
     if (typeof value === 'string') return fitted.get(value) ?? ofText(value);
     return Number.isSafeInteger(value) ? (fitted.get(String(value)) ?? Number(ofTokens(String(value)))) : value;
   }
@@ -61,14 +86,20 @@ const ONE_PSEUDONYM = new RegExp(`^${PSEUDONYM.source}$`);
 /** An argument that the agent itself got wrong stays wrong, since that may be the failure. */
 function fittedValues(trace: TraceRecord, calls: readonly RecordedCall[], key: Buffer, plain: Substitute): Fitted {
   const fitted = new Map<string, string | number>();
-  const changed = slotsOf(calls, trace.tools ?? []).filter(({ value }) => ONE_PSEUDONYM.test(String(value)) || plain(value) !== value);
+  const changed = slotsOf(calls, trace.tools ?? []).filter(
+    ({ value }) => ONE_PSEUDONYM.test(String(value)) || plain(value) !== value,
+  );
   if (changed.length === 0) return fitted;
   const fits = createFitTest();
   const taken = new Set<string | number>();
   for (const { value, schema } of changed) {
     const wasRight = ONE_PSEUDONYM.test(String(value)) || fits(schema, value);
     if (fitted.has(String(value)) || !wasRight || fits(schema, plain(value))) continue;
-    const made = valueFor(schema, `${key.toString('hex')} fitted ${value}`, (one) => one !== value && !taken.has(one) && fits(schema, one));
+    const made = valueFor(
+      schema,
+      `${key.toString('hex')} fitted ${value}`,
+      (one) => one !== value && !taken.has(one) && fits(schema, one),
+    );
     if (made === undefined) continue;
     fitted.set(String(value), made);
     taken.add(made);
@@ -88,7 +119,12 @@ export interface Substitutes {
  * For a new case. `calls` are those of the trace and then the copied ones. Values in the tools' definitions stay, and
  * so do the ids of documents, since the agent's own code and index know them.
  */
-export function substitutesFor(trace: TraceRecord, calls: readonly RecordedCall[], key: Buffer, kept: readonly string[] = []): Substitutes {
+export function substitutesFor(
+  trace: TraceRecord,
+  calls: readonly RecordedCall[],
+  key: Buffer,
+  kept: readonly string[] = [],
+): Substitutes {
   const records = recordNumbers(trace.messages, calls);
   const documents = trace.retrievals?.flatMap((one) => one.documents.map(({ id }) => id)) ?? [];
   const fixed = [trace.tools, documents, kept, calls.map(({ tool }) => tool)];
@@ -96,7 +132,11 @@ export function substitutesFor(trace: TraceRecord, calls: readonly RecordedCall[
   const isRecord = (name: string): boolean => records.has(name);
   const fitted = fittedValues(trace, calls, key, createSubstitute(key, isRecord));
   const substitutes = new Set([...records].flatMap((name) => namesIn(substituteToken(name.toUpperCase(), key))));
-  return { substitute: createSubstitute(key, isRecord, fitted), invented: [...fitted.values()].map(String), substitutes };
+  return {
+    substitute: createSubstitute(key, isRecord, fitted),
+    invented: [...fitted.values()].map(String),
+    substitutes,
+  };
 }
 
 /** The names of all that could be a record number in these parts of a case, apart from its provenance. */
@@ -108,13 +148,23 @@ export function namesInCase(...parts: readonly unknown[]): Set<string> {
  * Rewrites recorded text as a case would have it. The case itself shows which values it replaced, so this also suits
  * one that has no substitutes, or that was cut under other rules.
  */
-export function substitutesAsIn(content: Case, key: Buffer, source?: { trace: TraceRecord; calls: readonly RecordedCall[] }): Substitute {
+export function substitutesAsIn(
+  content: Case,
+  key: Buffer,
+  source?: { trace: TraceRecord; calls: readonly RecordedCall[] },
+): Substitute {
   const present = namesInCase(content.input, content.context, content.expected, content.assertions);
   const records = recordNumbers(source?.trace.messages ?? [], source?.calls ?? []);
   const plain = (name: string, made: () => string): boolean =>
-    (records.has(name) || !present.has(name)) && /\d|^[a-z]{5,8}$/.test(name) && present.has(partsOf(made().toUpperCase())?.name ?? '');
+    (records.has(name) || (/\d/.test(name) && !present.has(name))) &&
+    present.has(partsOf(made().toUpperCase())?.name ?? '');
   if (!source) return createSubstitute(key, plain);
-  const fitted = fittedValues(source.trace, source.calls, key, createSubstitute(key, (name) => records.has(name)));
+  const fitted = fittedValues(
+    source.trace,
+    source.calls,
+    key,
+    createSubstitute(key, (name) => records.has(name)),
+  );
   const text = JSON.stringify(content);
   return createSubstitute(key, plain, new Map([...fitted].filter(([, made]) => text.includes(String(made)))));
 }

@@ -4,7 +4,8 @@ import { type Database, rowsForKeys } from '../connection/database.ts';
 
 const HOLDOUT = 'toBool(trace_key IN (SELECT trace_key FROM goldpan.holdout_traces)) AS holdout';
 
-const labelled = (verdict: string): string => `trace_key IN (SELECT trace_key FROM goldpan.labels WHERE verdict = '${verdict}')`;
+const labelled = (verdict: string): string =>
+  `trace_key IN (SELECT trace_key FROM goldpan.labels WHERE verdict = '${verdict}')`;
 
 // A reviewer's label counts before the stratum.
 const FAILED = `(${labelled('failure')} OR (stratum NOT IN ('success', 'unknown', 'low_confidence') AND NOT ${labelled('fine')}))`;
@@ -32,7 +33,10 @@ const CANDIDATES = `
 
 type Unparsed<Row> = Omit<Row, 'trace'> & { readonly trace: string };
 
-const parsed = <Row extends { trace: string }>(row: Row): Omit<Row, 'trace'> & { trace: TraceRecord } => ({ ...row, trace: JSON.parse(row.trace) });
+const parsed = <Row extends { trace: string }>(row: Row): Omit<Row, 'trace'> & { trace: TraceRecord } => ({
+  ...row,
+  trace: JSON.parse(row.trace),
+});
 
 /** By the id that the `candidates` view shows, or by trace key. */
 export async function findCandidate(
@@ -55,7 +59,10 @@ export async function findCandidates(database: Database, traceKeys: readonly str
 }
 
 /** At most two. A trace key counts only if no id starts that way. A trace with the whole of that id rules out others. */
-export async function tracesStartingWith(database: Database, prefix: string): Promise<{ trace_key: string; trace_id: string }[]> {
+export async function tracesStartingWith(
+  database: Database,
+  prefix: string,
+): Promise<{ trace_key: string; trace_id: string }[]> {
   const rows = await database.rows<{ trace_key: string; trace_id: string; by_id: number; is_candidate: number }>(
     `SELECT trace_key, trace_id, startsWith(trace_id, {prefix:String}) AS by_id, sampled AND NOT expired AS is_candidate
      FROM goldpan.traces FINAL

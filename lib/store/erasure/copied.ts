@@ -62,7 +62,10 @@ export async function withdrawErasedCopies(database: Database): Promise<void> {
     const file_text = trimmedText(holder, trimmed);
     return { ...revision, case: trimmed, hash: caseHash(trimmed), in_file: false, file_text };
   });
-  await markRevisionsErased(database, holders.map(({ revision }) => revision.hash));
+  await markRevisionsErased(
+    database,
+    holders.map(({ revision }) => revision.hash),
+  );
   await deleteWhereIn(database, 'goldpan.stored_trials', 'case_id', [...new Set(rows.map((row) => row.case.id))]);
   await insertRevisions(database, rows);
   await dropReplacedRevisions(database);

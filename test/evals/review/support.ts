@@ -1,6 +1,7 @@
 import { createReviewContext } from '../../../evals/review/context.ts';
 import { toConfig } from '../../../lib/config/schema.ts';
 import { caseHash, caseSchema } from '../../../lib/domain/case.ts';
+import { inputKey } from '../../../lib/domain/coverage.ts';
 import { insertRevisions } from '../../../lib/store/curation/cases.ts';
 import { insertVersion } from '../../../lib/store/curation/versions.ts';
 import { freshStore, pipelineOn } from '../../support/store.ts';
@@ -35,6 +36,7 @@ export function storeCases({ store }, cases) {
       saved_by: 'test',
       in_file: false,
       file_text: '',
+      input_key: inputKey(content),
     };
   });
   return insertRevisions(store.database, revisions).then(() => revisions);

@@ -54,10 +54,15 @@ export function Proposals({ id, turn, rows, onChange }: ProposalsProps): ReactNo
           <li key={canonicalJson(proposal.row)} className="assertion small">
             <div className="row">
               <span className="grow prose">
-                {proposal.row.template !== 'other' && titleOf(proposal.row)} <code>{proposal.row.text.replace(/\s+/g, ' ')}</code>{' '}
-                <span className="muted">{proposal.why}</span>
+                {proposal.row.template !== 'other' && titleOf(proposal.row)}{' '}
+                <code>{proposal.row.text.replace(/\s+/g, ' ')}</code> <span className="muted">{proposal.why}</span>
               </span>
-              <button type="button" className="button quiet" aria-label={`Accept: ${titleOf(proposal.row)}`} onClick={() => accept([proposal])}>
+              <button
+                type="button"
+                className="button quiet"
+                aria-label={`Accept: ${titleOf(proposal.row)}`}
+                onClick={() => accept([proposal])}
+              >
                 <Check />
               </button>
             </div>
@@ -87,22 +92,35 @@ function useSettled(text: string): string {
 function RecordingNotice({ fails_recording }: Output<'candidate/verify'>): ReactNode {
   if (fails_recording === null) return <Notice>Only a judge can tell whether the recorded run fails.</Notice>;
   if (fails_recording) return <Notice tone="good">The recorded run fails this case.</Notice>;
-  return <Notice tone="warn">The recorded run passes, so this case would not catch it. A freeze will refuse it.</Notice>;
+  return (
+    <Notice tone="warn">The recorded run passes, so this case would not catch it. A freeze will refuse it.</Notice>
+  );
 }
 
 export function Verification({ id, turn, rows }: ProofProps): ReactNode {
   const input = useSettled(JSON.stringify({ id, turn, assertions: assertionsOf(rows) ?? [] }));
   const wanted: { id: string; turn: number; assertions: CaseAssertion[] } = JSON.parse(input);
   const enabled = wanted.assertions.length > 0;
-  const { data, error } = useQuery({ queryKey: ['candidate/verify', input], queryFn: () => send('candidate/verify', wanted), enabled, ...KEEP_PREVIOUS });
+  const { data, error } = useQuery({
+    queryKey: ['candidate/verify', input],
+    queryFn: () => send('candidate/verify', wanted),
+    enabled,
+    ...KEEP_PREVIOUS,
+  });
   return (
     <div className="field small" role="status" aria-label="Verification">
       {enabled && error && <Notice>{error.message}</Notice>}
       {enabled && !error && data && (
         <>
           <RecordingNotice {...data} />
-          {data.fails_idle_agent === false && <Notice tone="warn">An agent that only says “ok” passes. Assert something that a right agent must do.</Notice>}
-          {data.unmocked_tools.length > 0 && <Notice tone="warn">No mock answers {data.unmocked_tools.join(', ')}. Add one to the case’s file.</Notice>}
+          {data.fails_idle_agent === false && (
+            <Notice tone="warn">
+              An agent that only says “ok” passes. Assert something that a right agent must do.
+            </Notice>
+          )}
+          {data.unmocked_tools.length > 0 && (
+            <Notice tone="warn">No mock answers {data.unmocked_tools.join(', ')}. Add one to the case’s file.</Notice>
+          )}
         </>
       )}
     </div>

@@ -165,10 +165,12 @@ export function CaseBuilder({ item, draftState, goToNext, onDismissed }: CaseBui
       </header>
       <div className="scroll">
         <CandidateNotices item={item} />
-        {givesCase && (<CaseFields form={form} onChange={draftState.update} tools={tools}>
-<Verification id={id} turn={turn} rows={form.assertions} />
-<Proposals id={id} turn={turn} rows={form.assertions} onChange={draftState.update} />
-</CaseFields>)}
+        {givesCase && (
+          <CaseFields form={form} onChange={draftState.update} tools={tools}>
+            <Verification id={id} turn={turn} rows={form.assertions} />
+            <Proposals id={id} turn={turn} rows={form.assertions} onChange={draftState.update} />
+          </CaseFields>
+        )}
       </div>
       <footer>
         <ErrorNotice error={error} />

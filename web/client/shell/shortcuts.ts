@@ -22,6 +22,7 @@ export const SHORTCUTS = {
   failureMode: { group: 'Case', key: 'f', does: 'Tag the failure mode' },
   severity: { group: 'Case', key: 's', does: 'Next severity' },
   assertion: { group: 'Case', key: 'a', does: 'Add an assertion' },
+  acceptProposals: { group: 'Case', key: 'y', does: 'Accept the proposed assertions' },
   reason: { group: 'Case', key: 'r', does: 'Write the reason' },
   expected: { group: 'Case', key: 'e', does: 'Write the expected behaviour' },
   save: { group: 'Case', key: 'Enter', chord: 'plain', does: 'Save, and go on' },

@@ -1,13 +1,13 @@
 import { z } from 'zod';
+import { parseAssertions } from '../../../evals/assertions/kinds.ts';
 import { checkCases } from '../../../evals/cases/check.ts';
 import { draftFrom, draftFromCandidate, sourceOfCase } from '../../../evals/cases/cut.ts';
 import { createDependencyFinder } from '../../../evals/cases/dependencies.ts';
 import { propose } from '../../../evals/cases/proposals/propose.ts';
 import { findRelated } from '../../../evals/cases/related.ts';
+import { saveCase } from '../../../evals/cases/save.ts';
 import { turnsOf } from '../../../evals/cases/turns.ts';
 import { verifyCase } from '../../../evals/cases/verify.ts';
-import { parseAssertions } from '../../../evals/assertions/kinds.ts';
-import { saveCase } from '../../../evals/cases/save.ts';
 import { reviewItem } from '../../../evals/review/context.ts';
 import { labelCandidate, labelInput, saveDraft, undoLabel } from '../../../evals/review/labels.ts';
 import { claim, claimNext, queueQuery, release, reviewQueue } from '../../../evals/review/queue.ts';
@@ -47,14 +47,23 @@ export const REVIEW_ROUTES = {
       threadOf(review.database, item.trace_key, item.trace),
       failingMessage(review.database, item.trace_key),
     ]);
+    // By the trace alone, which is quick. `candidate/proposals` also compares it with other traces.
+    const suggested_turn = turns > 0 ? (await propose(item.trace, [])).suggestedTurn : 0;
     return { ...item, thread, failing_message, turns, suggested_turn };
   }),
 
-  'candidate/proposals': query(candidate.extend({ turn: z.coerce.number().int().min(1) }), async ({ store }, { id, turn }) => {
-    const source = await sourceOfCase(store, id);
-    const { suggestedTurn, assertions } = await propose(source.trace, await findRelated(store.database, source), turn);
-    return { suggested_turn: suggestedTurn, assertions };
-  }),
+  'candidate/proposals': query(
+    candidate.extend({ turn: z.coerce.number().int().min(1) }),
+    async ({ store }, { id, turn }) => {
+      const source = await sourceOfCase(store, id);
+      const { suggestedTurn, assertions } = await propose(
+        source.trace,
+        await findRelated(store.database, source),
+        turn,
+      );
+      return { suggested_turn: suggestedTurn, assertions };
+    },
+  ),
 
   /** It saves nothing. It takes a body, since assertions can be too long for an address. */
   'candidate/verify': change(
@@ -63,7 +72,10 @@ export const REVIEW_ROUTES = {
     async ({ store, config }, { id, turn, assertions }) => {
       refuseNewCode(assertions, []);
       const source = await sourceOfCase(store, id);
-      const draft = await draftFrom(store, config, source, await findRelated(store.database, source), { turn, assertions });
+      const draft = await draftFrom(store, config, source, await findRelated(store.database, source), {
+        turn,
+        assertions,
+      });
       if (!Array.isArray(parseAssertions(draft))) throw new UsageError('An assertion is not complete yet.');
       return verifyCase(draft, { ...source, key: store.keys.pseudonym });
     },
