@@ -23,9 +23,10 @@ export function fieldsOf(id, fields = {}, said = words(id)) {
 export const aCase = (...args) => caseOf(fieldsOf(...args));
 export const caseText = (...args) => stringify(fieldsOf(...args));
 
-/** What a reviewer adds to a draft. */
+/** What a reviewer adds to a draft. The recorded answer fails it. */
 export function labelled(draft) {
-  const { origin, assertions, failure_mode, severity } = fieldsOf(draft.id);
+  const { origin, failure_mode, severity } = fieldsOf(draft.id);
+  const assertions = [{ kind: 'contains_all', values: ['sorry'] }];
   const { reviewed_by, reason } = origin;
   return caseOf({ ...draft, failure_mode, severity, assertions, origin: { ...draft.origin, reviewed_by, reason } });
 }

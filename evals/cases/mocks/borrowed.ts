@@ -56,14 +56,16 @@ class Known {
 
 /** Whether the case's agent could make this call, and would get this result. */
 function fits({ call, source }: Offer, known: Known, isCommon: boolean): boolean {
-  if (!call.identifiers.every((identifier) => known.has(identifier))) return false;
   const values = fieldValues(call.minded);
   const isSameRequest = source.likeness >= SAME_REQUEST;
   if (isSearch(call) && !(isSameRequest && source.sound)) return false;
+  // A mended agent may ask the customer for what the recorded one never learned.
+  if (source.isSameCustomer && !call.changes) return true;
+  if (!call.identifiers.every((identifier) => known.has(identifier))) return false;
   if (source.isSameCustomer && isSameRequest) return true;
   if (call.identifiers.length > 0 && call.changes)
     return source.isSameCustomer || values.every(([, value]) => known.has(value));
-  if (call.identifiers.length > 0 || (source.isSameCustomer && !call.changes)) return true;
+  if (call.identifiers.length > 0) return true;
   // Without an identifier, a call may still be about its own user, whom the session names.
   const named = JSON.stringify(call.result).match(PSEUDONYM) ?? [];
   if (call.changes || !named.every((pseudonym) => known.has(pseudonym))) return false;

@@ -72,7 +72,7 @@ test('a case is cut at a turn, with its context, mocks and provenance, and nothi
           { arguments: { id: 1 }, returns: { state: 'sent' } },
         ],
       },
-      send_back: { returns: '"done"' },
+      send_back: { calls: [{ arguments: { id: 1 }, returns: '"done"' }] },
     },
   });
   expect(draft.origin).toMatchObject({ trace_id: 'a', turn: 2, stratum: 'failure', policy_version: '2026-06' });

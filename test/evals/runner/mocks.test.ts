@@ -2,8 +2,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import { mocksOf } from '../../../evals/cases/cut.ts';
+import { recordedCalls } from '../../../evals/cases/calls.ts';
 import { parseCase } from '../../../evals/cases/files.ts';
+import { mocksOf } from '../../../evals/cases/mocks/recorded.ts';
 import { openGate } from '../../../evals/runner/api.ts';
 import { scratchFolder } from '../../support/cli.ts';
 import { aCase, calls, mocked, NO_REFUND, runCase, SAYS_OK, says, serve } from './support.ts';
@@ -81,7 +82,8 @@ test('a file with a long integer has the hash that 0.1.0 gave it', () => {
 test('a recorded long integer is a number in the mock that is cut from it', async () => {
   const content = '{"id":9007199254740993,"id_str":"9007199254740993"}';
   const call = { role: 'assistant', tool_calls: [{ function: { name: 'lookup', arguments: '{}' } }] };
-  const context = { tool_mocks: mocksOf([call, { role: 'tool', content }], 0, 2) };
+  const [recorded] = recordedCalls({ messages: [call, { role: 'tool', content }] });
+  const context = { tool_mocks: mocksOf([{ call: recorded }]) };
   const one = aCase('a', [{ kind: 'contains_all', values: [content] }], { context });
   expect((await runCase(one, (await serve(model)).endpoint)).status).toBe('passed');
 });
