@@ -1,11 +1,12 @@
 // Cuts a case from each failed run of a task that also has a sound run, and takes the proposals as they are. One sound
-// run is kept out of the proposal and the mocks, and is then replayed against the case.
+// run is kept out of the proposal, and is then replayed against the case. It is measured with that run's results open
+// to the mocks, as any stored trace's are, and with the run kept out of those too.
 import { meaningOf, type RecordedCall, recordedCalls } from '../evals/cases/calls.ts';
 import { checkCases } from '../evals/cases/check.ts';
 import { draftFrom } from '../evals/cases/cut.ts';
 import { newFile } from '../evals/cases/files.ts';
 import { grade, recordingOf } from '../evals/cases/grade.ts';
-import { findRelated } from '../evals/cases/related.ts';
+import { findRelated, type Related } from '../evals/cases/related.ts';
 import { substitutesAsIn } from '../evals/cases/substitutes/substitutes.ts';
 import { turnsOf } from '../evals/cases/turns.ts';
 import { verifyCases } from '../evals/cases/verify.ts';
@@ -25,7 +26,7 @@ import { printTable } from './support/report.ts';
 
 const config = toConfig({ sampling: { success_rate: 1 } });
 
-/** The rules were tuned on retail and telecom. Telecom has no task with both a failed and a sound run. */
+/** Telecom has no task with both a failed and a sound run. */
 const AGENTS = ['retail', 'airline'];
 const REPORTED = 'airline';
 
@@ -62,18 +63,20 @@ async function replay(store: Store, source: SourceCandidate, content: Case, soun
 
 async function measure(store: Store, source: SourceCandidate, sound: SourceCandidate) {
   const related = await findRelated(store.database, source);
-  const options = { accept: true, reviewer: 'bench', reason: 'It failed.' } as const;
-  const others = related.filter(({ trace_key }) => trace_key !== sound.trace_key);
-  const content = await draftFrom(store, config, source, others, options);
+  const cut = (traces: readonly Related[]): Promise<Case> =>
+    draftFrom(store, config, source, traces, { accept: true, reviewer: 'bench', reason: 'It failed.' });
+  // Only a run that is known to be sound takes part in a proposal.
+  const content = await cut(related.map((one) => (one.trace_key === sound.trace_key ? { ...one, sound: false } : one)));
+  const unseen = await cut(related.filter(({ trace_key }) => trace_key !== sound.trace_key));
   const [verification] = await verifyCases(store, [content]);
   const file = newFile('case.yaml', content);
   const [checked] = await checkCases([file], config);
   return {
     ...verification,
     ...(await replay(store, source, content, sound)),
+    unseen: await replay(store, source, unseen, sound),
     isRefused: checked?.findings.some(({ level }) => level !== 'warning') ?? false,
     lines: file.text.split('\n').length,
-    withEveryRun: await replay(store, source, await draftFrom(store, config, source, related, options), sound),
   };
 }
 
@@ -123,16 +126,16 @@ export const benchmark: Benchmark = async ({ folder, report }) => {
           ['Cases that fail their recording', failing.goldpan],
           ['Cases that fail the idle agent', share((one) => one.fails_idle_agent === true).goldpan],
           ['Look-ups of the sound run that the mocks answer', answered.goldpan],
-          ['Cases whose assertions the sound run passes', share((one) => one.passes).goldpan],
-          ['The same, with each of its calls answered', share((one) => one.passesWithMocks).goldpan],
           [
-            'Look-ups answered, if that run is not kept out',
+            '  with that run kept out of the mocks too',
             share(
-              (one) => one.withEveryRun.answered,
+              (one) => one.unseen.answered,
               (one) => one.lookUps,
             ).goldpan,
           ],
-          ['Assertions passed, if that run is not kept out', share((one) => one.withEveryRun.passes).goldpan],
+          ['Cases whose assertions the sound run meets', share((one) => one.passes).goldpan],
+          ['Cases that it passes, with each of its calls answered', share((one) => one.passesWithMocks).goldpan],
+          ['  with that run kept out of the mocks too', share((one) => one.unseen.passesWithMocks).goldpan],
           ['Cases that `case check` refuses', share((one) => one.isRefused).goldpan],
           ['Lines a file: least, median, most', [lines[0], lines[lines.length >> 1], lines.at(-1)].join(', ')],
         ],

@@ -1,6 +1,5 @@
 // How sound runs of the same request differ from a failed one. Only their calls are compared, never their answers, and
 // a proposal names no value that only a sound run has.
-import type { CaseAssertion } from '../../../lib/domain/case.ts';
 import { textOf } from '../../../lib/domain/conversation.ts';
 import type { JsonObject } from '../../../lib/domain/json.ts';
 import { count } from '../../../lib/domain/text.ts';

@@ -102,8 +102,12 @@ export async function erasedRevisionHashes(database: Database): Promise<Set<stri
 }
 
 /** Call before the rows are written again, so that no version ever shows other content as what it froze. */
-export function markRevisionsErased(database: Database, hashes: readonly string[]): Promise<void> {
-  const rows = hashes.map((hash) => ({ hash }));
+export function markRevisionsErased(
+  database: Database,
+  hashes: readonly string[],
+  { heldCopy = false } = {},
+): Promise<void> {
+  const rows = hashes.map((hash) => ({ hash, held_copy: heldCopy }));
   return insertRows(database, 'goldpan.erased_revisions', rows);
 }
 

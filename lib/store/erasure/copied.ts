@@ -4,7 +4,7 @@ import { type Case, caseHash } from '../../domain/case.ts';
 import { type CopiedEntry, copiedEntries, keysOfCopy, withoutEntries } from '../../domain/copied.ts';
 import { yamlText } from '../../formats/files/yaml.ts';
 import type { Database } from '../connection/database.ts';
-import { deleteWhereIn } from '../connection/mutate.ts';
+import { deleteWhereIn, mutate } from '../connection/mutate.ts';
 import {
   type CaseRevision,
   dropReplacedRevisions,
@@ -49,13 +49,8 @@ function trimmedText({ revision, entries }: Holder, trimmed: Case): string {
   return entries.some(({ from }) => text.includes(from.trace_key)) ? '' : text;
 }
 
-/**
- * Erases each revision that holds an erased copy, and puts one without the copy in its place. The case's trials go
- * too, since they quote what the mocks answered. It can be repeated after a kill.
- */
-export async function withdrawErasedCopies(database: Database): Promise<void> {
-  const holders = await holdersOfErased(database);
-  if (holders.length === 0) return;
+/** Erases each revision, and puts one without the copies in its place. */
+async function replaceRevisions(database: Database, holders: readonly Holder[]): Promise<void> {
   const rows = holders.map((holder): CaseRevision => {
     const { revision, entries } = holder;
     const trimmed = withoutEntries(revision.case, (entry) => entries.some(({ from }) => from === entry.copied_from));
@@ -65,8 +60,28 @@ export async function withdrawErasedCopies(database: Database): Promise<void> {
   await markRevisionsErased(
     database,
     holders.map(({ revision }) => revision.hash),
+    { heldCopy: true },
   );
+  // A run that was cut short has trials, and no verdict that names their revision.
   await deleteWhereIn(database, 'goldpan.stored_trials', 'case_id', [...new Set(rows.map((row) => row.case.id))]);
   await insertRevisions(database, rows);
   await dropReplacedRevisions(database);
+}
+
+const HELD_A_COPY = 'case_hash IN (SELECT hash FROM goldpan.erased_revisions WHERE held_copy)';
+
+/** The rows that quote what such a revision's mocks answered. A restore can bring them back. */
+const QUOTING = {
+  'goldpan.stored_trials': `(run_id, case_id) IN (SELECT run_id, case_id FROM goldpan.stored_verdicts WHERE ${HELD_A_COPY})`,
+  'goldpan.human_verdicts': HELD_A_COPY,
+};
+
+/** It can be repeated after a kill. */
+export async function withdrawErasedCopies(database: Database): Promise<void> {
+  const holders = await holdersOfErased(database);
+  if (holders.length > 0) await replaceRevisions(database, holders);
+  for (const [table, quotes] of Object.entries(QUOTING)) {
+    const found = await database.rows(`SELECT 1 FROM ${table} WHERE ${quotes} LIMIT 1`);
+    if (found.length > 0) await mutate(database, table, `DELETE WHERE ${quotes}`);
+  }
 }
