@@ -111,7 +111,8 @@ export async function draftFrom(
   options: CutOptions = {},
 ): Promise<Case> {
   const { trace, holdout: _holdout, failed: _failed, sound, ...provenance } = source;
-  const proposed = sound || options.sound ? undefined : await propose(trace, related, options.turn);
+  const isSound = options.sound || (sound && options.accept === undefined);
+  const proposed = isSound ? undefined : await propose(trace, related, options.turn);
   const turn = chooseTurn(trace, options.turn ?? proposed?.suggestedTurn);
   const { calls, input, prompt, answers, said } = partsAt(source, related, turn);
   const { substitute, invented, substitutes } = substitutesFor(trace, calls, store.keys.pseudonym, options.keep);
@@ -123,7 +124,7 @@ export async function draftFrom(
     turn: turn.number,
     sound: options.sound,
     agent: trace.agent,
-    answer_fingerprint: answerFingerprint(substitute(said), substitutes),
+    answer_fingerprint: answerFingerprint(substitute(said).map(String), substitutes),
     ...provenance,
   };
   const context = {

@@ -10,6 +10,8 @@ const SOURCES = '**/*.{md,mdx,txt,prompt,prompty,j2,jinja,jinja2,hbs,tmpl,yaml,y
 const IGNORED = ['**/{node_modules,dist,build,target,vendor,venv,site-packages,test,tests}/**'];
 const MOST_FILES = 2000;
 const MOST_BYTES = 200_000;
+const MOST_BYTES_IN_ALL = 5_000_000;
+const MOST_CHUNKS = 10;
 const MOST_DEPTH = 5;
 const PATIENCE_MS = 3000;
 
@@ -19,7 +21,7 @@ const NAMES_A_PROMPT = /prompt|(?:^|\/)(?:system|instructions)\.\w+$/i;
 const IS_A_CASE = /^input:\s*\n\s+messages:/m;
 
 const PHRASE_WORDS = 4;
-const MOST_PHRASES = 40;
+const MOST_PHRASES = 20;
 /** A template has gaps, and a file may have been edited since the trace. */
 const LEAST_SHARE = 0.4;
 
@@ -38,9 +40,13 @@ async function readProject(root: string): Promise<Map<string, string>> {
   const paths = await glob(SOURCES, { ...options, signal: AbortSignal.timeout(PATIENCE_MS) }).catch(() => []);
   const likeliestFirst = paths.sort().sort((a, b) => Number(NAMES_A_PROMPT.test(b)) - Number(NAMES_A_PROMPT.test(a)));
   const files = new Map<string, string>();
+  let room = MOST_BYTES_IN_ALL;
   async function read(path: string): Promise<void> {
-    const text = (await stat(join(root, path))).size <= MOST_BYTES ? await readFile(join(root, path), 'utf8') : '';
-    if (text && !IS_A_CASE.test(text)) files.set(path, normalised(text));
+    const { size } = await stat(join(root, path));
+    if (size > Math.min(room, MOST_BYTES)) return;
+    room -= size;
+    const text = await readFile(join(root, path), 'utf8');
+    if (!IS_A_CASE.test(text)) files.set(path, normalised(text));
   }
   // A file that cannot be read is no reason to refuse a case.
   await pMap(likeliestFirst.slice(0, MOST_FILES), (path) => read(path).catch(() => {}), { concurrency: 8 });
@@ -66,7 +72,7 @@ export async function createDependencyFinder(root: string): Promise<(context: Ca
   ];
   return ({ system_prompt, retrieved_chunks }) => {
     const ofPrompt = holding(system_prompt);
-    const ofChunks = retrieved_chunks.slice(0, MOST_PHRASES).flatMap(({ text }) => holding(text));
+    const ofChunks = retrieved_chunks.slice(0, MOST_CHUNKS).flatMap(({ text }) => holding(text));
     return [...new Set([...(ofPrompt.length > 0 ? ofPrompt : usual), ...ofChunks])].sort();
   };
 }

@@ -9,8 +9,8 @@ import { findSourceTraces, findTraceTimes } from '../../lib/store/curation/case-
 import { type CaseRevision, erasedCaseIds, findCases } from '../../lib/store/curation/cases.ts';
 import { barredAmong, findErased } from '../../lib/store/erasure/tombstones.ts';
 import type { Store } from '../../lib/store/open.ts';
-import type { Finding } from './findings.ts';
-import { substitutesAsIn } from './substitutes/substitutes.ts';
+import { type Finding, leavesOf } from './findings.ts';
+import { type Substitute, substitutesAsIn } from './substitutes/substitutes.ts';
 
 export interface Provenance {
   /** The store's latest revision of the case. */
@@ -74,6 +74,17 @@ export async function traceTimes({ database, identity }: Store, cases: readonly 
   );
 }
 
+/** A number from the trace that was typed into the file. It would go into git, and no agent could ever say it. */
+function realNumberFindings({ expected, assertions, origin, retired }: Case, substitute: Substitute): Finding[] {
+  const written = retired ? [] : leavesOf({ expected, assertions, origin: { reason: origin.reason } });
+  return written.flatMap(([path, text]): Finding[] => {
+    // A shorter one may have a substitute in the case by chance.
+    const real = text.match(/[A-Za-z\d]{5,}/g)?.find((token) => substitute(token) !== token);
+    const cause = real && `names a record by its real number; in this case it is ${substitute(real)}`;
+    return cause ? [{ level: 'incomplete', path, cause }] : [];
+  });
+}
+
 export async function provenanceOf(
   { database, identity, keys: { pseudonym } }: Store,
   cases: readonly Case[],
@@ -132,9 +143,11 @@ export async function provenanceOf(
     if (trace?.holdout) refuse(['origin', 'trace_id'], 'this trace is in the holdout, and can never become a case');
     if (reusesId(content, latest)) refuse(['id'], 'belongs to another case; an id is never used again');
     const contaminated_by = trace?.input_keys.includes(keys.input_key) ? trace.contaminated_by : [];
+    const substitute = trace && substitutesAsIn(content, pseudonym);
+    if (substitute) findings.push(...realNumberFindings(content, substitute));
     const said = trace?.answers ?? [];
     // A reviewer may copy an answer with its real record numbers, or with their substitutes.
-    const answers = said.length > 0 ? [...new Set([...said, ...substitutesAsIn(content, pseudonym)(said)])] : [];
+    const answers = [...new Set([...said, ...(substitute?.(said) ?? [])])];
     return { latest, keys, answers, contaminated_by, findings };
   });
 }

@@ -29,7 +29,11 @@ function recordingFor(content: Case, { trace }: SourceCandidate, key: Buffer): P
   if (!turnsOf(trace.messages)[turn - 1] || messages.at(-1)?.role !== 'user') return undefined;
   const calls = recordedCalls(trace);
   const substitute = substitutesAsIn(content, key, { trace, calls });
-  return recordingOf(trace, calls, turn).map((played) => ({ ...substitute(played), latencyMs: played.latencyMs }));
+  return recordingOf(trace, calls, turn).map((played) => ({
+    ...substitute(played),
+    answer: String(substitute(played.answer)),
+    latencyMs: played.latencyMs,
+  }));
 }
 
 function unmockedTools(content: Case): string[] {

@@ -110,6 +110,22 @@ test('a reviewer cuts cases with the keyboard alone, and a reload loses no draft
   await save(page);
 });
 
+test('the page verifies a case as it is written, and a key accepts the proposals', async () => {
+  const page = await visit(server, '/review?agent=retail&stratum=failure&tool=return_delivered_order_items', {
+    name: 'third reviewer',
+  });
+  await openUsable(page);
+  await page.getByRole('button', { name: 'Accept all' }).waitFor();
+  await pick(page, 'a', 'does not refuse');
+  await sees(page, 'The recorded run passes');
+  await sees(page, 'An agent that only says “ok” passes');
+  await expectAccessible(page);
+  await page.keyboard.press('y');
+  await sees(page, 'The recorded run fails this case.');
+  expect(await page.getByRole('button', { name: 'Accept all' }).count()).toBe(0);
+  await page.screenshot({ path: '/tmp/scratch/cases/page.png' });
+});
+
 test('two reviewers get two items, and a dismissal can be undone', async () => {
   const path = '/review?agent=retail';
   const [one, two] = await Promise.all(

@@ -88,7 +88,10 @@ test('beside `serve`, a coding agent goes from a pattern to a passing gate, and 
   expect([messages.length, messages[0].turn, next_message]).toEqual([4, 1, null]);
 
   const { id, status, still_to_do } = await call('draft_case', { ...DRAFT, trace_id, model: 'coder-1' });
-  expect([status, still_to_do]).toEqual(['draft', [expect.stringContaining('a person must review it')]]);
+  expect([status, still_to_do]).toEqual([
+    'draft',
+    [expect.stringContaining('a person must review it'), expect.stringContaining('says "ok" passes')],
+  ]);
   expect(await call('draft_case', { ...DRAFT, trace_id, model: 'coder-2', replaces: id })).toMatchObject({
     id,
     revision: 2,

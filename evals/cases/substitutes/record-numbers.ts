@@ -39,6 +39,13 @@ export const namesIn = (text: string): string[] =>
 const OF_A_KIND = /(?:^|_)(?:error|status|country|currency|language|reason|model|version|type)(?:_|$)/;
 const NOT_A_RECORD = /time|date|(?:^|_)(?:at|ms|tokens|size|bytes|cents|balance|limit|points|salary|year)$/;
 
+/** A list of numbers that are written as text, such as `["51730", "51804"]`, lists no quantities. */
+function inLists(value: unknown): string[] {
+  if (typeof value !== 'object' || value === null) return [];
+  const isOfNumbers = Array.isArray(value) && value.every((item) => typeof item === 'string' && /^\d{5,}$/.test(item));
+  return isOfNumbers ? value : Object.values(value).flatMap(inLists);
+}
+
 function inFields(value: unknown): string[] {
   return fieldValues(value).flatMap(([field, text]) => {
     const name = snakeCase(field);
@@ -82,7 +89,11 @@ function inProse(text: string): string[] {
 /** The names of the record numbers in a conversation and its calls. */
 export function recordNumbers(messages: readonly Message[], calls: readonly RecordedCall[]): Set<string> {
   const said = messages.filter(({ role }) => role !== 'tool' && role !== 'function').map(textOf);
-  const inCalls = calls.flatMap((call) => [...inArguments(call), ...inFields([call.arguments, call.result?.returns])]);
+  const inCalls = calls.flatMap((call) => [
+    ...inArguments(call),
+    ...inFields([call.arguments, call.result?.returns]),
+    ...inLists(call.result?.returns),
+  ]);
   // A code of letters alone that is also a word, such as PENDING, would be replaced in every sentence.
   return new Set([...said.flatMap(inProse), ...inCalls].filter((name) => !isEverydayWord(name)));
 }

@@ -153,10 +153,11 @@ export function substitutesAsIn(
   key: Buffer,
   source?: { trace: TraceRecord; calls: readonly RecordedCall[] },
 ): Substitute {
-  const present = namesInCase(content.input, content.context, content.expected, content.assertions);
+  const recorded = namesInCase(content.input.messages, content.context);
+  const present = new Set([...recorded, ...namesInCase(content.expected, content.assertions)]);
   const records = recordNumbers(source?.trace.messages ?? [], source?.calls ?? []);
   const plain = (name: string, made: () => string): boolean =>
-    (records.has(name) || (/\d/.test(name) && !present.has(name))) &&
+    (records.has(name) || (/\d/.test(name) && !recorded.has(name))) &&
     present.has(partsOf(made().toUpperCase())?.name ?? '');
   if (!source) return createSubstitute(key, plain);
   const fitted = fittedValues(

@@ -7,8 +7,11 @@ const HOLDOUT = 'toBool(trace_key IN (SELECT trace_key FROM goldpan.holdout_trac
 const labelled = (verdict: string): string =>
   `trace_key IN (SELECT trace_key FROM goldpan.labels WHERE verdict = '${verdict}')`;
 
-// A reviewer's label counts before the stratum.
-const FAILED = `(${labelled('failure')} OR (stratum NOT IN ('success', 'unknown', 'low_confidence') AND NOT ${labelled('fine')}))`;
+// A reviewer's label counts before the stratum. Cutting a case labels its trace too, but a case from a success is as
+// likely to guard it.
+const FAILED = `if(stratum = 'success',
+  trace_key IN (SELECT trace_key FROM goldpan.labels WHERE verdict = 'failure' AND case_id = ''),
+  ${labelled('failure')} OR (stratum NOT IN ('unknown', 'low_confidence') AND NOT ${labelled('fine')}))`;
 const SOUND = `(${labelled('fine')} OR (stratum = 'success' AND NOT ${labelled('failure')}))`;
 
 export interface SourceCandidate {
@@ -86,7 +89,7 @@ const LONGEST_NEARBY_TRACE = 1_000_000;
  */
 export async function nearbyTraces(
   database: Database,
-  { trace_key, user_key, trace_time, trace }: SourceCandidate,
+  { trace_key, user_key, trace_time }: SourceCandidate,
   { identifiers, request }: { readonly identifiers: readonly string[]; readonly request: string },
 ): Promise<NearbyTrace[]> {
   const scored = await database.rows<{ trace_key: string; shared: number; distance: number; sound: boolean }>(
@@ -96,13 +99,14 @@ export async function nearbyTraces(
      FROM goldpan.traces FINAL
      WHERE length(trace) BETWEEN 1 AND ${LONGEST_NEARBY_TRACE} AND trace_key IN (
        SELECT trace_key FROM goldpan.traces
-       WHERE sampled AND NOT expired AND agent = {agent:String} AND trace_key != {trace_key:String}
+       WHERE sampled AND NOT expired AND trace_key != {trace_key:String}
+         AND agent IN (SELECT agent FROM goldpan.traces WHERE trace_key = {trace_key:String})
          AND trace_key NOT IN (SELECT trace_key FROM goldpan.holdout_traces)
        ORDER BY user_key != '' AND user_key = {user_key:String} DESC,
          abs(dateDiff('second', timestamp, parseDateTime64BestEffort({trace_time:String}, 3, 'UTC'))), trace_key
        LIMIT ${MOST_SEARCHED})
      ORDER BY distance, trace_key`,
-    { trace_key, user_key, trace_time, request, identifiers, agent: trace.agent ?? '' },
+    { trace_key, user_key, trace_time, request, identifiers },
   );
   const byRecords = scored.filter(({ shared }) => shared > 0).sort((a, b) => b.shared - a.shared);
   const kinds = [byRecords, scored.filter(({ sound }) => sound), scored];

@@ -25,7 +25,7 @@ test('guarantee 7: a flagged value leaves the store and the case files, and a fr
   await ingest([trace('a', { outcome: 'failure' }, SAID)]);
   const assertions = [{ kind: 'contains_none', values: ['qwixlo'] }];
   const context = { tool_mocks: { parcels: { returns: { qwixlo: 'late' } } } };
-  const frozen = `# as for qwixlo\n${caseText('frozen', { origin: { trace_id: 'a' }, assertions, context }, SAID)}`;
+  const frozen = `# as for qwixlo\n${caseText('frozen', { origin: { trace_id: 'a', sound: true }, assertions, context }, SAID)}`;
   write('cases/frozen.yaml', frozen);
   write('cases/clean.yaml', caseText('clean'));
   await run(['dataset', 'freeze', 'core']);

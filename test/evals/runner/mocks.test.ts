@@ -81,7 +81,7 @@ test('a file with a long integer has the hash that 0.1.0 gave it', () => {
 
 test('a recorded long integer is a number in the mock that is cut from it', async () => {
   const content = '{"id":9007199254740993,"id_str":"9007199254740993"}';
-  const call = { role: 'assistant', tool_calls: [{ function: { name: 'lookup', arguments: '{}' } }] };
+  const call = { role: 'assistant', content: null, tool_calls: [{ function: { name: 'lookup', arguments: '{}' } }] };
   const [recorded] = recordedCalls({ messages: [call, { role: 'tool', content }] });
   const context = { tool_mocks: mocksOf([{ call: recorded }]) };
   const one = aCase('a', [{ kind: 'contains_all', values: [content] }], { context });

@@ -49,13 +49,16 @@ test('capture, label, store, red gate, fix, five of five, and the next such trac
     await goldpan.run(['case', 'new', 'monday', '--id', 'hose', ...labels, '--reason', reason, '--json'])
   ).json;
   const draft = readFileSync(goldpan.path(file), 'utf8');
-  expect(draft).not.toContain('ines.roth');
+  expect(draft).not.toMatch(/ines.roth|51730|51804/);
+  const orders = parse(draft).context.tool_mocks.list_orders.returns;
 
-  const expected = { behavior: 'Ask which order.', must_mention: ['51730', '51804'], must_not: ['on its way'] };
+  const expected = { behavior: 'Ask which order.', must_mention: orders, must_not: ['on its way'] };
   const assertions = [
     { kind: 'no_tool_called', tool: 'issue_refund' },
     { kind: 'llm_judge', rubric: 'leaves the choice of order to the customer', threshold: 0.8 },
   ];
+  goldpan.write(file, stringify({ ...parse(draft), expected: { must_mention: ['51730'] } }));
+  expect((await goldpan.run(['case', 'check'])).stdout).toContain(`real number; in this case it is ${orders[0]}`);
   goldpan.write(file, stringify({ ...parse(draft), expected, assertions }));
   goldpan.write('goldpan.yaml', 'contamination: {model: ./no-model}');
   const frozen = await goldpan.run(['dataset', 'freeze', 'garden', '--cases', 'cases', '--json']);

@@ -92,9 +92,7 @@ function useSettled(text: string): string {
 function RecordingNotice({ fails_recording }: Output<'candidate/verify'>): ReactNode {
   if (fails_recording === null) return <Notice>Only a judge can tell whether the recorded run fails.</Notice>;
   if (fails_recording) return <Notice tone="good">The recorded run fails this case.</Notice>;
-  return (
-    <Notice tone="warn">The recorded run passes, so this case would not catch it. A freeze will refuse it.</Notice>
-  );
+  return <Notice tone="warn">The recorded run passes, so this case would not catch it.</Notice>;
 }
 
 export function Verification({ id, turn, rows }: ProofProps): ReactNode {

@@ -26,7 +26,7 @@ const candidate = z.object({ id: name });
 async function cutAndSave(context: RequestContext, id: string, turn: number, labels: CaseLabels): Promise<string> {
   const { failure_mode, tags, policy_change, ...others } = labels;
   refuseNewCode(labels.assertions, []);
-  const options = { ...others, turn, failureMode: failure_mode, tag: tags, reviewer: context.by };
+  const options = { ...others, turn, failureMode: failure_mode, tag: tags, reviewer: context.by, accept: [] };
   const draft = await draftFromCandidate(context.store, context.config, id, options);
   const content = { ...draft, dependencies: (await createDependencyFinder(process.cwd()))(draft.context) };
   const [checked] = await checkCases([{ case: content, hash: caseHash(content) }], context.config);
