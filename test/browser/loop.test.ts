@@ -123,7 +123,6 @@ test('the page verifies a case as it is written, and a key accepts the proposals
   await page.keyboard.press('y');
   await sees(page, 'The recorded run fails this case.');
   expect(await page.getByRole('button', { name: 'Accept all' }).count()).toBe(0);
-  await page.screenshot({ path: '/tmp/scratch/cases/page.png' });
 });
 
 test('two reviewers get two items, and a dismissal can be undone', async () => {

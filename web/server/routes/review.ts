@@ -75,6 +75,7 @@ export const REVIEW_ROUTES = {
       const draft = await draftFrom(store, config, source, await findRelated(store.database, source), {
         turn,
         assertions,
+        accept: [],
       });
       if (!Array.isArray(parseAssertions(draft))) throw new UsageError('An assertion is not complete yet.');
       return verifyCase(draft, { ...source, key: store.keys.pseudonym });
