@@ -1,6 +1,7 @@
 // Cuts a case from each failed run of a task that also has a sound run, and takes the proposals as they are. One sound
 // run is kept out of the proposal, and is then replayed against the case. It is measured with that run's results open
 // to the mocks, as any stored trace's are, and with the run kept out of those too.
+import { join } from 'node:path';
 import { meaningOf, type RecordedCall, recordedCalls } from '../evals/cases/calls.ts';
 import { checkCases } from '../evals/cases/check.ts';
 import { draftFrom } from '../evals/cases/cut.ts';
@@ -16,15 +17,14 @@ import { toConfig } from '../lib/config/schema.ts';
 import type { Case } from '../lib/domain/case.ts';
 import { groupBy, sumOf } from '../lib/domain/collections.ts';
 import { percent } from '../lib/domain/text.ts';
-import { findSources } from '../lib/formats/files/sources.ts';
 import { findCandidates, type SourceCandidate } from '../lib/store/curation/case-sources.ts';
 import { openStore, type Store } from '../lib/store/open.ts';
-import { ingest } from '../pipeline/embedded/ingest.ts';
 import type { Benchmark } from './support/benchmark.ts';
+import { goldpan } from './support/commands.ts';
 import { sharedPath } from './support/data.ts';
 import { printTable } from './support/report.ts';
 
-const config = toConfig({ sampling: { success_rate: 1 } });
+const config = toConfig();
 
 /** Telecom has no task with both a failed and a sound run. */
 const AGENTS = ['retail', 'airline'];
@@ -104,9 +104,10 @@ async function measureAgent(store: Store, agent: string) {
 }
 
 export const benchmark: Benchmark = async ({ folder, report }) => {
-  const store = await openStore({ dataFolder: folder });
+  const dataFolder = join(folder, 'data');
+  await goldpan(['--data', dataFolder, 'ingest', sharedPath('data/traces'), '--success-rate', '1'], { cwd: folder });
+  const store = await openStore({ dataFolder });
   try {
-    await ingest(await findSources([sharedPath('data/traces')]), { config, store });
     for (const agent of AGENTS) {
       const results = await measureAgent(store, agent);
       type Result = (typeof results)[number];
