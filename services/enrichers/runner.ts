@@ -43,7 +43,7 @@ export interface Job {
 }
 
 export interface Pass {
-  /** A pass is skipped if the last one that succeeded had the same stamp. */
+  /** A pass is skipped if the one before it succeeded with the same stamp. */
   readonly stamp: string;
   /** Gives the number of candidates that it enriched. It must end soon after `shutdown`. */
   run(shutdown: AbortSignal): Promise<number>;
@@ -59,11 +59,14 @@ export function keepCurrent(live: LiveProcess, job: Job): void {
 
   async function pass(): Promise<void> {
     const due = await job.prepare();
-    if (!due || due.stamp === done) return;
-    status.behindSince ??= Date.now();
-    const enriched = await due.run(shutdown);
-    if (enriched > 0) logger.info({ enricher: name, enriched }, 'Enriched stored candidates.');
-    done = due.stamp;
+    if (due && due.stamp !== done) {
+      // A pass that fails may have replaced some results, so the stamp before it no longer counts as done.
+      done = undefined;
+      status.behindSince ??= Date.now();
+      const enriched = await due.run(shutdown);
+      if (enriched > 0) logger.info({ enricher: name, enriched }, 'Enriched stored candidates.');
+      done = due.stamp;
+    }
     status.behindSince = undefined;
   }
 

@@ -4,7 +4,7 @@ import { DAY_MS } from '../../lib/domain/time.ts';
 import { createLiveProcess } from '../../lib/observability/live.ts';
 import { expire } from '../../lib/store/erasure/expiry.ts';
 import { enrichPending } from '../../lib/store/traces/enrichment.ts';
-import { keepEnriched } from '../../services/enrichers/runner.ts';
+import { keepCurrent, keepEnriched } from '../../services/enrichers/runner.ts';
 import { soon } from '../support/serve.ts';
 import { freshStore, pipelineOn } from '../support/store.ts';
 import { feedback, traces } from '../support/traces.ts';
@@ -70,6 +70,37 @@ test('an enricher that hangs or fails delays no record, stops nothing, and shows
     expect(await live.metrics.registry.metrics()).toContain('goldpan_enricher_failing{enricher="slow"} 1'),
   );
   expect(stop.signal.aborted).toBe(false);
+  stop.abort();
+  await live.finished(async () => {});
+});
+
+test('after a failed pass, an earlier version is made again, and an enricher with no work has no lag', {
+  tags: ['large'],
+}, async () => {
+  const stop = new AbortController();
+  const live = createLiveProcess({ info() {}, error() {} }, stop);
+  /** Each pass takes the next stamp, and the last stays. */
+  function start(name, stamps) {
+    const ran = [];
+    keepCurrent(live, {
+      name,
+      async prepare() {
+        const stamp = stamps.length > 1 ? stamps.shift() : stamps[0];
+        async function run() {
+          ran.push(stamp);
+          if (stamp === 'broken') throw new Error('Half of the results were written.');
+          return 0;
+        }
+        return stamp && { stamp, run };
+      },
+    });
+    return ran;
+  }
+  const reverted = start('reverted', ['good', 'broken', 'good']);
+  start('removed', ['broken', undefined]);
+  await soon(() => expect(reverted).toEqual(['good', 'broken', 'good']));
+  const metrics = await live.metrics.registry.metrics();
+  for (const name of ['reverted', 'removed']) expect(metrics).toContain(`lag_seconds{enricher="${name}"} 0\n`);
   stop.abort();
   await live.finished(async () => {});
 });
