@@ -7,6 +7,7 @@ import { createLiveProcess } from '../../lib/observability/live.ts';
 import { createLogger } from '../../lib/observability/logger.ts';
 import { measureInserts } from '../../lib/store/connection/database.ts';
 import { openStore } from '../../lib/store/open.ts';
+import { threadCount } from '../../lib/workers/pool.ts';
 import { serve } from '../../pipeline/embedded/serve.ts';
 import { OTLP_PORT } from '../../services/gateway/gateway.ts';
 import { createWorkbenchState, warmUp } from '../../web/server/state.ts';
@@ -25,6 +26,8 @@ interface Options {
 
 export async function runServe(context: Context, options: Options): Promise<void> {
   if (usesKafka()) throw new UsageError('In a cluster, run `goldpan service gateway` and the other services.');
+  // Refuses a bad GOLDPAN_WORKERS now, and not at the first large request.
+  threadCount();
   const logger = createLogger('serve');
   const live = createLiveProcess(logger, stopOnSignal(logger));
   const loaded = await context.config();

@@ -5,6 +5,7 @@ import { fraction } from '../../lib/domain/fields.ts';
 import { createServer } from '../../lib/http/server.ts';
 import { createLiveProcess } from '../../lib/observability/live.ts';
 import { createLogger, loggable } from '../../lib/observability/logger.ts';
+import { threadCount } from '../../lib/workers/pool.ts';
 import { PIPELINE_SERVICES, runService, type Service } from '../../pipeline/cluster/service.ts';
 import type { WorkbenchState } from '../../web/server/state.ts';
 import { createWorkbenchState, warmUp } from '../../web/server/state.ts';
@@ -64,6 +65,8 @@ export function define(command: Command): void {
     .option('--corpus <path>', 'contamination: prompts and documents to check against; repeatable', collect);
 
   handle<Options, [string]>(command, async ({ context, options, args: [name] }) => {
+    // Refuses a bad GOLDPAN_WORKERS now, and not at the first large batch.
+    threadCount();
     const logger = createLogger(name);
     const live = createLiveProcess(logger, stopOnSignal(logger));
     const config = withOptions(name, await context.config(), options);

@@ -30,3 +30,8 @@ test('threads store the same rows and reject the same lines as the main thread a
   expect([threads.rows.length, threads.rejected.length]).toEqual([800, 8]);
   expect(JSON.stringify(threads.rows)).not.toContain('@example.com');
 });
+
+test.each([[['serve']], [['service', 'gateway']]])('%j refuses a bad number of threads at its start', async (args) => {
+  const { status, stderr } = await project().run([...args, '--port', '0'], { env: { GOLDPAN_WORKERS: 'auto' } });
+  expect([status, stderr]).toEqual([2, expect.stringContaining('GOLDPAN_WORKERS must be a whole number')]);
+});
