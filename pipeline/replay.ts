@@ -163,7 +163,7 @@ export async function replay(options: ReplayOptions): Promise<ReplayResult> {
     from: resumes ? await readReplayMark(database, rules) : Date.parse(since ?? '') * 1000 || 0,
     to: until ? Date.parse(until) * 1000 : (await latestArrival(database)) + 1,
   };
-  // The high-water mark says what was asked for. Only the rows say what was done.
+  // The high-water mark only records that a replay was requested. The rows show whether it was carried out.
   const outdated = await countOutdated(database, current);
   const scope = { range, outdatedBy: resumes && outdated.archived > 0 ? current : undefined };
   const counts = dryRun ? await preview(config, options, scope) : await submitAll(options, scope);

@@ -1,4 +1,4 @@
-// What a process that stays up does for its store: it watches the disk, and keeps house.
+// What a process that stays up does for its store: it watches the disk, and runs housekeeping.
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DiskFullError, OutageError } from '../lib/domain/errors.ts';
@@ -24,7 +24,7 @@ export function probeStore({ metrics, outages }: LiveProcess, database: Database
 }
 
 /** Runs every chore hourly until shutdown, and sooner after a failure. No chore waits for another. */
-export function keepHouse({ logger, metrics, shutdown }: LiveProcess, database: Database): void {
+export function startHousekeeping({ logger, metrics, shutdown }: LiveProcess, database: Database): void {
   const failing = metrics.gauge('housekeeping_failing', '1 while a chore fails, or has run for an hour.', ['chore']);
 
   async function repeat(chore: Chore): Promise<void> {

@@ -12,7 +12,11 @@ import type { Store } from '../lib/store/open.ts';
 import { type CurrentPolicy, revisionSettings } from '../lib/store/policy.ts';
 import { filterOf } from '../lib/store/privacy/filter.ts';
 import { activateConfiguration } from '../lib/store/state.ts';
-import { contaminationEnricher, createContaminationChecker } from '../services/contamination/stage.ts';
+import {
+  type CurrentCorpus,
+  contaminationEnricher,
+  createContaminationChecker,
+} from '../services/contamination/stage.ts';
 import { watchCorpus } from '../services/contamination/watch.ts';
 import { createDedup } from '../services/dedup/stage.ts';
 import { keepDiscovered } from '../services/enrichers/discovery.ts';
@@ -25,7 +29,7 @@ import { createSampler } from '../services/sampler/stage.ts';
 import { createSink } from '../services/sink/stage.ts';
 import { createSpanBuffer, type SpanBufferOptions } from '../services/span-buffer/stage.ts';
 import * as metrics from './metrics.ts';
-import { keepHouse } from './store-watch.ts';
+import { startHousekeeping } from './store-watch.ts';
 
 /** What a runner gives a stage to be made from. */
 export interface StageContext {
@@ -57,6 +61,16 @@ export interface StageDefinition {
   watch?(metrics: Metrics): metrics.Watcher<never>;
 }
 
+/** Every enricher. They run beside the contamination stage: in `serve`, and in a cluster's `contamination` service. */
+function startEnrichers(live: LiveProcess, store: Store, config: Config, corpus: CurrentCorpus): void {
+  keepEnriched(live, store.database, riskEnricher(store.database, live));
+  keepDiscovered(live, store, config);
+  keepPatterns(live, store, config);
+  keepJudged(live, store, config);
+  if (corpus()) keepEnriched(live, store.database, contaminationEnricher(corpus));
+  else live.logger.info('No corpus is set, so no candidate will be checked for contamination.');
+}
+
 /** In the order that a trace passes. */
 export const TRACE_STAGES: readonly StageDefinition[] = [
   {
@@ -85,7 +99,7 @@ export const TRACE_STAGES: readonly StageDefinition[] = [
         revisionSettings(store.identity, atStart, config.successRate, version),
       );
       if (live) {
-        keepHouse(live, store.database);
+        startHousekeeping(live, store.database);
         metrics.watchOrphanFeedback(live.metrics, store.database);
       }
       return createSampler(config, store, current, say);
@@ -114,13 +128,8 @@ export const TRACE_STAGES: readonly StageDefinition[] = [
     watch: metrics.watchContamination,
     async create({ config, store, corpus, live }) {
       if (!live) return createContaminationChecker(() => corpus);
-      keepEnriched(live, store.database, riskEnricher(store.database, live));
-      keepDiscovered(live, store, config);
-      keepPatterns(live, store, config);
-      keepJudged(live, store, config);
       const current = await watchCorpus(config.contamination.corpus, live);
-      if (current()) keepEnriched(live, store.database, contaminationEnricher(current));
-      else live.logger.info('No corpus is set, so no candidate will be checked for contamination.');
+      startEnrichers(live, store, config, current);
       return createContaminationChecker(current);
     },
   },

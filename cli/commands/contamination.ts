@@ -39,7 +39,7 @@ function describeLeaks(leaks: readonly Leak[], cases: readonly CaseFile[], sourc
 export function define(command: Command): void {
   const check = command
     .command('check')
-    .description('find cases whose input or expected answer stands in prompts or documents')
+    .description('find cases whose input or expected answer appears in prompts or documents')
     .requiredOption('--cases <dir>', 'a folder of case files')
     .option('--corpus <path...>', 'files and folders of prompts and documents (default: contamination.corpus)', collect)
     .option('--model <name>', 'the embedding model, by name or as a folder (default: contamination.model)');

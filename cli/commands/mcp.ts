@@ -5,7 +5,7 @@ import { createLogger, loggable } from '../../lib/observability/logger.ts';
 import { handle } from '../context.ts';
 import { createMcpServer } from '../mcp/server.ts';
 import { lendStore } from '../mcp/store.ts';
-import { stopOnSignal } from '../signals.ts';
+import { stopOnSignal } from '../shutdown.ts';
 
 export function define(command: Command): void {
   handle(command, async ({ context }) => {

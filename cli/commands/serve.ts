@@ -15,7 +15,7 @@ import { addWorkbench } from '../../web/server/workbench.ts';
 import { type Context, handle } from '../context.ts';
 import { collect, parsedBy, port } from '../options.ts';
 import { reclusterIfDue } from '../recluster.ts';
-import { stopOnSignal } from '../signals.ts';
+import { stopOnSignal } from '../shutdown.ts';
 
 interface Options {
   readonly port: number;

@@ -13,7 +13,7 @@ import { addWorkbench } from '../../web/server/workbench.ts';
 import { handle } from '../context.ts';
 import { EXIT } from '../failure.ts';
 import { collect, parsedBy, port } from '../options.ts';
-import { stopOnSignal } from '../signals.ts';
+import { stopOnSignal } from '../shutdown.ts';
 
 interface Options {
   readonly host?: string;

@@ -12,7 +12,7 @@ export const modelKey = (): string | undefined =>
 
 export const agentToken = (): string | undefined => fromEnvironment('GOLDPAN_AGENT_TOKEN');
 
-/** It has no fallback: the other keys are for hosts that a run names, and this one's host stands in the config. */
+/** It has no fallback: the other keys are for hosts that a run names, and this one's host is set in the config. */
 export const productionJudgeKey = (): string | undefined => fromEnvironment('GOLDPAN_PRODUCTION_JUDGE_API_KEY');
 
 const isSameServer = (one: string, other: string | undefined): boolean =>

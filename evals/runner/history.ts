@@ -51,7 +51,7 @@ function createIds(messages: readonly Message[]): (recorded: string | undefined)
 
 interface OpenCall {
   readonly recorded: ToolCall;
-  /** It already stands in the history, right after its call, and waits for its text. */
+  /** It is already in the history, right after its call, and waits for its text. */
   readonly result: { content: string };
 }
 

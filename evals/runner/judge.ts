@@ -55,7 +55,7 @@ function instructionsFor({ rubric, expected }: Question): string {
   return `${INSTRUCTIONS}\n\nRubric: ${rubric}\n\nThe author's notes: ${JSON.stringify(expected)}`;
 }
 
-/** Refuses a verdict that also stands in the agent's output, since the agent could have planted it. */
+/** Refuses a verdict that also appears in the agent's output, since the agent could have planted it. */
 function verdictOf(content: string, evidence: string, observed: Observed): Verdict {
   const { answer, earlier_answers = [], remarks, tool_calls } = observed;
   const value = answerIn(content, evidence, 'score');

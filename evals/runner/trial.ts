@@ -127,7 +127,7 @@ function assessFinished(attempt: Attempt, setup: TrialSetup): Promise<RawTrial> 
   return assessInPart(attempt, [], setup, { judgesCalls: !unmocked.every((call) => isAskedFor(call, setup)) });
 }
 
-/** Runs turn after turn, until the user has no more to say or the rest could not be graded. Gives the user's fault. */
+/** Runs turns until the user is done or the rest cannot be graded. Gives the simulated user's error, if any. */
 async function converse(attempt: Attempt, setup: TrialSetup): Promise<string | undefined> {
   const user = createUser(setup.checkContext.case.input, setup.userModel);
   while (true) {

@@ -63,6 +63,6 @@ export function toConfig(given: unknown = {}): Config {
   return { ...settings, stated: Object.fromEntries(POLICY_PARTS.filter(isStated).map((part) => [part, policy[part]])) };
 }
 
-/** A rate that nobody stated takes no candidate out. */
+/** Whether the user gave sampling rates. A replay removes candidates only then, and never under the defaults. */
 export const statesRates = ({ stated, successRate }: Pick<Config, 'stated' | 'successRate'>): boolean =>
   stated.sampling !== undefined || successRate !== undefined;

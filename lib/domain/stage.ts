@@ -59,7 +59,7 @@ export type Emit<Out> = (values: readonly Out[]) => Promise<void>;
  * One step of the pipeline, the same in a process and behind Kafka.
  * Bad data is an outcome. An outage is a thrown `OutageError`, after which the same batch may come again, so
  * `process` must be safe to repeat. Any other exception is a bug, and stops the process.
- * A runner never overlaps two calls on one stage.
+ * A runner never overlaps two calls of `process`, nor two of `tick`. One of each may run at the same time.
  */
 export interface Stage<In, Out> {
   readonly name: StageName;

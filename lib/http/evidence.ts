@@ -71,7 +71,7 @@ export function answerIn(content: string, evidence: string, key: string): unknow
   return tryJson(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1));
 }
 
-/** Whether the answer also stands in the text that was judged, whose author could have planted it. */
+/** Whether the answer also appears in the text that was judged, whose author could have planted it. */
 export function isEcho(content: string, answer: unknown, judged: string): boolean {
   const source = bare(judged);
   return [content, JSON.stringify(answer)].some((form) => source.includes(bare(form)));

@@ -11,7 +11,7 @@ import type { Topic } from './topics.ts';
 
 const HEADER_BYTES = 5;
 
-/** Decoded at a stretch. In between, the requests of the batch before go on. */
+/** This much is decoded before yielding to the event loop, so that the previous batch's requests can go on. */
 const STRETCH = { bytes: MEGABYTE / 2, items: 200 };
 
 const NOT_WIRE_FORMAT = reject('undecodable', 'the message is not Avro in the Confluent wire format');

@@ -1,4 +1,4 @@
-// Where a user id or an e-mail address stands in a text. Erasure cannot be undone, so only the whole value counts.
+// Where a user id or an e-mail address appears in a text. Erasure cannot be undone, so only the whole value counts.
 
 import { fnvStep } from '../domain/hash.ts';
 import { escapeRegExp } from './fields.ts';
@@ -39,8 +39,8 @@ export function isEverydayWord(identifier: string): boolean {
 
 interface MentionOptions {
   readonly of?: keyof typeof LABELS;
-  /** Nobody will see the count before the text is lost, so a use as a word or as a model's name does not count. */
-  readonly isUnseen?: boolean;
+  /** No operator will check the matches before they are dropped, so a plain word or a model's name is no match. */
+  readonly isUnreviewed?: boolean;
 }
 
 /**
@@ -49,7 +49,7 @@ interface MentionOptions {
  */
 export function mentionsOf(
   identifier: string,
-  { of = 'user', isUnseen = false }: MentionOptions = {},
+  { of = 'user', isUnreviewed = false }: MentionOptions = {},
 ): (text: string) => boolean {
   const wanted = plain(JSON.stringify(identifier.trim()).slice(1, -1));
   const characters = [...wanted];
@@ -58,9 +58,9 @@ export function mentionsOf(
   );
   const isWord = isEverydayWord(wanted);
   const before =
-    COMMONPLACE.test(wanted) || (isUnseen && isWord)
+    COMMONPLACE.test(wanted) || (isUnreviewed && isWord)
       ? `(?<!${first})(?<=(?:${LABELS[of]})${AFTER_LABEL})${isWord ? `(?<!(?:${LABELS[of]})[ \\-])` : ''}`
-      : `(?<!${first}${JOINER}?)${isUnseen ? `(?<!${MODEL_FIELD})` : ''}`;
+      : `(?<!${first}${JOINER}?)${isUnreviewed ? `(?<!${MODEL_FIELD})` : ''}`;
   const pattern = new RegExp(`${before}${escapeRegExp(wanted)}(?!${JOINER}?${last})`, 'vy');
   return (text) => {
     const decoded = plain(text);

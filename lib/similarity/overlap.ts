@@ -1,4 +1,4 @@
-// Finds where the words of a text stand in a corpus, verbatim or lightly edited.
+// Finds where the words of a text appear in a corpus, verbatim or lightly edited.
 
 import type { Corpus } from './corpus.ts';
 import type { Match } from './match.ts';
@@ -152,7 +152,7 @@ const WIDEST_GAP = 4;
 const WIDEST_PSEUDONYM = 12;
 const GAP_PENALTY = 0.5;
 
-/** Content words of a probe that stand in a corpus in the same order. */
+/** Content words of a probe that appear in a corpus in the same order. */
 interface Alignment {
   /** Indices into the probe's content words, ascending. */
   readonly matched: readonly number[];

@@ -8,7 +8,7 @@ import { CONTENT, DECISIVE, FIGURE, VOCABULARY } from './vocabulary.ts';
  */
 export interface Spelling {
   readonly sum: number;
-  /** The plain sum of its letters' codes, which names the letter that one of two words has more. */
+  /** The plain sum of its letters' codes, whose difference between two words is the extra letter. */
   readonly codes: number;
   readonly length: number;
 }

@@ -10,7 +10,7 @@ import { UsageError } from '../domain/errors.ts';
 import { MEGABYTE } from '../domain/limits.ts';
 import { packagePath } from '../domain/package.ts';
 
-/** Handing over less than this costs more than doing it. */
+/** For fewer bytes than this, handing a call to a thread costs more than running it. */
 const WORTH_A_THREAD = 32 * 1024;
 /** Threads take some tenths of a second to start and warm up, which a small job never earns back. */
 const WORTH_STARTING = { bytes: 2 * MEGABYTE, busyMs: 500 };
@@ -18,7 +18,7 @@ const WORTH_STARTING = { bytes: 2 * MEGABYTE, busyMs: 500 };
 const MAIN_THREAD_SHARE = 0.2;
 const SLICE_BYTES = { least: MEGABYTE / 4, most: 4 * MEGABYTE };
 /** What the objects that describe an item cost, counted as bytes. */
-const BYTES_AN_ITEM = 300;
+const BYTES_PER_ITEM = 300;
 const IDLE_MS = 60_000;
 
 export function threadCount(): number {
@@ -121,7 +121,7 @@ export function defineBatchTask<Item, Settings, Result>(
   bytesOf: (item: Item) => number,
 ): (items: readonly Item[], settings: Settings) => Promise<Result[]> {
   const run = defineTask(moduleUrl, (input: [readonly Item[], Settings]) => work(...input), work.name);
-  const sizeOf = (item: Item): number => bytesOf(item) + BYTES_AN_ITEM;
+  const sizeOf = (item: Item): number => bytesOf(item) + BYTES_PER_ITEM;
   return async (items, settings) => {
     if (items.length === 0) return [];
     const total = items.reduce((sum, item) => sum + sizeOf(item), 0);

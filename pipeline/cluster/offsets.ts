@@ -36,7 +36,7 @@ export async function leaveBookmarks(context: ServiceContext, group: string, top
 
 const POLL_MS = 5000;
 
-/** Asks the brokers, so that the figures keep growing while the stage is stuck. Keep each batch in hand in the result. */
+/** Asks the brokers, so that the lag grows while the stage is stuck. Keep each batch in the result while it is handled. */
 export function watchLag(
   { name: stage, bus, metrics, outages, inBackground }: ServiceContext,
   group: string,

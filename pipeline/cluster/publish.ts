@@ -27,7 +27,7 @@ const POLLS_BEFORE_NOTICE = 40;
 const patiently = <Result>(work: () => Promise<Result>): Promise<Result> =>
   pRetry(work, { retries: 60, maxTimeout: 3000, maxRetryTime: 120_000, shouldRetry: (e) => e instanceof OutageError });
 
-/** Each stage forwards before it commits, so once one has caught up, all that it owed stands in the next topic. */
+/** Each stage forwards before it commits, so once one has caught up, all its output is in the next topic. */
 async function waitForServices(bus: Bus, database: Database, reporter: IngestReporter): Promise<void> {
   for (const { service, name } of TRACE_STAGES.flatMap((stage) =>
     stage.reads.map(({ name }) => ({ service: stage.name, name })),
@@ -38,7 +38,7 @@ async function waitForServices(bus: Bus, database: Database, reporter: IngestRep
       if (poll === POLLS_BEFORE_NOTICE) reporter.note(`Waiting for the ${service} service.`);
       await sleep(POLL_MS);
     }
-    // The assembler alone commits before it forwards, and its marks show how far it has come.
+    // Only the span buffer commits before it forwards. Its checkpoints show how far it has come.
     const archivedBy = service === 'assembler' ? await latestArrival(database) : 0;
     while (archivedBy > 0 && (await hasOpenTraces(database, archivedBy))) await sleep(POLL_MS);
   }
@@ -52,7 +52,7 @@ async function deadLetterEnds(bus: Bus): Promise<Map<number, number>> {
   return new Map(positions.map(({ partition, end }) => [partition, end]));
 }
 
-/** Those of records that could be read. A record that a service handled twice has two letters, and counts once. */
+/** The new dead letters of records that could be read. A record that a service handled twice has two letters, and counts once. */
 async function deadLettersSince(bus: Bus, starts: ReadonlyMap<number, number>): Promise<DeadLetter[]> {
   const wire = await bus.wire(DEAD_LETTERS);
   const letters = new Map<string, DeadLetter>();

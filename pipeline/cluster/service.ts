@@ -1,4 +1,4 @@
-// One process of a cluster: the gateway, a stage of the topology, or whatever else a face of Goldpan brings.
+// One process of a cluster: the gateway, a stage of the topology, or the workbench.
 import type { FastifyInstance } from 'fastify';
 import type { Config } from '../../lib/config/schema.ts';
 import type { PlainPart } from '../../lib/domain/flow.ts';

@@ -52,7 +52,7 @@ export async function startPipeline(options: PipelineOptions): Promise<Pipeline>
     say,
     policy: async () => policy,
     configForStore: () => configForStore(store, config),
-    // Traces close before their spans would fall out of memory. A command reports on its own input, so it adopts none.
+    // Traces close while their spans are still cached. Only `serve` takes over those that a dead process left open.
     spanBuffer: { adopts: live ? 'any' : 'none', maxOpenBytes: RECENT_SPANS_BYTES / 2 },
   };
   const inlets = new Map<AnyTopic | undefined, Inlet>();

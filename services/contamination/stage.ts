@@ -1,4 +1,4 @@
-// Marks the candidates whose user's words stand in the corpus: on their way to the store, and again when it changes.
+// Marks the candidates whose user's words appear in the corpus: on their way to the store, and again when it changes.
 import { userTurns } from '../../lib/domain/conversation.ts';
 import type { FilteredTrace } from '../../lib/domain/flow.ts';
 import { forward, type Stage } from '../../lib/domain/stage.ts';

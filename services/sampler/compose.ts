@@ -62,7 +62,7 @@ function mergeParts(parts: readonly Piece[]): TraceRecord | undefined {
 /** What the archive holds of one trace, in order of arrival. */
 export interface Parts {
   readonly records: readonly RecordPart[];
-  /** Encoded, since one part's texts may stand in another. */
+  /** Encoded, since one part's texts may be stored in another. */
   readonly spans: readonly Uint8Array[];
   readonly sessionFeedback?: readonly Feedback[];
 }

@@ -31,7 +31,7 @@ interface Settings {
 }
 
 interface Rules extends Pick<Settings, 'keys' | 'sampling' | 'configuration'> {
-  readonly judge: SamplingRules;
+  readonly sample: SamplingRules;
   readonly mapping: Mapping;
   readonly identity: Identity;
 }
@@ -43,7 +43,7 @@ export interface Undecided extends Gathered {
   readonly earlier: StoredDecision | undefined;
   /** The whole of that row, where it has to stand in for parts that have left the archive. */
   readonly stored: StoredTrace | undefined;
-  /** A replay under stated rates asks for it, which alone may lower the rate of a trace that has not changed. */
+  /** Set by a replay whose rates the user stated. Nothing else may lower the rate of an unchanged trace. */
   readonly mayDemote: boolean;
   /** People have worked on it, so it stays a candidate. Only looked up where its rate might fall. */
   readonly isCurated: boolean;
@@ -145,14 +145,14 @@ function wholeAsJson(composed: Composed, { partsCut }: Gathered): Buffer {
   return fitToLimit(partsCut > 0 ? markCut(whole, { parts_left_out: partsCut }) : whole);
 }
 
-/** Signals that were found in the raw text stand, once that text is gone. A row of 0.1.0 has none yet. */
+/** Once the raw text has expired, the signals that were found in it are kept. A row of 0.1.0 has none. */
 function assessmentOf({ outline }: Composed, fuller: StoredTrace | undefined): SignalFacts {
   return fuller && fuller.risk > 0 ? fuller : outline.assessment;
 }
 
 /**
- * A trace can show signals until its last spans come, and look suspect until its outcome does. It then takes the rate of
- * the whole, as if all had come at once.
+ * A half-arrived trace can look suspect, and be cleared by its last spans or its outcome. Its rate may then fall to
+ * what it would have got had all its parts come at once.
  */
 function mayLowerRate({ earlier, mayDemote, isCurated }: Undecided, verdict: Verdict, rules: Rules): boolean {
   if (!earlier || isCurated) return false;
@@ -165,7 +165,7 @@ function mayLowerRate({ earlier, mayDemote, isCurated }: Undecided, verdict: Ver
 }
 
 function decide(composed: Composed, trace: Undecided, rules: Rules): Outcome<SampledTrace> {
-  const { judge, identity, configuration } = rules;
+  const { sample, identity, configuration } = rules;
   const { trace_key, archived, earlier, stored, session = NO_SESSION_PARTS } = trace;
   const { header, conversation } = composed.outline;
   const incomplete = hasLostParts(earlier, trace) ? earlier : undefined;
@@ -176,7 +176,7 @@ function decide(composed: Composed, trace: Undecided, rules: Rules): Outcome<Sam
     stored && (composed.isStored || stored.message_count > conversation.message_count) ? stored : undefined;
   const { signals, risk } = assessmentOf(composed, fuller);
   const messages = () => composed.whole().messages;
-  const verdict = judge(header, { signals, risk, messages, session, earlier: incomplete?.stratum });
+  const verdict = sample(header, { signals, risk, messages, session, earlier: incomplete?.stratum });
   const mayLower = mayLowerRate(trace, verdict, rules);
   const keepsRate =
     earlier && (isSettled || (!mayLower && earlier.inclusion_probability > verdict.inclusion_probability));
@@ -242,8 +242,8 @@ function assemblyFailed(error: unknown): Rejection {
 }
 
 function decideEach(traces: readonly Undecided[], settings: Settings): Decided[] {
-  const [judge, mapping] = [createSamplingRules(settings.sampling), createMapping(settings.mapping)];
-  const rules = { ...settings, judge, mapping, identity: createIdentity(settings.keys.identity) };
+  const [sample, mapping] = [createSamplingRules(settings.sampling), createMapping(settings.mapping)];
+  const rules = { ...settings, sample, mapping, identity: createIdentity(settings.keys.identity) };
   return traces.map((trace) => {
     const { trace_key } = trace;
     let contentSetting: string | undefined;

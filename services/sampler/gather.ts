@@ -60,7 +60,7 @@ export function openRecord(key: Buffer, traceKey: string, part: Pick<HeldPart, '
   };
 }
 
-/** The largest record is the fullest, and a span's text may stand in an earlier part, so those are read first. */
+/** The largest record is the fullest, and a span's text may be stored in an earlier part, so those are read first. */
 function pastTheLimit(archived: readonly ArchivedPart[]): ArchivedPart[] {
   const records = archived.filter((part) => !holdsSpans(part)).sort((a, b) => b.size - a.size);
   let bytes = 0;

@@ -53,7 +53,7 @@ function namesIn(filter: PrivacyFilter, record: RecordPart): { id: string; agent
 }
 
 /** The new records under one trace key, and what is known of the trace that has that key. */
-interface Contest {
+interface SameKey {
   readonly trace_key: string;
   readonly first: Pick<HeldPart, 'sealed' | 'outline'> | undefined;
   /** Filtered. Set where the trace has a row, and its records have left the archive. */
@@ -61,9 +61,9 @@ interface Contest {
   readonly offered: readonly SealedPart[];
 }
 
-function judgeContests(contests: readonly Contest[], settings: FilterSettings): (Rejection | undefined)[][] {
+function clashesIn(groups: readonly SameKey[], settings: FilterSettings): (Rejection | undefined)[][] {
   const names = (record: RecordPart): { id: string; agent: string } => namesIn(filterFor(settings), record);
-  return contests.map(({ trace_key, first, storedAgent, offered }) => {
+  return groups.map(({ trace_key, first, storedAgent, offered }) => {
     // The first record and the latest stand for all those of the trace.
     let owners = first ? [openRecord(settings.keys.archive, trace_key, first)] : [];
     return offered.map((part) => {
@@ -83,9 +83,9 @@ function judgeContests(contests: readonly Contest[], settings: FilterSettings): 
   });
 }
 
-const judgeOnWorkers = defineBatchTask(
+const clashesOnWorkers = defineBatchTask(
   import.meta.url,
-  judgeContests,
+  clashesIn,
   ({ first, offered }) => sumOf(offered, (part) => part.size) + (first?.sealed.length ?? 0),
 );
 
@@ -113,16 +113,16 @@ export async function findClashes(
   const contested = [...fresh].filter(([key, offered]) => offered.length > 1 || earlier.has(key) || decisions.has(key));
   if (contested.length === 0) return new Map();
 
-  const firsts = new Map<string, Contest['first']>();
+  const firsts = new Map<string, SameKey['first']>();
   const wanted = contested.flatMap(([key]) => earlier.get(key)?.find((part) => part.kind === 'trace') ?? []);
   for await (const { part, ...first } of archive.loadSealed(wanted)) firsts.set(part.trace_key, first);
-  const contests = contested.map(([trace_key, offered]): Contest => {
+  const groups = contested.map(([trace_key, offered]): SameKey => {
     // The agent of spans is only a guess, which a record may put right.
     const isArchived = earlier.get(trace_key)?.some(({ kind }) => kind === 'trace' || kind === 'spans');
     const storedAgent = isArchived ? undefined : decisions.get(trace_key)?.agent;
     return { trace_key, first: firsts.get(trace_key), storedAgent, offered };
   });
-  const verdicts = (await judgeOnWorkers(contests, await filterSettings())).flat();
-  const offered = contests.flatMap((contest) => contest.offered);
+  const verdicts = (await clashesOnWorkers(groups, await filterSettings())).flat();
+  const offered = groups.flatMap((group) => group.offered);
   return new Map(offered.flatMap((part, i) => (verdicts[i] ? [[partId(part), verdicts[i]]] : [])));
 }

@@ -11,7 +11,7 @@ export type Verdict = Pick<Decision, 'stratum' | 'sampling_rule' | 'inclusion_pr
 export interface Evidence extends SignalFacts {
   /** Called only for a rule that looks for text, since it may have to read the trace again. */
   messages(): readonly Message[];
-  /** A stratum that rests on parts which can no longer be read. It holds unless the trace now has a worse one. */
+  /** The stored stratum of a trace whose earlier parts have expired. It holds unless the trace now has a worse one. */
   readonly earlier?: Stratum | undefined;
   readonly session?: SessionParts;
 }

@@ -139,7 +139,7 @@ export function createSampler(
     name: 'sampler',
     async process(batch, emit) {
       const offered = new Map(batch.flatMap((part) => (part.kind === 'revisit' ? [] : [[partId(part), part]])));
-      // Rows are read before the archive, so that a row with more parts than the archive has truly lost some.
+      // Rows are read before the archive. If a row then counts more parts than the archive has, those have expired.
       const decisions = await findDecisions(database, [...new Set(batch.map((input) => input.trace_key))]);
       const clashes = await findClashes({ archive, decisions, filterSettings }, [...offered.values()]);
       for (const id of clashes.keys()) offered.delete(id);

@@ -14,7 +14,7 @@ export function createSink(database: Database): Stage<FilteredTrace, FilteredTra
         database,
         batch.flatMap(({ decision }) => [decision.trace_key, decision.user_key]),
       );
-      // The filter can find an erased person where the archive's screen did not. The next sweep takes the raw copy.
+      // The filter can find an erased person whom the archive let in. The next sweep deletes the raw copy.
       const dropped = new Map<string, string>();
       for (const { decision, candidate } of batch) {
         const bar = erased.has(decision.user_key) ? '' : barred(candidate?.identity_keys ?? [])[0];

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Mutex } from 'async-mutex';
-import { findAbandonedMarks, scanTraceKeys, writeMarks } from '../../lib/store/archive/arrivals.ts';
+import { findAbandonedCheckpoints, scanTraceKeys, writeCheckpoints } from '../../lib/store/archive/arrivals.ts';
 import type { Database } from '../../lib/store/connection/database.ts';
 
 const RENEW_MS = 5000;
@@ -31,7 +31,9 @@ export function createCheckpoint(database: Database, oldestOpen: () => number | 
     const oldest = oldestOpen();
     // A write that fails may still have been stored.
     isSet &&= oldest !== undefined;
-    await writeMarks(database, [{ assembler, open_since: oldest === undefined ? 0 : (oldest - MARGIN_MS) * 1000 }]);
+    await writeCheckpoints(database, [
+      { assembler, open_since: oldest === undefined ? 0 : (oldest - MARGIN_MS) * 1000 },
+    ]);
     isSet = oldest !== undefined;
     writtenAt = Date.now();
   }
@@ -52,14 +54,14 @@ export async function adoptAbandoned(
   silentForSeconds: number,
   close: (traceKeys: readonly string[]) => Promise<void>,
 ): Promise<void> {
-  const checkpoints = await findAbandonedMarks(database, silentForSeconds);
+  const checkpoints = await findAbandonedCheckpoints(database, silentForSeconds);
   if (checkpoints.length === 0) return;
   const range = {
     from: Math.min(...checkpoints.map((checkpoint) => checkpoint.open_since)),
     to: Number.MAX_SAFE_INTEGER,
   };
   for await (const traceKeys of scanTraceKeys(database, range, ['spans', 'scores'])) await close(traceKeys);
-  await writeMarks(
+  await writeCheckpoints(
     database,
     checkpoints.map(({ assembler }) => ({ assembler, open_since: 0 })),
   );

@@ -24,8 +24,8 @@ interface SpanBuffer extends Required<Stage<SealedPart, Revisit>> {
 
 export interface SpanBufferOptions {
   /**
-   * Whose open traces to take over: those of span buffers that have gone silent; also, at first, those of any, for the
-   * process that has just taken the data folder; or nobody's, for a command that reports on its own input.
+   * Whose open traces to take over. `silent` means span buffers that have stopped renewing their checkpoints. `any`
+   * also takes all that are open at the start, for the one process that holds the data folder. `none` is for commands.
    */
   readonly adopts?: 'silent' | 'any' | 'none';
   /** How many bytes of spans the open traces may come to before they close early. */
@@ -48,7 +48,6 @@ const thinOnWorkers = defineBatchTask(import.meta.url, thin, ({ part }) => part.
 /**
  * Archives spans as they come, and tells the sampler when a trace seems complete. The sampler reads them all back,
  * so closing early or twice costs only work: a later span opens the trace again, and the fuller revision wins.
- * One `process` and one `tick` may run at the same time.
  */
 export function createSpanBuffer(
   config: AssemblerConfig,
@@ -57,7 +56,7 @@ export function createSpanBuffer(
 ): SpanBuffer {
   const open = new OpenTraces(config, maxOpenBytes);
   const chunks = new ArchivedChunks();
-  /** When each batch began that is neither in `open` nor safely past it. */
+  /** The start times of batches that are being archived or passed on. The checkpoint must cover them too. */
   const underWay = new Set<{ since: number }>();
   const checkpoint = createCheckpoint(database, () => {
     const times = [...[...underWay].map(({ since }) => since), open.oldest ?? []].flat();

@@ -23,7 +23,7 @@ const TEXT_KINDS: Readonly<Record<string, string>> = {
   not_contains: 'not-contains-any',
 };
 
-/** Assertions on tools and retrieval need Goldpan's tool loop, so they stand in the metadata alone. */
+/** Assertions on tools and retrieval need Goldpan's tool loop, so they go only into the metadata. */
 function translate({ kind, ...given }: CaseAssertion, { input, expected }: Case): object[] {
   // promptfoo sees only the first answer of a conversation.
   if (given.turn !== 1 && (given.turn !== undefined || input.follow_ups?.length || input.user)) return [];

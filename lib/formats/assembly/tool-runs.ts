@@ -41,7 +41,7 @@ function createMatcher(slots: readonly Slot[]): {
   byName(name: string, given: string): Slot | undefined;
 } {
   const claimed = new Set<Slot>();
-  // Calls from earlier requests of the conversation stand in the history too, so the open ones come first.
+  // Calls from earlier requests of the conversation are in the history too, so the open ones come first.
   const openFirst = slots.toSorted((a, b) => Number(!!a.result) - Number(!!b.result));
 
   function queues(ordered: readonly Slot[], keyOf: (call: ToolCall) => string | undefined) {

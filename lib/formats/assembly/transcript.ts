@@ -90,7 +90,7 @@ export class Transcript {
     if (message.role === 'tool' && this.#answer(message, known)) return false;
     const expected = this.#next < known ? this.turns[this.#next] : undefined;
     let position = this.#find(message, known);
-    // A completion is old only where another span recorded this very call.
+    // A completion matches an earlier turn only where another span recorded the same call.
     if (generated && (position !== this.#next || this.turns.length > known)) position = -1;
     const isReworded =
       position < 0 && !generated && this.#next > 0 && expected?.generated && message.role === 'assistant';

@@ -58,7 +58,7 @@ export function toParts(given: unknown, payload: Uint8Array, dropList: DropList)
   return [record.kind === 'reject' && isObject(value) && !isFamiliar(value) ? UNKNOWN_FORMAT : record];
 }
 
-/** The route that a body came by is not kept. Read as the other signal, it fails or holds no span. */
+/** Whether a body came as traces or as logs is not kept. Decoded as the wrong one, it fails or holds no span. */
 const OTLP_REQUESTS = ['TracesRequest', 'LogsRequest'];
 
 function readProtobuf(payload: Uint8Array, message: string, dropList: DropList): (Part | Rejection)[] {

@@ -31,7 +31,7 @@ const TOO_LARGE_FOR_SESSION = reject(
 const compiledTrace = z.compile(traceSchema);
 
 const TRACE_FIELDS = new Set([...Object.keys(traceShape), 'kind']);
-/** Empty, these say no more than if they were missing. */
+/** An empty value in these fields counts as a missing one. */
 const COLLECTIONS = ['error', 'tools', 'retrievals', 'feedback', 'steps', 'metadata'] as const;
 const tidyTrace = tidy([...TRACE_FIELDS]);
 const tidyFeedback = tidy([...Object.keys(feedbackRecord.shape), 'kind']);

@@ -58,7 +58,7 @@ export function isInsideId(text: string, start: number, end: number): boolean {
 }
 
 export function patternDetector(name: string, patterns: readonly Pattern[]): Detector {
-  // One shape for all, which keeps the loop below quick.
+  // Every pattern gets the same fields, so that V8 can optimise the loop below.
   const complete = patterns.map(({ category, pattern, when, accept, isLocal }) => ({
     category,
     pattern,

@@ -42,7 +42,7 @@ export function createArchive(database: Database, keys: Keys, { keepsRecentSpans
   const identity = createIdentity(keys.identity);
   // Arrival times never repeat within a process, so they keep the order of a file whatever its batches were.
   const nextArrival = createRisingClock();
-  /** Only spares a read. The table alone says which parts a trace has. */
+  /** A cache of payloads. Only the table says which parts a trace has. */
   const recent = new Map<string, SealedPart>();
   let recentBytes = 0;
 

@@ -141,18 +141,19 @@ export async function deleteArrivals(database: Database, traceKeys: readonly str
   );
 }
 
-interface AssemblerMark {
+/** How far back the open traces of one span buffer go. Its table has the released name `assembler_marks`. */
+interface CheckpointRow {
   readonly assembler: string;
   /** Epoch microseconds, or zero once nothing is open. */
   readonly open_since: number;
 }
 
-export function writeMarks(database: Database, marks: readonly AssemblerMark[]): Promise<void> {
-  return insertRows(database, 'goldpan.assembler_marks', marks);
+export function writeCheckpoints(database: Database, checkpoints: readonly CheckpointRow[]): Promise<void> {
+  return insertRows(database, 'goldpan.assembler_marks', checkpoints);
 }
 
-/** Marks with open traces that have not been renewed for so long, by the store's own clock. */
-export function findAbandonedMarks(database: Database, seconds: number): Promise<AssemblerMark[]> {
+/** Checkpoints that have open traces and were not renewed for `seconds`, by the store's own clock. */
+export function findAbandonedCheckpoints(database: Database, seconds: number): Promise<CheckpointRow[]> {
   return database.rows(
     `SELECT assembler, open_since FROM goldpan.assembler_marks FINAL
      WHERE open_since > 0 AND renewed_at <= now64(6) - toIntervalSecond({seconds:UInt32})`,

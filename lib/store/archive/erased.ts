@@ -32,7 +32,7 @@ function mentionsIn(texts: readonly Uint8Array[], bars: ReadonlyMap<string, Bar>
       const bar = bars.get(identity.userKey(identifier));
       if (!bar) return [];
       // A word that was rare when it was barred can become common, and nobody has agreed to lose those traces.
-      const mentions = searches.get(bar.key) ?? mentionsOf(identifier, { isUnseen: !bar.chosen });
+      const mentions = searches.get(bar.key) ?? mentionsOf(identifier, { isUnreviewed: !bar.chosen });
       searches.set(bar.key, mentions);
       return mentions(Buffer.from(text.buffer, text.byteOffset, text.length).toString()) ? [bar.key] : [];
     }),

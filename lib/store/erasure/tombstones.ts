@@ -55,7 +55,7 @@ export async function readBars(database: Database): Promise<Map<string, Bar>> {
 }
 
 /**
- * Gives a function that picks the barred ones from a row's `identity_keys`. Those name anyone who stands in the row,
+ * Gives a function that picks the barred ones from a row's `identity_keys`. Those name anyone whom the row mentions,
  * so unlike its `user_key` they erase it only under a bar.
  */
 export async function barredAmong(database: Database): Promise<(identityKeys: readonly string[]) => string[]> {

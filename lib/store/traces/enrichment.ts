@@ -44,8 +44,8 @@ export interface Enricher {
 /** A row is stamped when its insert begins and seen when that ends, so the high-water mark stays this far behind. */
 const SLOWEST_INSERT_SECONDS = 600;
 const AT_A_STRETCH = { bytes: MEGABYTE / 2, items: 100 };
-/** A contamination mark holds no text, and must not lapse while there is no corpus to check against. */
-const MARKS = 'goldpan.contamination';
+/** Its rows hold no text, so they stay when a text changes. There may be no corpus to make them again from. */
+const CONTAMINATION = 'goldpan.contamination';
 const REVISION = 'trace_key, configuration, parts, content_hash';
 
 export async function writeResults(database: Database, table: string, rows: readonly Source[]): Promise<void> {
@@ -61,7 +61,7 @@ export async function writeResults(database: Database, table: string, rows: read
 /** An open query keeps erased rows on disk, and a server ends one that is read too slowly, so none may last long. */
 const CANDIDATES_A_QUERY = 2000;
 
-/** Conditions on `trace_key` that share out these rows. Usually there are none, and finding that out reads no text. */
+/** Splits the rows into ranges of `trace_key`, as SQL conditions. It reads no text, so an idle pass is cheap. */
 async function keyRanges(database: Database, rows: string): Promise<string[]> {
   const ranges = await database.rows<{ first: string; last: string }>(
     `SELECT min(trace_key) AS first, max(trace_key) AS last
@@ -122,12 +122,12 @@ async function deleteOutdated(
  */
 export function enrichPending(database: Database, enrichment: Enrichment, signal?: AbortSignal): Promise<number> {
   const { table, versionColumn, version } = enrichment;
-  const markName = `enriched.${table}`;
+  const stateName = `enriched.${table}`;
 
-  return database.exclusive(markName, async () => {
-    const mark = JSON.parse((await readState(database)).get(markName) ?? '{}');
+  return database.exclusive(stateName, async () => {
+    const mark = JSON.parse((await readState(database)).get(stateName) ?? '{}');
     const since = mark.version === version ? Number(mark.since) : 0;
-    if (mark.version !== version) await writeState(database, { [markName]: JSON.stringify({ version, since }) });
+    if (mark.version !== version) await writeState(database, { [stateName]: JSON.stringify({ version, since }) });
     const [{ now } = { now: 0 }] = await database.rows<{ now: number }>('SELECT toUnixTimestamp(now()) AS now');
     const isCurrent = `${enrichment.isFallback ? 'startsWith' : 'equals'}(${versionColumn}, ${literal(version)})`;
 
@@ -144,7 +144,7 @@ export function enrichPending(database: Database, enrichment: Enrichment, signal
       for await (const page of rowPages<ReadCandidate>(database, query)) {
         const rows = await resultsOf(page, enrichment, signal);
         await writeResults(database, table, rows);
-        if (table !== MARKS)
+        if (table !== CONTAMINATION)
           await deleteOutdated(database, table, page, `${range} AND stored_at >= toDateTime(${now})`);
         enriched += rows.length;
         if (signal?.aborted) return enriched;
@@ -152,7 +152,7 @@ export function enrichPending(database: Database, enrichment: Enrichment, signal
     }
     const next = now - SLOWEST_INSERT_SECONDS;
     if (next - since > SLOWEST_INSERT_SECONDS)
-      await writeState(database, { [markName]: JSON.stringify({ version, since: next }) });
+      await writeState(database, { [stateName]: JSON.stringify({ version, since: next }) });
     return enriched;
   });
 }
@@ -161,7 +161,7 @@ const resultTables = (): string[] => TABLES.flatMap((table) => (table.enriched ?
 
 /** For candidates whose text is about to change within a revision. Their new rows are then enriched again. */
 export async function forgetEnrichments(database: Database, traceKeys: readonly string[]): Promise<void> {
-  for (const table of resultTables().filter((name) => name !== MARKS)) {
+  for (const table of resultTables().filter((name) => name !== CONTAMINATION)) {
     await deleteWhereIn(database, table, 'trace_key', traceKeys);
   }
 }

@@ -50,7 +50,7 @@ const insert = binaryInsert<FilteredTrace>('goldpan.traces', {
 
 const BYTES_OF_FACTS = 400;
 
-/** Marks go first, so that no reader sees a contaminated candidate as clean. */
+/** Contamination rows are written first, so that no reader sees a contaminated candidate as clean. */
 export async function insertTraces(database: Database, traces: readonly FilteredTrace[]): Promise<void> {
   const checks = traces.flatMap(({ decision: { trace_key, user_key, revision }, contamination }) =>
     contamination ? [{ trace_key, user_key, ...revision, ...contamination }] : [],

@@ -301,7 +301,7 @@ test.each([
   expect(filter.filterValue(`${unit.repeat(200_000 / unit.length)} ${EMAIL}`).value).not.toContain(EMAIL),
 );
 
-test('a large inline image gets the stand-in that it gets among words, and what follows it is still read', () => {
+test('a large inline image gets the pseudonym that it gets among words, and what follows it is still read', () => {
   const base64 = Buffer.from('not really a picture, '.repeat(1000)).toString('base64');
   for (const image of [base64, `data:image/png;base64,${base64}`]) {
     const alone = filter.filterValue(image).value;

@@ -7,7 +7,7 @@ export const filterWith = (settings = {}, options = {}, keyByte = 1) =>
 
 export const filter = filterWith();
 
-/** Filtered text with `<category>` for each stand-in. */
+/** Filtered text with `<category>` for each pseudonym. */
 export const shown = (text) => text.replace(PSEUDONYM, (_, category) => `<${category.toLowerCase()}>`);
 
 export const clean = (text, using = filter) => shown(using.filterValue(text).value);

@@ -7,7 +7,7 @@ import { createMetrics } from '../../../lib/observability/metrics.ts';
 import { QueryError } from '../../../lib/store/connection/database.ts';
 import { expire } from '../../../lib/store/erasure/expiry.ts';
 import { createIngestTally } from '../../../lib/store/traces/ingest-summary.ts';
-import { keepHouse } from '../../../pipeline/store-watch.ts';
+import { startHousekeeping } from '../../../pipeline/store-watch.ts';
 import { configureEngine } from '../../cluster/servers/clickhouse.ts';
 import { scratchFolder } from '../../support/cli.ts';
 import { soon } from '../../support/serve.ts';
@@ -63,7 +63,7 @@ test('a chore that fails is reported and raises its metric, while the store open
   expect(warnings).toEqual(['Could not delete expired raw data, and will try again. No.']);
   expect([await rowsIn(store, 'goldpan_archive.records'), await rowsIn(store, 'goldpan.candidates')]).toEqual([3, 0]);
 
-  keepHouse({ logger: pino({ level: 'silent' }), metrics, shutdown: stop.signal }, store.database);
+  startHousekeeping({ logger: pino({ level: 'silent' }), metrics, shutdown: stop.signal }, store.database);
   await soon(async () =>
     expect((await metrics.registry.metrics()).match(/^goldpan_housekeeping_failing.* 1$/gm)).toEqual([
       'goldpan_housekeeping_failing{chore="archive"} 1',

@@ -52,7 +52,7 @@ export const PRIVACY_ROUTES = {
     ({ store, config }, { id, ...flag }) => flagMissedValue(store, config, id, flag),
   ),
 
-  /** It changes nothing, but an identifier must not stand in a URL. */
+  /** It changes nothing, but is no GET, since an identifier must not appear in a URL. */
   'privacy/count': change('admin', subject, ({ store }, input) => forget(store, input, { dryRun: true })),
 
   'privacy/erase': change('admin', subject, async ({ store }, input) => ({
