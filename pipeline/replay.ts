@@ -1,8 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { pMapIterable } from 'p-map';
 import { usesKafka } from '../lib/config/environment.ts';
-import type { Config } from '../lib/config/schema.ts';
-import { policyOf, statesRates } from '../lib/config/schema.ts';
+import { type Config, policyOf, statesRates } from '../lib/config/schema.ts';
 import { groupBy } from '../lib/domain/collections.ts';
 import type { Revisit } from '../lib/domain/flow.ts';
 import {
@@ -29,8 +28,7 @@ import { assessUnarchived } from '../lib/store/traces/signals.ts';
 import { dropOldRevisions } from '../lib/store/traces/traces.ts';
 import { hasLostParts } from '../services/sampler/decide.ts';
 import { createSampler } from '../services/sampler/stage.ts';
-import type { SubmitOptions } from './submit.ts';
-import { withSubmitter } from './submit.ts';
+import { type SubmitOptions, withSubmitter } from './submit.ts';
 
 type Verdicts = ReadonlyMap<string, Pick<StoredDecision, 'stratum' | 'sampled'>>;
 

@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
-import type { Row } from '../../lib/formats/export/formats.ts';
-import { chooseFormat, EXPORT_FORMATS } from '../../lib/formats/export/formats.ts';
+import { chooseFormat, EXPORT_FORMATS, type Row } from '../../lib/formats/export/formats.ts';
 import { writeOutput } from '../../lib/formats/export/write.ts';
 import { recordCopies } from '../../lib/store/curation/versions.ts';
 import { CANDIDATE_COLUMNS, candidatePages } from '../../lib/store/traces/traces.ts';

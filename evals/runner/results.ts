@@ -15,7 +15,7 @@ export interface Destination {
 }
 
 /** The results topic in a cluster, and otherwise the store itself. */
-export async function openDestination(database: Database): Promise<Destination> {
+async function openDestination(database: Database): Promise<Destination> {
   if (!usesKafka()) return { write: (records) => insertResults(database, records), close: async () => {} };
   const [{ openBus }, { RESULTS }] = await Promise.all([
     import('../../lib/kafka/bus.ts'),

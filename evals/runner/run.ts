@@ -9,8 +9,7 @@ import { countCases } from './gate.ts';
 import { type RunPlan, runToResume, summaryOf } from './plan.ts';
 import { nextRevision, openRecorder } from './results.ts';
 import { openSession } from './session.ts';
-import type { GateCase } from './suite.ts';
-import { selectCases } from './suite.ts';
+import { type GateCase, selectCases } from './suite.ts';
 
 interface RunEnvironment {
   readonly store: Store;

@@ -8,7 +8,7 @@ import { acceptedHistory } from './history.ts';
 import type { GateCase } from './suite.ts';
 
 /** Takes the forms of OpenAI's two APIs, of Anthropic and of MCP. */
-export function toChatTool(given: unknown): ChatTool | undefined {
+function toChatTool(given: unknown): ChatTool | undefined {
   const definition = isObject(given) && isObject(given.function) ? given.function : given;
   if (!isObject(definition) || typeof definition.name !== 'string') return undefined;
   const { name, description, strict, parameters = definition.input_schema ?? definition.inputSchema } = definition;

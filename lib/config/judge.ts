@@ -41,5 +41,3 @@ export const judgeConfig = z
     parameters: parameters.describe("Extra fields for each request. They are part of the judge's version."),
   })
   .refine(({ base_url, model }) => !base_url === !model, 'needs both base_url and model, or neither');
-
-export type JudgeConfig = z.output<typeof judgeConfig>;

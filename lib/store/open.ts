@@ -6,8 +6,7 @@ import { type Archive, createArchive } from './archive/archive.ts';
 import { connectEmbedded, type EmbeddedOptions, keysFolder } from './connection/data-folder.ts';
 import type { Database } from './connection/database.ts';
 import { expire } from './erasure/expiry.ts';
-import type { Keys } from './keys.ts';
-import { loadStoreKeys } from './keys.ts';
+import { type Keys, loadStoreKeys } from './keys.ts';
 import { migrate, pendingMigrations } from './migrate.ts';
 import { rememberSettings } from './state.ts';
 

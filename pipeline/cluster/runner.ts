@@ -1,14 +1,12 @@
 import { Mutex } from 'async-mutex';
 import { OutageError } from '../../lib/domain/errors.ts';
 import { type FlowValue, traceKeyOf, type UnreadPart } from '../../lib/domain/flow.ts';
-import type { Outcome, Rejection, Stage } from '../../lib/domain/stage.ts';
-import { isRejection } from '../../lib/domain/stage.ts';
+import { isRejection, type Outcome, type Rejection, type Stage } from '../../lib/domain/stage.ts';
 import { TOO_LARGE } from '../../lib/formats/files/json.ts';
 import type { OutgoingMessage } from '../../lib/kafka/bus.ts';
 import type { IncomingMessage } from '../../lib/kafka/consumer.ts';
 import { MAX_MESSAGE_BYTES } from '../../lib/kafka/record-batch.ts';
-import type { Topic } from '../../lib/kafka/topics.ts';
-import { DEAD_LETTERS, isRefusal, RAW, SPANS } from '../../lib/kafka/topics.ts';
+import { DEAD_LETTERS, isRefusal, RAW, SPANS, type Topic } from '../../lib/kafka/topics.ts';
 import { adoptPolicy, type CurrentPolicy } from '../../lib/store/policy.ts';
 import { createStageObserver } from '../metrics.ts';
 import type { AnyTopic, StageDefinition } from '../topology.ts';

@@ -2,14 +2,11 @@
 
 import type { SamplingConfig } from '../../lib/config/pipeline.ts';
 import type { SignalFacts, TraceHeader } from '../../lib/domain/conversation.ts';
-import type { SampledTrace, StoredTrace } from '../../lib/domain/flow.ts';
-import { type Facts, holdsSpans, type RecordPart } from '../../lib/domain/flow.ts';
-import type { Identity } from '../../lib/domain/identity.ts';
-import { createIdentity } from '../../lib/domain/identity.ts';
+import { type Facts, holdsSpans, type RecordPart, type SampledTrace, type StoredTrace } from '../../lib/domain/flow.ts';
+import { createIdentity, type Identity } from '../../lib/domain/identity.ts';
 import { ABSORB, forward, type Outcome, type Rejection, reject } from '../../lib/domain/stage.ts';
 import { markCut, type TraceRecord } from '../../lib/domain/trace.ts';
-import type { Mapping } from '../../lib/formats/spans/mapping.ts';
-import { createMapping, type MappingConfig } from '../../lib/formats/spans/mapping.ts';
+import { createMapping, type Mapping, type MappingConfig } from '../../lib/formats/spans/mapping.ts';
 import { withoutUndefined } from '../../lib/formats/spans/values.ts';
 import type { StoredDecision } from '../../lib/store/archive/arrivals.ts';
 import { unseal } from '../../lib/store/archive/seal.ts';

@@ -1,6 +1,5 @@
 import { type SamplingConfig, withSuccessRate } from '../../lib/config/pipeline.ts';
-import type { Config } from '../../lib/config/schema.ts';
-import { statesRates } from '../../lib/config/schema.ts';
+import { type Config, statesRates } from '../../lib/config/schema.ts';
 import type { SampledTrace, SamplerInput, SealedPart } from '../../lib/domain/flow.ts';
 import { ABSORB, drop, type Emit, type Rejection, type Stage } from '../../lib/domain/stage.ts';
 import { partId } from '../../lib/store/archive/archive.ts';

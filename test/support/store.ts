@@ -7,6 +7,7 @@ import { toConfig } from '../../lib/config/schema.ts';
 import { createDropList } from '../../lib/formats/files/drop-list.ts';
 import { createPartSealer } from '../../lib/store/archive/parts.ts';
 import { connectEmbedded } from '../../lib/store/connection/data-folder.ts';
+import { prepareUserQuery } from '../../lib/store/connection/user-query.ts';
 import { migrate } from '../../lib/store/migrate.ts';
 import { openStore } from '../../lib/store/open.ts';
 import { readPart } from '../../pipeline/cluster/unpack.ts';
@@ -75,4 +76,10 @@ export async function pipelineOn(store, settings = {}, { successRate, advise } =
     );
     return outcomes;
   };
+}
+
+/** What `goldpan sql` prints. `otherwise` is the format of a query that names none. */
+export async function* runUserQuery(database, given, otherwise) {
+  const query = await prepareUserQuery(database, given);
+  yield* query.run(query.format ?? otherwise);
 }

@@ -1,7 +1,5 @@
 import { extname } from 'node:path';
 import { UsageError } from '../../domain/errors.ts';
-import { csv } from './csv.ts';
-import { jsonl } from './jsonl.ts';
 import { parquet } from './parquet.ts';
 
 export interface Column {
@@ -18,6 +16,34 @@ export interface ExportFormat {
   /** Takes rows a page at a time, so that memory does not grow with the export. */
   encode(columns: readonly Column[], pages: AsyncIterable<readonly Row[]>): AsyncIterable<string | Uint8Array>;
 }
+
+function line(columns: readonly Column[], row: Row): string {
+  const fields = columns.map(
+    ({ name, type }) => `${JSON.stringify(name)}:${type === 'json' ? row[name] : JSON.stringify(row[name] ?? null)}`,
+  );
+  return `{${fields.join(',')}}\n`;
+}
+
+const jsonl: ExportFormat = {
+  name: 'jsonl',
+  extensions: ['.jsonl', '.ndjson'],
+  async *encode(columns, pages) {
+    for await (const rows of pages) yield rows.map((row) => line(columns, row)).join('');
+  },
+};
+
+const csv: ExportFormat = {
+  name: 'csv',
+  extensions: ['.csv'],
+  async *encode(columns, pages) {
+    const { stringify } = await import('csv-stringify/sync');
+    const names = columns.map((column) => column.name);
+    yield stringify([names]);
+    // A spreadsheet would run a cell that starts with `=`, `+`, `-` or `@`.
+    const options = { columns: names, escape_formulas: true, quoted_match: '\r', cast: { boolean: String } };
+    for await (const rows of pages) yield stringify([...rows], options);
+  },
+};
 
 export const EXPORT_FORMATS: readonly ExportFormat[] = [jsonl, csv, parquet];
 

@@ -5,8 +5,7 @@ import { objectsIn } from '../otlp/fields.ts';
 import { scoreEvent } from '../spans/scores.ts';
 import { createSpan, toAttributes } from '../spans/span.ts';
 import { asLabel, asNumber, asObject } from '../spans/values.ts';
-import type { SpanFormat } from './format.ts';
-import { unlessTimesUnreadable, writtenTime } from './format.ts';
+import { type SpanFormat, unlessTimesUnreadable, writtenTime } from './format.ts';
 
 /** The trace's own fields become a span around its observations. */
 const TRACE_SPAN = 'trace';

@@ -5,8 +5,7 @@ import { objectsIn } from '../otlp/fields.ts';
 import { scoreEvent } from '../spans/scores.ts';
 import { createSpan, toAttributes } from '../spans/span.ts';
 import { asLabel, asObject } from '../spans/values.ts';
-import type { SpanFormat } from './format.ts';
-import { unlessTimesUnreadable, writtenTime } from './format.ts';
+import { type SpanFormat, unlessTimesUnreadable, writtenTime } from './format.ts';
 
 const isRun = (row: JsonObject): boolean => 'run_type' in row || 'dotted_order' in row;
 const isFeedback = (row: JsonObject): boolean => 'run_id' in row && 'key' in row && ('score' in row || 'value' in row);

@@ -5,8 +5,7 @@ import { idOf, isErrorStatus, objectsIn, timeOf } from '../otlp/fields.ts';
 import { scoreEvent } from '../spans/scores.ts';
 import { createSpan, toAttributes } from '../spans/span.ts';
 import { asLabel, asObject, decoded } from '../spans/values.ts';
-import type { SpanFormat } from './format.ts';
-import { unlessTimesUnreadable, writtenTime } from './format.ts';
+import { type SpanFormat, unlessTimesUnreadable, writtenTime } from './format.ts';
 
 /** Every attribute is JSON text, a plain string too. */
 function attributesOf(given: unknown): Attributes {

@@ -1,10 +1,8 @@
-import type { Identity } from '../../domain/identity.ts';
-import { createIdentity } from '../../domain/identity.ts';
+import { createIdentity, type Identity } from '../../domain/identity.ts';
 import { hintOf, hintsOf, mentionsOf, possibleIdentifiers } from '../../privacy/mentions.ts';
 import { defineBatchTask } from '../../workers/pool.ts';
 import type { Database } from '../connection/database.ts';
-import type { Bar } from '../erasure/tombstones.ts';
-import { addBar, addDropped, findErased, isAnyErased, readBars } from '../erasure/tombstones.ts';
+import { addBar, addDropped, type Bar, findErased, isAnyErased, readBars } from '../erasure/tombstones.ts';
 import type { Keys } from '../keys.ts';
 import { unseal } from './seal.ts';
 

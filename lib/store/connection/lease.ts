@@ -5,8 +5,7 @@
 import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { OutageError } from '../../domain/errors.ts';
-import type { Database } from './database.ts';
-import { createNamedLocks, QueryError } from './database.ts';
+import { createNamedLocks, type Database, QueryError } from './database.ts';
 
 type Statements = Pick<Database, 'prefix' | 'rows' | 'command'>;
 

@@ -11,8 +11,7 @@ import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { deserialize, serialize } from 'node:v8';
 import { codeOf, messageOf, OutageError } from '../../domain/errors.ts';
-import type { Database } from './database.ts';
-import { DEFAULT_PREFIX, QueryError } from './database.ts';
+import { type Database, DEFAULT_PREFIX, QueryError } from './database.ts';
 
 const NAME = 'serve.sock';
 

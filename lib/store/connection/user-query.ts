@@ -2,8 +2,7 @@
 // So the engine's own parser shows what a query would touch before it runs.
 
 import { UsageError } from '../../domain/errors.ts';
-import type { Database } from './database.ts';
-import { DEFAULT_PREFIX, QueryError } from './database.ts';
+import { type Database, DEFAULT_PREFIX, QueryError } from './database.ts';
 
 const HARMLESS_TABLE_FUNCTIONS = new Set(['numbers', 'zeros', 'values', 'generate_series', 'generateseries', 'format']);
 const REACHING_FUNCTIONS =
@@ -114,10 +113,4 @@ export async function prepareUserQuery(database: Database, given: string): Promi
       }
     },
   };
-}
-
-/** `otherwise` is the format of a query that names none. */
-export async function* runUserQuery(database: Database, given: string, otherwise: string): AsyncGenerator<Uint8Array> {
-  const query = await prepareUserQuery(database, given);
-  yield* query.run(query.format ?? otherwise);
 }

@@ -11,13 +11,12 @@ import { toConfig } from '../../../lib/config/schema.ts';
 import { UsageError } from '../../../lib/domain/errors.ts';
 import { packagePath } from '../../../lib/domain/package.ts';
 import { openServer } from '../../../lib/store/connection/server.ts';
-import { runUserQuery } from '../../../lib/store/connection/user-query.ts';
 import { expire } from '../../../lib/store/erasure/expiry.ts';
 import { openStore } from '../../../lib/store/open.ts';
 import { documentedGrants, startClickHouse } from '../../cluster/servers/clickhouse.ts';
 import { unpackBundle } from '../../releases/bundle.ts';
 import { filesHolding, fromLines, scratchFolder } from '../../support/cli.ts';
-import { freshStore, pipelineOn } from '../../support/store.ts';
+import { freshStore, pipelineOn, runUserQuery } from '../../support/store.ts';
 import { trace } from '../../support/traces.ts';
 
 const SAID = { goldpan: 'zqxjkvwpfgmbyhdlc', 'team-b': 'cldhybmgfpwvkjxqz' };

@@ -6,9 +6,8 @@ import { parquetMetadata } from 'hyparquet';
 import { expect, test } from 'vitest';
 import { UsageError } from '../../../lib/domain/errors.ts';
 import { withoutFormulas } from '../../../lib/formats/export/formulas.ts';
-import { runUserQuery } from '../../../lib/store/connection/user-query.ts';
 import { fromLines, project, scratchFolder } from '../../support/cli.ts';
-import { freshStore } from '../../support/store.ts';
+import { freshStore, runUserQuery } from '../../support/store.ts';
 
 const ask = async (store, query) => fromLines(await text(runUserQuery(store.database, query, 'JSONEachRow')));
 
