@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { DIALECTS } from '../../../../lib/formats/dialects/index.ts';
 import { agentRun, chat, said, span, tracesRequest } from '../../../support/otlp.ts';
 import { runs } from '../../../support/runs.ts';
-import { assembled, script, traceOf } from './support.ts';
+import { assembled, script, traceOf } from '../spans/support.ts';
 
 const user = (text) => said('user', text);
 const assistant = (text) => said('assistant', text);

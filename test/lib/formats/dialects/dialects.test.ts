@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { span } from '../../../support/otlp.ts';
-import { SPANS, TOOL } from './samples/dialects.ts';
-import { assembled, script, WEATHER } from './support.ts';
+import { SPANS, TOOL } from '../spans/samples/dialects.ts';
+import { assembled, script, WEATHER } from '../spans/support.ts';
 
 test.each(Object.keys(SPANS))('%s', (name) => {
   const trace = assembled([span('t', 'call', SPANS[name])]);

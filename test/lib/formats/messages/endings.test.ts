@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { requestMessages, responseMessages } from '../../../lib/formats/messages/exchange.ts';
+import { requestMessages, responseMessages } from '../../../../lib/formats/messages/exchange.ts';
 
 const text = 'It is';
 

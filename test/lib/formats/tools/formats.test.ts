@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { agentRun, traceId, tracesRequest } from '../../../support/otlp.ts';
-import { chunk, EXPORTS, GENERATION, ITEMS, LOGS, START } from './samples/formats.ts';
-import { partsOf, script, traceOf, WEATHER } from './support.ts';
+import { chunk, EXPORTS, GENERATION, ITEMS, LOGS, START } from '../spans/samples/formats.ts';
+import { partsOf, script, traceOf, WEATHER } from '../spans/support.ts';
 
 const json = JSON.stringify;
 

@@ -1,8 +1,8 @@
 /** @module-tag large */
 import { expect, test } from 'vitest';
-import { project, toLines } from '../support/cli.ts';
-import { agentRun, span, tracesRequest } from '../support/otlp.ts';
-import { feedback, trace, words } from '../support/traces.ts';
+import { project, toLines } from '../../support/cli.ts';
+import { agentRun, span, tracesRequest } from '../../support/otlp.ts';
+import { feedback, trace, words } from '../../support/traces.ts';
 
 test('threads store the same rows and reject the same lines as the main thread alone', async () => {
   const long = (i) => `${words(i, 500)} write to user${i}@example.com`;
