@@ -190,7 +190,7 @@ function decide(composed: Composed, trace: Undecided, rules: Rules): Outcome<Sam
     decision: {
       trace_key,
       user_key: incomplete?.user_key || identity.userKey(header.user_id),
-      session_key: incomplete?.session_key || identity.sessionKey(header),
+      session_key: session.owner?.session_key || incomplete?.session_key || identity.sessionKey(header),
       revision,
       session_parts,
       arrived_at,

@@ -1,5 +1,5 @@
-// What a conversation means for each of its traces. Feedback on the session, and a complaint in a later turn, count as
-// further parts of a trace, so a decision that knows of them outranks one that does not.
+// What a conversation means for each of its traces. Feedback on the session, a complaint in a later turn, and a user whom
+// another turn names count as further parts of a trace, so a decision that knows of them outranks one that does not.
 
 import { groupBy } from '../../lib/domain/collections.ts';
 import type { SignalFacts, TraceHeader } from '../../lib/domain/conversation.ts';
@@ -16,12 +16,21 @@ export interface SessionParts {
   readonly feedback: readonly Feedback[];
   /** The user complains in a later turn, or in this one about an earlier. */
   readonly leadsToComplaint: boolean;
+  /** For a turn that names no user, where other turns do. */
+  readonly owner?: Owner | undefined;
+}
+
+interface Owner {
+  /** How many users the other turns name. 2 stands for any more. */
+  readonly users: number;
+  /** That of the one user's turns, or else the turn's own. */
+  readonly session_key: string;
 }
 
 export const NO_SESSION_PARTS: SessionParts = { feedback: [], leadsToComplaint: false };
 
-export const countOf = ({ feedback, leadsToComplaint }: SessionParts): number =>
-  feedback.length + Number(leadsToComplaint);
+export const countOf = ({ feedback, leadsToComplaint, owner }: SessionParts): number =>
+  feedback.length + Number(leadsToComplaint) + (owner?.users ?? 0);
 
 const COMPLAINTS: readonly SignalName[] = [
   'user_corrects',
@@ -84,6 +93,24 @@ function upToComplaint(turns: readonly SessionMember[]): SessionMember[] {
   return leading.length > 1 ? leading : [];
 }
 
+/**
+ * A user often signs in midway, so a turn without a user is in each user's conversation under its session id. More turns
+ * thus never take a complaint away, which would make the order of arrival count.
+ */
+function linksAmong(turns: readonly SessionMember[]): { leading: Set<SessionMember>; owner: Owner | undefined } {
+  const byUser = groupBy(turns, (turn) => turn.user_key);
+  const unnamed = byUser.get('') ?? [];
+  byUser.delete('');
+  const named = [...byUser.values()];
+  const conversations = named.length > 0 ? named.map((own) => [...own, ...unnamed]) : [unnamed];
+  const [keyHolder] = named.length === 1 ? named.flat() : unnamed;
+  const users = Math.min(named.length, 2);
+  return {
+    leading: new Set(conversations.flatMap(upToComplaint)),
+    owner: keyHolder && users > 0 ? { users, session_key: keyHolder.session_key } : undefined,
+  };
+}
+
 async function loadFeedback({ archive }: Store, traceKeys: readonly string[]): Promise<Map<string, Feedback>> {
   const loaded = new Map<string, Feedback>();
   for await (const { part, payload } of archive.load(await archive.partsOf(traceKeys))) {
@@ -97,7 +124,7 @@ export interface Sessions {
   readonly parts: ReadonlyMap<string, SessionParts>;
   /** Traces that feedback among the new members is about. */
   readonly rated: readonly string[];
-  /** Traces that lead to a complaint, as one of the new members does. */
+  /** Other traces with parts, in a conversation that has a new member. */
   readonly implicated: readonly string[];
 }
 
@@ -113,28 +140,39 @@ export async function joinSessions(
     known.filter((member) => member.is_feedback),
     (member) => member.session_id_key,
   );
-  const conversations = groupBy(
+  const sessions = groupBy(
     known.filter((member) => !member.is_feedback),
-    (member) => member.session_key,
+    (member) => (member.is_mixed ? member.session_id_key + member.agent_key : member.session_key),
   );
-  const sessions = [...conversations.values()].map((turns) => {
-    const [first] = turns as [SessionMember];
-    return { turns, about: feedbackById.get(first.session_id_key)?.filter((one) => isAbout(one, first)) ?? [] };
-  });
-  const loaded = await loadFeedback(store, [...new Set(sessions.flatMap(({ about }) => keysOf(about)))]);
+  // All turns with one session key have one agent and one user, and so the same feedback.
+  const feedbackByKey = new Map<string, SessionMember[]>();
+  for (const turn of [...sessions.values()].flat()) {
+    if (feedbackByKey.has(turn.session_key)) continue;
+    feedbackByKey.set(
+      turn.session_key,
+      feedbackById.get(turn.session_id_key)?.filter((one) => isAbout(one, turn)) ?? [],
+    );
+  }
+  const loaded = await loadFeedback(store, [...new Set([...feedbackByKey.values()].flatMap(keysOf))]);
 
+  // A record that comes again counts as new, since its first coming may have ended in a crash.
   const newKeys = new Set(keysOf(members));
   const isNew = (member: SessionMember): boolean => newKeys.has(member.trace_key);
   const found = { parts: new Map<string, SessionParts>(), rated: [] as string[], implicated: [] as string[] };
-  for (const { turns, about } of sessions) {
-    const feedback = about.map(({ trace_key }) => loaded.get(trace_key)).filter((one) => one !== undefined);
-    const leading = upToComplaint(turns);
-    for (const key of feedback.length > 0 ? keysOf(turns) : [])
-      found.parts.set(key, { feedback, leadsToComplaint: false });
-    for (const key of keysOf(leading)) found.parts.set(key, { feedback, leadsToComplaint: true });
-    // A record that comes again counts as new, since its first coming may have ended in a crash.
-    if (about.some(isNew)) found.rated.push(...keysOf(turns));
-    else if (leading.some(isNew)) found.implicated.push(...keysOf(leading));
+  for (const turns of sessions.values()) {
+    const { leading, owner } = linksAmong(turns);
+    const hasNewTurn = turns.some(isNew);
+    for (const turn of turns) {
+      const about = feedbackByKey.get(turn.session_key) ?? [];
+      const parts = {
+        feedback: about.map(({ trace_key }) => loaded.get(trace_key)).filter((one) => one !== undefined),
+        leadsToComplaint: leading.has(turn),
+        owner: turn.user_key === '' ? owner : undefined,
+      };
+      if (countOf(parts) > 0) found.parts.set(turn.trace_key, parts);
+      if (about.some(isNew)) found.rated.push(turn.trace_key);
+      else if (hasNewTurn && countOf(parts) > 0) found.implicated.push(turn.trace_key);
+    }
   }
   return found;
 }

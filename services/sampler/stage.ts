@@ -13,7 +13,7 @@ import { type Decided, decideOnWorkers, hasLostParts, type Undecided } from './d
 import { type Gathered, gather } from './gather.ts';
 import { findClashes } from './id-clash.ts';
 import { restsOnSignals } from './rules.ts';
-import { feedbackMember, joinSessions, NO_SESSION_PARTS, type Sessions } from './sessions.ts';
+import { countOf, feedbackMember, joinSessions, NO_SESSION_PARTS, type Sessions } from './sessions.ts';
 
 const NO_OUTCOME =
   'No trace so far has an outcome, so Goldpan can only guess from signals which ones failed. Set the span attribute goldpan.outcome ' +
@@ -103,9 +103,9 @@ export function createSampler(
   async function revisit(traceKeys: readonly string[], sessions: Sessions, emit: Emit<SampledTrace>): Promise<void> {
     const rated = new Set(sessions.rated);
     const decisions = await findDecisions(database, traceKeys);
-    const countsComplaint = (key: string): boolean =>
-      (decisions.get(key)?.session_parts ?? 0) > (sessions.parts.get(key)?.feedback.length ?? 0);
-    const outdated = traceKeys.filter((key) => rated.has(key) || !countsComplaint(key));
+    const lacksParts = (key: string): boolean =>
+      (decisions.get(key)?.session_parts ?? 0) < countOf(sessions.parts.get(key) ?? NO_SESSION_PARTS);
+    const outdated = traceKeys.filter((key) => rated.has(key) || lacksParts(key));
     const known = { decisions, inHand: new Map(), mayDemote: new Set<string>(), sessionParts: sessions.parts };
     for await (const group of decideAll(outdated, known)) {
       await emit(group.flatMap(({ outcome }) => (outcome.kind === 'forward' ? [outcome.value] : [])));

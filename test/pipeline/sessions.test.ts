@@ -17,6 +17,14 @@ const kept = async ({ database }) =>
       FROM goldpan.candidates ORDER BY trace_id`)
   ).map(({ row }) => row);
 
+/** Each session key, as the session's name and the numbers of its turns. */
+const threads = async ({ database }) =>
+  (
+    await database.rows(`SELECT concat(any(left(trace_id, -1)), arrayStringConcat(arraySort(groupArray(right(trace_id, 1))))) AS row
+      FROM goldpan.trace_facts GROUP BY session_key ORDER BY row`)
+  ).map(({ row }) => row);
+const THREADS = 'angry0 angry1234 calm12 liked1 midway1234 rated12 rated3 shared1 shared2 shared3 thumb123'.split(' ');
+
 test('guarantees 2, 5 and 6: conversations keep the same traces in any order, with repeats and after a replay', async () => {
   const store = await freshStore();
   const send = await pipelineOn(store, NO_SUCCESSES);
@@ -36,14 +44,13 @@ test('guarantees 2, 5 and 6: conversations keep the same traces in any order, wi
   }
   const expected = orders.flatMap((_, i) => KEPT_OF_CONVERSATIONS.map((row) => `${i}/${row}`));
   expect(await kept(store)).toEqual(expected);
+  const expectedThreads = orders.flatMap((_, i) => THREADS.map((turns) => `${i}/${turns}`));
+  expect(await threads(store)).toEqual(expectedThreads);
 
   const all = await store.database.rows('SELECT trace_key FROM goldpan.trace_facts');
   await send(all.map(({ trace_key }) => ({ kind: 'revisit', trace_key, replay: true })));
   expect(await kept(store)).toEqual(expected);
-  const keys = await store.database.rows(
-    `SELECT count() AS traces FROM goldpan.trace_facts WHERE trace_id LIKE '0/%' GROUP BY session_key ORDER BY traces`,
-  );
-  expect(keys.map(({ traces }) => traces)).toEqual([1, 1, 1, 2, 2, 3, 4]);
+  expect(await threads(store)).toEqual(expectedThreads);
 });
 
 test('guarantees 3 and 10: feedback on a session is filtered, and erased with its conversation alone', async () => {

@@ -10,12 +10,21 @@ export const ASKS_FOR_PERSON = 'This is useless. I want to speak to a human.';
 /** Each way in which a conversation bears on its traces, and some in which it must not. */
 export function conversations(prefix = '') {
   const [angry, calm, liked, rated, thumb] = ['angry', 'calm', 'liked', 'rated', 'thumb'].map((name) => prefix + name);
+  const [midway, shared] = [`${prefix}midway`, `${prefix}shared`];
+  const [user, other] = [{ user_id: 'someone' }, { user_id: 'someone-else' }];
   return [
-    turn(angry, 1),
-    turn(angry, 2),
-    turn(angry, 3, {}, ASKS_FOR_PERSON),
-    turn(angry, 4),
-    turn(angry, 0, { user_id: 'someone-else' }),
+    turn(angry, 1, user),
+    turn(angry, 2, user),
+    turn(angry, 3, user, ASKS_FOR_PERSON),
+    turn(angry, 4, user),
+    turn(angry, 0, other),
+    turn(midway, 1),
+    turn(midway, 2, user),
+    turn(midway, 3, user, ASKS_FOR_PERSON),
+    turn(midway, 4),
+    turn(shared, 1),
+    turn(shared, 2, other),
+    turn(shared, 3, user, ASKS_FOR_PERSON),
     turn(calm, 1),
     turn(calm, 2),
     turn(liked, 1),
@@ -37,8 +46,13 @@ export const KEPT_OF_CONVERSATIONS = [
   'angry2 success session-complaint 1',
   'angry3 success session-complaint 1',
   'liked1 success session-feedback 1',
+  'midway1 success session-complaint 1',
+  'midway2 success session-complaint 1',
+  'midway3 success session-complaint 1',
   'rated1 negative_feedback keep-signals 1',
   'rated2 negative_feedback keep-signals 1',
+  'shared1 success session-complaint 1',
+  'shared3 success session-complaint 1',
   'thumb1 success session-complaint 1',
   'thumb2 negative_feedback keep-signals 1',
 ];

@@ -29,23 +29,35 @@ function usersOf({ is_feedback, user_key }: SessionMember): string[] {
   return user_key === '' ? [ANY_USER] : [user_key, ''];
 }
 
+export interface FoundMember extends SessionMember {
+  /** Of its agent's traces under this session id, some name a user and some do not. All of those are then found. */
+  readonly is_mixed: boolean;
+}
+
 /**
  * The whole conversations that these members belong to, with the feedback on their session ids. It may give other
- * conversations too. It leaves out session ids with neither feedback nor a complaint, and sessions past the limit.
+ * conversations too. It leaves out sessions past the limit, and those in which no trace bears on another: without
+ * feedback, a complaint, or a user whom only some traces name.
  */
 export async function findEventfulSessions(
   database: Database,
   members: readonly SessionMember[],
-): Promise<SessionMember[]> {
+): Promise<FoundMember[]> {
   const keys = members.flatMap((member) => usersOf(member).map((user) => member.session_id_key + user));
-  const rows = await rowsForKeys<SessionMember>(
+  const asked = 'session_id_key IN (SELECT left(arrayJoin({keys:Array(String)}), 32))';
+  const rows = await rowsForKeys<FoundMember>(
     database,
     `WITH eventful AS (
-       SELECT session_id_key FROM ${MEMBERS}
-       WHERE session_id_key IN (SELECT left(arrayJoin({keys:Array(String)}), 32)) AND (is_feedback OR complains)
+       SELECT session_id_key FROM ${MEMBERS} WHERE ${asked}
+       GROUP BY session_id_key HAVING max(is_feedback OR complains) OR (min(user_key) = '' AND max(user_key) != '')
+     ), mixed AS (
+       SELECT session_id_key, agent_key FROM ${MEMBERS} WHERE ${asked} AND NOT is_feedback
+       GROUP BY session_id_key, agent_key
+       HAVING min(user_key) = '' AND max(user_key) != '' AND uniq(trace_key) <= ${MAX_SESSION_TURNS}
      )
-     SELECT * FROM ${MEMBERS} FINAL
-     WHERE session_id_key IN eventful AND (is_feedback OR concat(session_id_key, user_key) IN {keys:Array(String)}
+     SELECT *, toBool((session_id_key, agent_key) IN mixed) AS is_mixed FROM ${MEMBERS} FINAL
+     WHERE session_id_key IN eventful AND (is_feedback OR is_mixed
+       OR concat(session_id_key, user_key) IN {keys:Array(String)}
        OR concat(session_id_key, '${ANY_USER}') IN {keys:Array(String)})
      QUALIFY is_feedback OR count() OVER (PARTITION BY session_key) <= ${MAX_SESSION_TURNS}`,
     [...new Set(keys)],
