@@ -28,7 +28,7 @@ function learningText(learning: Learning): string {
     status === 'learned'
       ? `${message} Version ${version} now gives the risk of ${count(candidates, 'candidate')}, and orders the queue.`
       : lines(
-          `${message} The queue keeps the signals' order.`,
+          `${message} The queue keeps ${version ? `the order of version ${version}` : "the signals' order"}.`,
           'Add labels with `goldpan review next`, or with `goldpan review import FILE`.',
         ),
   );

@@ -1,10 +1,18 @@
 // Trains on what the team knows, and puts the model to use only if it ranks better than the signals do.
+// Otherwise the ranking stays as it was.
 import { hash } from 'node:crypto';
 import { sumOf } from '../../lib/domain/collections.ts';
 import { count } from '../../lib/domain/text.ts';
 import type { Database } from '../../lib/store/connection/database.ts';
 import { countKnown, type Evidence, type KnownCount, type Truth } from '../../lib/store/insights/risk-examples.ts';
-import { modelVersion, readModel, unlearn, whileTraining, writeModel } from '../../lib/store/insights/risk-model.ts';
+import {
+  dropOutdatedModel,
+  modelVersion,
+  readModel,
+  unlearn,
+  whileTraining,
+  writeModel,
+} from '../../lib/store/insights/risk-model.ts';
 import { readState, writeState } from '../../lib/store/state.ts';
 import { enrichPending } from '../../lib/store/traces/enrichment.ts';
 import { isSpread, LEAST_GROUPS } from './folds.ts';
@@ -88,6 +96,13 @@ function shortfall({ failures, successes }: Tally): string | undefined {
   );
 }
 
+/** Of the model in use, unless what it was made from has changed, or it would now score otherwise. */
+async function usableVersion(database: Database): Promise<string | null> {
+  await dropOutdatedModel(database);
+  if ((await lastTraining(database))?.format !== MODEL_FORMAT) return null;
+  return (await modelVersion(database)) ?? null;
+}
+
 async function fitAndStore(
   database: Database,
   known: readonly KnownCount[],
@@ -104,7 +119,8 @@ async function fitAndStore(
   const measured = { examples: set.examples.length, quality };
   if (quality.auc <= Math.max(quality.signals_auc, quality.chance_auc)) {
     const rival = quality.auc <= quality.signals_auc ? 'the signals' : 'chance could';
-    return { status: 'no_better', message: `The model ranks no better than ${rival}.`, version: null, ...measured };
+    const message = `The new model ranks no better than ${rival}.`;
+    return { status: 'no_better', message, version: await usableVersion(database), ...measured };
   }
   const digest = hash('sha256', bytes).slice(0, 8);
   const current = await modelVersion(database);

@@ -74,6 +74,23 @@ test("with one class or random outcomes, the signals' ranking stays", { tags: ['
   expect(await risks(review)).toEqual(await risks(review, 'trace_facts'));
 });
 
+test('a model that is no better leaves the ranking of the last one, until an erasure', {
+  tags: ['large'],
+}, async () => {
+  const review = await reviewContextWith([...runs('told', 24, withOutcome), ...runs('new', 4)]);
+  const { version } = await learn(review.database);
+  const before = await risks(review);
+  await review.push(runs('contrary', 24, (failed) => withOutcome(!failed)));
+  expect(await learn(review.database)).toMatchObject({ status: 'no_better', version });
+  const after = await risks(review);
+  expect(after).toMatchObject(before);
+  expect(after['contrary-bad-0']).toBeGreaterThan(0.9);
+
+  await forget(review.store, { trace: 'told-good-1' });
+  expect(await learn(review.database)).toMatchObject({ status: 'no_better', version: null });
+  expect(await risks(review)).toEqual(await risks(review, 'trace_facts'));
+});
+
 test('guarantees 4 and 10: a model and its reasons go with what is flagged, erased or expired', async () => {
   const review = await reviewContextWith(runs('told', 24, withOutcome));
   const { database, store, config } = review;
