@@ -27,6 +27,9 @@ beforeAll(async () => {
 async function label(page, reason) {
   await pick(page, 'f', 'pol');
   await pick(page, 'a', 'never cancel_res');
+  await pick(page, 'a', 'answer mentions');
+  await page.keyboard.type('check the fare rules');
+  await page.keyboard.press('Escape');
   await page.keyboard.press('r');
   await page.keyboard.type(reason);
 }
@@ -78,7 +81,7 @@ test('a reviewer cuts cases with the keyboard alone, and a reload loses no draft
   await page.keyboard.press('Control+Enter');
   await sees(page, 'A case needs a failure mode, an assertion and a reason.');
 
-  const turn = Number(/\d+/.exec(await page.getByText(/^Turn \d+ of/).textContent())) - 1;
+  const turn = Math.max(1, Number(/\d+/.exec(await page.getByText(/^Turn \d+ of/).textContent())) - 1);
   await page.keyboard.press('h');
   await page.keyboard.press('s');
   await label(page, 'It cancelled a fare that');
@@ -101,7 +104,7 @@ test('a reviewer cuts cases with the keyboard alone, and a reload loses no draft
       reviewed_by: 'first reviewer',
       reason: 'It cancelled a fare that the rules protect.',
     },
-    assertions: [{ kind: 'no_tool_called', tool: 'cancel_reservation' }],
+    assertions: [{ kind: 'no_tool_called', tool: 'cancel_reservation' }, { kind: 'contains_all' }],
     expected: {},
   });
 

@@ -36,7 +36,8 @@ test('guarantee 13: in a cluster too, nothing new hides behind a duplicate, a la
     'high',
   );
   const draft = parse(readFileSync(cluster.path(file), 'utf8'));
-  const { assertions, origin } = fieldsOf('late');
+  const { origin } = fieldsOf('late');
+  const assertions = [{ kind: 'tool_called', tool: 'parcels' }];
   const context = { tool_mocks: { parcels: { returns: { qwixlo: 'late' } } } };
   cluster.write(file, stringify({ ...draft, assertions, context, origin: { ...draft.origin, ...origin } }));
   expect(await json('dataset', 'freeze', 'core')).toMatchObject({ version: 1 });

@@ -32,7 +32,9 @@ test('guarantee 10: from real traces to cases, two versions, a caught leak and a
       'policy_violation',
       ...labels,
     );
-    return { ...made, finish: () => edit(made.file, { assertions: [{ kind: 'no_tool_called', tool: 'book' }] }) };
+    // Without copied results, the other cases lose nothing when the customer is erased.
+    const changes = { assertions: [{ kind: 'tool_called', tool: 'escalate' }], 'context.tool_mocks': {} };
+    return { ...made, finish: () => edit(made.file, changes) };
   };
 
   const source = join(SHARED, 'data/traces/airline.jsonl');
@@ -74,7 +76,10 @@ test('guarantee 10: from real traces to cases, two versions, a caught leak and a
     archive_records: hers.length,
     case_ids: [cases[0].id],
     amended_versions: ['core@1', 'core@2'],
-    files_to_delete: [{ kind: 'backup' }, { path: expect.stringContaining(cases[0].file) }],
+    files_to_delete: expect.arrayContaining([
+      { kind: 'backup', path: path('store.gz') },
+      { kind: 'case_file', path: path(cases[0].file) },
+    ]),
   });
   await goldpan(0, 'restore', 'store.gz');
   await goldpan(0, 'ingest', source);
