@@ -12,7 +12,7 @@ import {
   topicNames,
   writeMembers,
 } from '../../lib/store/traces/topics.ts';
-import { defineBatchTask, defineTask } from '../../lib/workers/pool.ts';
+import { defineBatchTask, defineLongTask } from '../../lib/workers/pool.ts';
 import { requestEnrichment } from './embed.ts';
 import type { TopicModel } from './model.ts';
 import { areIntact } from './names.ts';
@@ -23,10 +23,11 @@ const SAMPLE_SIZE = 5000;
 /** Topics that were found among few requests are rough, so all are grouped again once there are this many times more. */
 const GROWTH_TO_REGROUP = 4;
 
-// The pool counts work in bytes of text to parse. These two cost about as much as this many bytes.
-const BYTES_A_PAIR = 20;
+/** The pool counts work in bytes of text to parse, and placing a request costs about this many. */
 const BYTES_A_PLACING = 2000;
-const surveyOnPool = defineTask(import.meta.url, survey);
+/** Up to this many requests are surveyed in a moment, which is less than a thread takes to start. */
+const FEW_REQUESTS = 200;
+const surveyApart = defineLongTask(import.meta.url, survey);
 const placeOnPool = defineBatchTask(import.meta.url, place, (_: StoredRequest) => BYTES_A_PLACING);
 
 export interface TopicOptions {
@@ -78,7 +79,7 @@ export function updateTopics(database: Database, model: TopicModel, options: Top
     const regroup = options.regroup || isCutShort || (isDueToRegroup(counts, grouped) && !keepsModelsTopics);
     const stored = await sampleRequests(database, version, SAMPLE_SIZE, names.length);
     const sample = model.embedder ? stored : stored.map((request) => ({ ...request, embedding: '' }));
-    const found = await surveyOnPool({ sample, names, lastId, regroup }, sample.length ** 2 * BYTES_A_PAIR);
+    const found = await (sample.length > FEW_REQUESTS ? surveyApart : survey)({ sample, names, lastId, regroup });
 
     const highest = Math.max(lastId, ...found.topics.map(({ topic_id }) => topic_id));
     await changeTopicState(database, { lastId: highest, ...(regroup && { grouped: 0 }) });
