@@ -1,8 +1,9 @@
 // The learned model, and how it scores a trace. A score is a sum of parts, so that each part can be explained.
 import { sumOf } from '../../lib/domain/collections.ts';
+import { SUSPECT_RISK } from '../../lib/signals/signals.ts';
 import { type Calibration, calibrated } from '../../lib/statistics/calibration.ts';
 import { type Comparison, compare, type Peers } from './peers.ts';
-import { COUNTS, type Profile } from './profile.ts';
+import { COUNTS, type Profile, viewOf } from './profile.ts';
 import { type Vector, type Vocabulary, vectorOf } from './vectors.ts';
 
 /** Raise it when a stored model would score otherwise, as after a change of features. That model is then replaced. */
@@ -36,6 +37,23 @@ export interface RiskModel {
   readonly calibration: Calibration;
   /** The share of failures among the traces that the examples stand for. */
   readonly usualRisk: number;
+  /** For each term of `signalTermsOf`, how many known successes have it. */
+  readonly falseAlarms: ReadonlyMap<number, number>;
+}
+
+/** Each signal of a trace, alone and with its tool. */
+export function signalTermsOf({ terms }: Profile): number[] {
+  return [...terms].filter((term) => viewOf(term) === 'signals');
+}
+
+/**
+ * Old labels say nothing of a new kind of failure, so the model alone would rank it low. A suspect trace therefore
+ * keeps the risk of its signals, until known successes have shown each of them to be a false alarm.
+ */
+function unrefutedRisk({ falseAlarms }: RiskModel, profile: Profile): number {
+  const counts = signalTermsOf(profile).map((term) => falseAlarms.get(term) ?? 0);
+  if (profile.signalsRisk < SUSPECT_RISK || counts.length === 0) return 0;
+  return profile.signalsRisk / 2 ** Math.min(...counts);
 }
 
 export function measuresOf({ signalsRisk, counts }: Profile, { dissent, rivalry }: Comparison): number[] {
@@ -79,5 +97,6 @@ export function score(model: RiskModel, profile: Profile): Score {
     else precedents += adds;
   });
   const sum = sumOf(terms, ({ value }) => value) + sumOf(measures, ({ adds }) => adds) + precedents + own;
-  return { risk: calibrated(model.calibration, sum), terms, measures, precedents, comparison };
+  const risk = 1 - (1 - calibrated(model.calibration, sum)) * (1 - unrefutedRisk(model, profile));
+  return { risk, terms, measures, precedents, comparison };
 }

@@ -6,7 +6,7 @@ import { auc, aucByChance } from '../../lib/statistics/ranking.ts';
 import { dot, solveRidge } from '../../lib/statistics/ridge.ts';
 import { defineLongTask } from '../../lib/workers/pool.ts';
 import { foldsOf, type Grouped } from './folds.ts';
-import { MEASURES, measuresOf, type RiskModel, type Scale, standardised } from './model.ts';
+import { MEASURES, measuresOf, type RiskModel, type Scale, signalTermsOf, standardised } from './model.ts';
 import { compare, peersOf } from './peers.ts';
 import type { Profile } from './profile.ts';
 import { dotWithAll, indexOf, vectorOf, vocabularyOf } from './vectors.ts';
@@ -117,7 +117,12 @@ export function train({ examples, others }: TrainingSet): { model: RiskModel; qu
     for (const { column, value } of vector) (termWeights[column] as number) += value * (weights[i] as number);
   }
   const intercept = weights.reduce((sum, weight) => sum + weight, 0);
+  const falseAlarms = new Map<number, number>();
+  for (const term of examples.flatMap((one) => (one.failed ? [] : signalTermsOf(one.profile)))) {
+    falseAlarms.set(term, (falseAlarms.get(term) ?? 0) + 1);
+  }
   const model = {
+    falseAlarms,
     vocabulary,
     peers,
     scales,

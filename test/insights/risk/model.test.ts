@@ -130,3 +130,20 @@ test('a calibration keeps the order of the scores, whatever it was fitted to', (
   });
   fc.assert(property, propertyRuns(50));
 });
+
+test('guarantee 13: a plain failure of a new kind ranks high, until known successes show the same signals', () => {
+  const call = { id: 'c', function: { name: 'book_table', arguments: '{}' } };
+  const broken = (id) => ({
+    messages: [
+      ...run(id, false).messages,
+      { role: 'assistant', content: null, tool_calls: [call] },
+      { role: 'tool', tool_call_id: 'c', content: '{"error": "invalid date"}' },
+      { role: 'assistant', content: 'Your table has been booked.' },
+    ],
+  });
+  const known = Array.from({ length: 40 }, (_, i) => example(run(`r${i}`, i % 2 === 0), i % 2 === 0));
+  const riskAfter = (examples) => score(train({ examples, others: [] }).model, profile(broken('new'))).risk;
+  expect(riskAfter(known)).toBeGreaterThan(0.8);
+  const harmless = Array.from({ length: 8 }, (_, i) => example(broken(`h${i}`), false));
+  expect(riskAfter([...known, ...harmless])).toBeLessThan(0.2);
+});
