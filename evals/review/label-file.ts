@@ -64,13 +64,21 @@ function verdictOf({ verdict, failed, passed }: Cells): Verdict | undefined {
 }
 
 const MODEL_WORD = /^(?:an? )?(?:model|llm|ai|auto\w*|code|eval\w*|(?:llm.?(?:as.?)?(?:a.?)?)?judge)$/i;
-/** A family of models with a version number, which no person is called. */
-const MODEL_NAME = /\b(?:gpt|claude|gemini|gemma|llama|mistral|qwen|deepseek|grok)[a-z -]{0,12}\d|^o\d\b/i;
+/** A family of models with a version or a size, which no person is called. */
+const MODEL_NAME =
+  /\b(?:claude|gemini|gemma|llama|mistral|qwen|deepseek|grok)(?:[a-z -]{0,12}\d|[ -](?:haiku|sonnet|opus|flash|pro|large)\b)|^o\d\b/i;
+/** Part of the name of a program, as in `llm-judge-v2`. "Judge" after a space is a surname. */
+const PROGRAM_NAME = /\b(?:llm\b|(?:chat)?gpt|auto-?(?:rater|label+er|eval))|-(?:judge|bot)\b|^judge-/i;
+
+function isModelName(name: string): boolean {
+  // The domain of an address says nothing of who labelled.
+  const text = name.replace(/@.*/, '').replaceAll('_', '-');
+  return [MODEL_WORD, MODEL_NAME, PROGRAM_NAME].some((pattern) => pattern.test(text));
+}
 
 function judgeOf({ judge, reviewer = '', kind = '' }: Cells): string {
   if (judge) return judge;
-  const isModel = [reviewer, kind].some((text) => MODEL_WORD.test(text) || MODEL_NAME.test(text));
-  return isModel ? reviewer || kind : '';
+  return [reviewer, kind].some(isModelName) ? reviewer || kind : '';
 }
 
 function toRow(line: number, cells: Cells): LabelRow | BadRow {

@@ -41,6 +41,24 @@ test('a row that is unclear is rejected by its line, and a file without labels i
   await expect(readLabelFile(fileWith('a.jsonl', ''))).rejects.toThrow('holds no labels');
 });
 
+test('guarantee 13: a reviewer that is a program is told from a person', async () => {
+  const models = [
+    'ChatGPT',
+    'gpt',
+    'gpt4',
+    'claude-sonnet',
+    'gemini_2.5',
+    'llm_judge_v2',
+    'judge-v3',
+    'auto-labeler',
+    'qa_bot',
+  ];
+  const people = ['Claude', 'Gemma', 'Mike Judge', 'abbot', 'llmartin', 'ana@gpt-shop.example'];
+  const lines = [...models, ...people].map((reviewer) => ({ trace_id: 't', verdict: 'fine', reviewer }));
+  const rows = await readLabelFile(fileWith('who.jsonl', toLines(lines)));
+  expect(rows.filter(({ judge }) => judge).map(({ judge }) => judge)).toEqual(models);
+});
+
 test("an import is filtered, repeatable and undoable, and guarantee 13: a model's labels stay a model's", async () => {
   const review = await reviewContextWith([...traces(5), trace('chat-of-ana@example.org')]);
   const rows = [
