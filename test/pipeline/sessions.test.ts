@@ -96,6 +96,23 @@ test('a session past the limit is no conversation, and a suspect that turns out 
   await addMembers(store.database, members.slice(0, 1));
   expect(await findEventfulSessions(store.database, members.slice(0, 1))).toEqual([]);
 
+  // Nor does one thumb reach every user of an id that is a constant.
+  const ofMany = members.map((one) => ({
+    ...one,
+    session_id_key: 'b'.repeat(32),
+    session_key: one.trace_key,
+    user_key: `user ${one.trace_key}`,
+    complains: false,
+  }));
+  const thumb = { ...ofMany[0], is_feedback: true, session_key: '' };
+  const [unnamed, named] = [
+    { ...thumb, trace_key: 'unnamed', user_key: '' },
+    { ...thumb, trace_key: 'named' },
+  ];
+  await addMembers(store.database, [...ofMany, unnamed, named]);
+  const found = await findEventfulSessions(store.database, [unnamed, named]);
+  expect(found.map(({ trace_key }) => trace_key).sort()).toEqual(['0', 'named']);
+
   const rules = [{ name: 'silent', signal: 'empty_answer', rate: 1 }];
   const send = await pipelineOn(store, { sampling: { success_rate: 0, suspect_risk: 0, rules } });
   const [asked, answered] = trace('u').messages;
