@@ -11,6 +11,20 @@ import { banking77, discoverIn, saidIn, star } from './topics/sets.ts';
 
 const SETS = { Banking77: banking77, STAR: star };
 
+/** Two fair ways to time the peer. They differ severalfold, so each gets a verdict. */
+const CLOCKS = [
+  {
+    label: 'start to exit',
+    clock: 'seconds',
+    method: 'Each from start to exit, with its model on disk. Goldpan also opens its store and finds patterns.',
+  },
+  {
+    label: 'against the fit alone',
+    clock: 'fitSeconds',
+    method: 'Goldpan from start to exit. BERTopic from its loaded model to its topics, which includes compiling UMAP.',
+  },
+] as const;
+
 export const benchmark: Benchmark = async ({ folder, sized, report }) => {
   // The download is not timed.
   await loadEmbedder(DEFAULT_EMBEDDING_MODEL);
@@ -34,16 +48,17 @@ export const benchmark: Benchmark = async ({ folder, sized, report }) => {
       target: { atLeast: 1 },
       method: `Adjusted mutual information with the labels of ${figure(set.length)} conversations. Those without a topic count as one group. BERTopic reads the user's turns, unfiltered.`,
     });
-    report({
-      work: `\`discover\` on ${name}`,
-      peer: `${BERTOPIC}: ${figure(theirs.seconds)} s, of which ${figure(theirs.fitSeconds)} s to fit`,
-      goldpan: `${figure(ours.seconds)} s`,
-      value: theirs.seconds / ours.seconds,
-      unit: 'times as fast',
-      target: { atLeast: 2 },
-      method:
-        'Each from start to exit, with its model on disk. Goldpan also opens its store and finds patterns. The rest of BERTopic’s time goes to loading its libraries and its model.',
-    });
+    for (const { label, clock, method } of CLOCKS) {
+      report({
+        work: `\`discover\` on ${name}, ${label}`,
+        peer: `${BERTOPIC}: ${figure(theirs[clock])} s`,
+        goldpan: `${figure(ours.seconds)} s`,
+        value: theirs[clock] / ours.seconds,
+        unit: 'times as fast',
+        target: { atLeast: 2 },
+        method,
+      });
+    }
   }
   printTable(['Set', 'Tool', 'Groups', 'Adjusted mutual information', 'Seconds'], rows);
 };

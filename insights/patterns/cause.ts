@@ -31,7 +31,12 @@ function likeliest(run: Run, sightings: readonly Sighting[]): Sighting | undefin
   const { calls, requests, trace } = run;
   const lastSuccess = new Map(calls.filter(succeeded).map(({ tool, message }) => [tool, message]));
   const lastChange = calls.findLast((call) => call.kind.change && succeeded(call))?.message ?? -1;
-  const fault = sightings.find((one) => isFault(one) && one.isPlain);
+  // An identifier that the tool accepted may be known from outside the trace, and did not cause what followed.
+  const wasAccepted = ({ signal, message, tool }: Sighting): boolean =>
+    signal === 'invented_identifier' &&
+    calls.some((call) => call.message === message && call.tool === tool && succeeded(call));
+  const faults = sightings.filter((one) => isFault(one) && !wasAccepted(one));
+  const fault = faults.find(({ isPlain }) => isPlain);
   const errors = sightings.filter(isError);
   const neverWorked = ({ tool = '', message }: Sighting): boolean => (lastSuccess.get(tool) ?? -1) < message;
   const leadsToFault = ({ message }: Sighting): boolean =>
@@ -51,8 +56,9 @@ function likeliest(run: Run, sightings: readonly Sighting[]): Sighting | undefin
     errors.find((one) => one.isPlain || (neverWorked(one) && leadsToFault(one))) ??
     fault ??
     (lastError && !wasLeftBehind(lastError) ? lastError : undefined) ??
-    sightings.find(isFault) ??
+    faults[0] ??
     symptoms.find(({ isPlain }) => isPlain) ??
+    sightings.find(wasAccepted) ??
     symptoms[0]
   );
 }
@@ -77,6 +83,7 @@ export function causeOf(trace: TraceRecord): Cause {
     error: '',
     message: change?.message ?? run.answers.at(-1)?.message ?? -1,
     changing_tool: change?.tool ?? '',
+    last_tool: (change ?? run.calls.at(-1))?.tool ?? '',
     complaint: complaint.replace(/\s+/g, ' ').slice(0, LONGEST_COMPLAINT),
   };
 

@@ -56,6 +56,35 @@ function* familiesAmong(all: readonly Wording[]): Generator<[readonly Wording[],
   }
 }
 
+/** The wording with one gap for each run of words that are not constant. */
+const frameOf = (key: string, constant: ReadonlySet<string>): string =>
+  joinGaps(
+    key
+      .split(' ')
+      .map((word) => (constant.has(word) ? word : GAP))
+      .join(' '),
+  );
+
+/** Each loose wording is tried against this many families of its tool. */
+const MOST_FRAMES = 50;
+/** A gap at either end may hold the reason of the failure, unless a word such as this introduces a value. */
+const HOLDS_VALUES = new RegExp(`^[^${GAP}].*(?:[^${GAP}]|\\b(?:of|for|in|at|from) ${GAP})$`);
+
+/** A value may have a word of failure in it, as `no stock of frozen fish` does. It still belongs with the other values. */
+function adoptLoose(keys: readonly string[], families: Map<string, Family>): void {
+  const frames = [...new Set(families.values())]
+    .map((family) => ({ family, frame: frameOf(family.key, family.constant) }))
+    .filter(({ family, frame }) => family.constant.size >= 3 && HOLDS_VALUES.test(frame))
+    .slice(0, MOST_FRAMES);
+  for (const key of keys.filter((one) => !families.has(one))) {
+    const fits = ({ family, frame }: (typeof frames)[number]): boolean =>
+      frameOf(key, family.constant) === frame &&
+      key.split(' ').some((word) => !family.constant.has(word) && !isFailureWord(word));
+    const found = frames.find(fits);
+    if (found) families.set(key, found.family);
+  }
+}
+
 /** Takes the wording keys of one tool's errors, oldest first. Gives the family of each one that has any. */
 export function errorFamilies(keys: readonly string[]): Map<string, Family> {
   const wordings = keys.map((key) => ({ key, stems: new Set(key.split(' ')) }));
@@ -66,6 +95,7 @@ export function errorFamilies(keys: readonly string[]): Map<string, Family> {
       for (const { key } of members) families.set(key, family);
     }
   }
+  adoptLoose(keys, families);
   return families;
 }
 

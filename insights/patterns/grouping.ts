@@ -63,14 +63,19 @@ const complaintTitle = ({ complaint }: Failure): string => `Users say: ${complai
  * For a failure that no signal explains, from the most telling to the least. A failure mode comes last, or each label
  * would take its trace away from those like it that have no label yet.
  */
-function unexplainedOptions(failure: Failure, complaintKey: string | undefined): Option[] {
-  const { changing_tool, cluster_id, stratum } = failure;
+function unexplainedOptions(failure: Failure, complaintKey: string | undefined, tasks: ReadonlySet<string>): Option[] {
+  const { changing_tool, last_tool, cluster_id, stratum } = failure;
   const topic = failure.topic || failure.found_topic;
   const mode = failure.reviewer_mode || failure.judge_mode;
   const ending = ENDINGS[stratum] ?? 'Fails silently';
   const options: Option[] = [];
   function offer(basis: Basis, key: string, title: string, fewest = FEWEST.other): void {
     options.push({ basis, key, title, fewest, by_topic: basis === 'topic' && topic !== '' });
+  }
+  // One task often has several found topics, one for each way to ask for it.
+  if (failure.topic === '' && tasks.has(last_tool)) {
+    const title = `${ending} after ${last_tool}`;
+    options.push({ basis: 'topic', key: keyOf('task', last_tool), title, fewest: FEWEST.other });
   }
   if (changing_tool)
     offer('topic', keyOf('changed', changing_tool, topic), `${ending} after ${changing_tool}`, FEWEST.changed);
@@ -81,8 +86,8 @@ function unexplainedOptions(failure: Failure, complaintKey: string | undefined):
   return options;
 }
 
-/** `topicSizes` has the number of all traces in each stated topic. */
-export function createGrouping(topicSizes: ReadonlyMap<string, number>): Grouping {
+/** `topicSizes` has the number of all traces in each stated topic. `tasks` are tools that stand for one task. */
+export function createGrouping(topicSizes: ReadonlyMap<string, number>, tasks: ReadonlySet<string>): Grouping {
   const traffic = [...topicSizes.values()].reduce((sum, size) => sum + size, 0);
   const counts = new Map<string, number>();
   const wordingsByTool = new Map<string, Set<string>>();
@@ -113,7 +118,7 @@ export function createGrouping(topicSizes: ReadonlyMap<string, number>): Groupin
     if (reasonKey) count(reasonKey);
     if (signal !== '') return;
     const complaintKey = sentenceKey('complaint', complaints.add(failure.complaint));
-    for (const { key } of unexplainedOptions(failure, complaintKey)) {
+    for (const { key } of unexplainedOptions(failure, complaintKey, tasks)) {
       count(key);
       if (complaintKey) count(keyOf(key, complaintKey));
     }
@@ -160,7 +165,7 @@ export function createGrouping(topicSizes: ReadonlyMap<string, number>): Groupin
     const complaintKey = sentenceKey('complaint', complaints.find(failure.complaint));
     const isMostlyThisComplaint = ({ key }: Option): boolean =>
       countOf(keyOf(key, complaintKey ?? '')) > Math.max(1, countOf(key) / 2);
-    const others = unexplainedOptions(failure, complaintKey).map((option) =>
+    const others = unexplainedOptions(failure, complaintKey, tasks).map((option) =>
       complaintKey && isMostlyThisComplaint(option) ? { ...option, title: complaintTitle(failure) } : option,
     );
     // One complaint across topics says more than any of those topics does.

@@ -13,6 +13,7 @@ import {
   type Membership,
   removeFormerMembers,
   type StoredFailure,
+  toolUses,
   topicSizes,
   writeMembers,
 } from '../../lib/store/patterns/members.ts';
@@ -22,6 +23,7 @@ import { type Enrichment, enrichPending, type Source } from '../../lib/store/tra
 import { causeOf } from './cause.ts';
 import { createGrouping, type Group } from './grouping.ts';
 import { assignIds } from './ids.ts';
+import { taskTools } from './task-tools.ts';
 
 const CAUSES: Enrichment = {
   table: CAUSES_TABLE,
@@ -80,7 +82,7 @@ async function regroup(database: Database, suspectRisk: number, signal?: AbortSi
     }
   }
 
-  const grouping = createGrouping(await topicSizes(database));
+  const grouping = createGrouping(await topicSizes(database), taskTools(await toolUses(database)));
   await eachFailure(grouping.observe);
 
   const overlaps = new Map<string, Map<string, number>>();

@@ -41,6 +41,12 @@ test('Parquet keeps the types', async () => {
   ]);
 });
 
+test('what `discover` found is exported too', async () => {
+  await goldpan.run(['discover', '--model', 'none']);
+  const [a] = fromLines((await goldpan.run(['export'])).stdout);
+  expect(a).toMatchObject({ found_topic: expect.stringMatching(/\w/), pattern_id: expect.stringMatching(/^p-/) });
+});
+
 test('an unknown format is refused with the known ones', async () => {
   const result = await goldpan.run(['export', '--out', 'c.xlsx']);
   expect([result.status, result.stderr]).toEqual([2, expect.stringContaining('jsonl, csv, parquet')]);

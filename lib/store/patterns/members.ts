@@ -1,6 +1,7 @@
 // The failures that are grouped, and the pattern that each was put in.
-import { STRATA, type Stratum } from '../../domain/trace.ts';
+import { FAILING_STRATA, type Stratum } from '../../domain/trace.ts';
 import { type Database, rowPages } from '../connection/database.ts';
+import { LABEL_STILL_HOLDS } from '../review/queue.ts';
 import { type Source, writeResults } from '../traces/enrichment.ts';
 
 export const CAUSES_TABLE = 'goldpan.failure_causes';
@@ -13,6 +14,7 @@ export interface Cause {
   readonly error: string;
   readonly message: number;
   readonly changing_tool: string;
+  readonly last_tool: string;
   readonly complaint: string;
 }
 
@@ -52,20 +54,15 @@ export interface StoredFailure extends Failure, Source {
 /** The tables whose changes can change a pattern's members. */
 export const FAILURE_TABLES = ['traces', 'topic_members', 'label_revisions', 'judge_verdicts'] as const;
 
-const FAILING_STRATA: readonly Stratum[] = ['error', 'negative_feedback', 'escalated', 'failure', 'suspect'];
-
 const listed = (strata: readonly Stratum[]): string => `[${strata.map((name) => `'${name}'`)}]`;
 
-/**
- * `low_confidence` comes before `suspect`, so it holds suspects too. A label that clears a candidate does not hold for
- * messages or a worse stratum that came after it.
- */
+/** `low_confidence` comes before `suspect`, so it holds suspects too. */
 function failures(suspectRisk: number): string {
   return `
     SELECT t.trace_key AS trace_key, t.user_key AS user_key, t.configuration AS configuration, t.parts AS parts,
       t.content_hash AS content_hash, toUnixTimestamp64Milli(timestamp) AS time, stratum, topic, found_topic, cluster_id,
-      signal, is_symptom, tool, error, message, changing_tool, complaint,
-      toBool(NOT (has(${listed(FAILING_STRATA)}, stratum)
+      signal, is_symptom, tool, error, message, changing_tool, last_tool, complaint,
+      toBool(NOT (has(${listed([...FAILING_STRATA, 'suspect'])}, stratum)
         OR (stratum = 'low_confidence' AND outcome != 'success' AND risk >= ${suspectRisk}))) AS by_verdict,
       if(label.verdict = 'failure', label.failure_mode, '') AS reviewer_mode, judge_mode, judge_reason
     FROM (
@@ -81,9 +78,8 @@ function failures(suspectRisk: number): string {
       SELECT trace_key, true AS judge_fails, failure_mode AS judge_mode, reason AS judge_reason
       FROM goldpan.model_labels WHERE verdict = 'fail'
     ) AS judge ON judge.trace_key = t.trace_key
-    WHERE (NOT by_verdict OR label.verdict = 'failure' OR judge_fails) AND NOT (
-      label.verdict IN ('fine', 'dismissed') AND (judged_messages = 0 OR message_count <= judged_messages)
-        AND indexOf(${listed(STRATA)}, stratum) >= indexOf(${listed(STRATA)}, judged_stratum))`;
+    WHERE (NOT by_verdict OR label.verdict = 'failure' OR judge_fails)
+      AND NOT (label.verdict IN ('fine', 'dismissed') AND ${LABEL_STILL_HOLDS})`;
 }
 
 const MEMBERSHIP = `Tuple(pattern_id String, basis String, signal String, tool String, message Int32, title String,
@@ -124,4 +120,22 @@ export async function topicSizes(database: Database): Promise<Map<string, number
      GROUP BY topic ORDER BY traces DESC, topic LIMIT 10000`,
   );
   return new Map(rows.map(({ topic, traces }) => [topic, traces]));
+}
+
+export interface ToolUse {
+  readonly found_topic: string;
+  readonly last_tool: string;
+  /** In production. */
+  readonly traces: number;
+}
+
+/** How the traces that state no topic end, whether they failed or not. */
+export function toolUses(database: Database): Promise<ToolUse[]> {
+  return database.rows(
+    `SELECT found_topic, last_tool, sum(1 / inclusion_probability) AS traces
+     FROM (SELECT trace_key, inclusion_probability FROM goldpan.traces FINAL WHERE sampled AND NOT expired AND topic = '') AS t
+     INNER JOIN (SELECT trace_key, last_tool FROM ${CAUSES_TABLE} FINAL) AS cause ON cause.trace_key = t.trace_key
+     LEFT ANY JOIN goldpan.found_topics AS found ON found.trace_key = t.trace_key
+     GROUP BY ALL ORDER BY traces DESC, found_topic, last_tool LIMIT 50000`,
+  );
 }

@@ -44,6 +44,10 @@ const FACET_VALUES = 200;
 /** The place of a stratum in `STRATA`, from 1, or 0 for none. */
 export const mildnessOf = (column: string): string => `indexOf([${STRATA.map((one) => `'${one}'`)}], ${column})`;
 
+/** A label that clears a candidate does not hold for messages or a worse stratum that came after it. */
+export const LABEL_STILL_HOLDS = `((judged_messages = 0 OR message_count <= judged_messages)
+  AND ${mildnessOf('stratum')} >= ${mildnessOf('judged_stratum')})`;
+
 /** A holdout trace that matches a case gets an entry of its own, so that the label behind that case does not hide it. */
 const MEMBERS = `
   SELECT trace_key, trace_id, timestamp, arrived_at, agent, if(c.topic = '', found_topic, c.topic) AS topic, stratum,

@@ -1,8 +1,9 @@
 // What the Overview counts. Every query goes by the traces' own times.
 
-import type { Database } from '../connection/database.ts';
+import { FAILING_STRATA } from '../../domain/trace.ts';
+import { type Database, literal } from '../connection/database.ts';
 import { RETAINED } from '../patterns/counts.ts';
-import { mildnessOf } from '../review/queue.ts';
+import { LABEL_STILL_HOLDS } from '../review/queue.ts';
 import { IN_PERIOD, type Period } from './health.ts';
 
 export interface Scope extends Period {
@@ -25,9 +26,8 @@ const BUCKET = 'intDiv(toUnixTimestamp64Milli(timestamp) - {start:Int64}, {step_
  */
 const JUDGED_TRACES = `
   SELECT t.trace_key AS trace_key, timestamp, topic, inclusion_probability,
-    l.verdict = 'fine' AND (judged_messages = 0 OR message_count <= judged_messages)
-      AND ${mildnessOf('stratum')} >= ${mildnessOf('judged_stratum')} AS cleared,
-    l.verdict = 'failure' OR NOT cleared AND stratum IN ('error', 'negative_feedback', 'escalated', 'failure') AS failed,
+    l.verdict = 'fine' AND ${LABEL_STILL_HOLDS} AS cleared,
+    l.verdict = 'failure' OR NOT cleared AND stratum IN (${FAILING_STRATA.map(literal)}) AS failed,
     NOT failed AND NOT cleared AND (
       stratum = 'suspect' OR stratum = 'low_confidence' AND outcome != 'success' AND risk >= {suspect_risk:Float64}
         OR t.trace_key IN (SELECT trace_key FROM goldpan.model_labels WHERE verdict = 'fail')

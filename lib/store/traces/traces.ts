@@ -123,6 +123,8 @@ export const CANDIDATE_COLUMNS: readonly Column[] = [
   { name: 'signals', type: 'list' },
   { name: 'risk', type: 'number' },
   { name: 'session_key', type: 'text' },
+  { name: 'found_topic', type: 'text' },
+  { name: 'pattern_id', type: 'text' },
 ];
 
 interface CandidateSelection {

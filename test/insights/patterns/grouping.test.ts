@@ -5,6 +5,7 @@ import { causeOf } from '../../../insights/patterns/cause.ts';
 import { errorText } from '../../../insights/patterns/error-text.ts';
 import { createGrouping } from '../../../insights/patterns/grouping.ts';
 import { assignIds } from '../../../insights/patterns/ids.ts';
+import { taskTools } from '../../../insights/patterns/task-tools.ts';
 import { groupBy } from '../../../lib/domain/collections.ts';
 import { runs } from '../../support/runs.ts';
 
@@ -85,6 +86,12 @@ describe('the cause of a failure', () => {
     expect(cause(messages, { outcome: 'failure' })).toMatchObject({ signal: '', changing_tool: 'cancel_order' });
   });
 
+  test('is an identifier that nothing supplied, but last of all if the tool accepted it', () => {
+    const track = (result) => tool('track_parcel', { parcel_id: 'PK-12345' }, result);
+    expect(cause([...track({ status: 'ok' }), agent('')]).signal).toBe('empty_answer');
+    expect(cause([...track({ status: 'ok' }), agent('It is on its way.')]).signal).toBe('invented_identifier');
+  });
+
   test('names the tool of a result that has only a call id', () => {
     const [call, { name: _name, ...result }] = fails('pay', 'declined');
     expect(cause([call, result]).tool).toBe('pay');
@@ -98,15 +105,15 @@ describe('the cause of a failure', () => {
 
 describe('groups', () => {
   const TEXTS =
-    'signal tool error changing_tool complaint topic found_topic cluster_id reviewer_mode judge_mode judge_reason';
+    'signal tool error changing_tool last_tool complaint topic found_topic cluster_id reviewer_mode judge_mode judge_reason';
   const BLANK = Object.fromEntries(TEXTS.split(' ').map((name) => [name, '']));
   const times = (count, fields) => Array.from({ length: count }, () => fields);
   const errors = (...texts) => texts.map((error) => ({ signal: 'tool_error', tool: 'shop', error }));
 
   /** The size and the first title of each group. */
-  function groups(given, topics = {}) {
+  function groups(given, topics = {}, uses = []) {
     const failures = given.map((fields) => ({ ...BLANK, ...fields }));
-    const grouping = createGrouping(new Map(Object.entries(topics)));
+    const grouping = createGrouping(new Map(Object.entries(topics)), taskTools(uses));
     for (const failure of failures) grouping.observe(failure);
     const found = groupBy(failures.map(grouping.groupOf), (group) => group?.key);
     return [...found.values()].map((members) => `${members.length} ${members[0]?.title ?? 'none'}`);
@@ -133,6 +140,31 @@ describe('groups', () => {
       towns.filter((to) => to !== from).map((to) => `no trains from ${from} to ${to}`),
     );
     expect(groups(errors(...routes))).toEqual(['30 shop fails: no trains from … to …']);
+  });
+
+  test('take a word of failure for part of a value only where other values stand', () => {
+    const goods = ['paint', 'used tyres', 'fireworks', 'perfume', 'frozen fish', 'large crates'];
+    for (const frame of ['we cannot carry … on this lane', 'no stock of …']) {
+      expect(groups(errors(...goods.map((one) => frame.replace('…', one))))).toEqual([`6 shop fails: ${frame}`]);
+    }
+    const reasons = ['stolen card', 'try later', 'call issuer', 'lost wallet', 'insufficient funds'];
+    expect(groups(errors(...reasons.map((one) => `the bank payment failed: ${one}`)))).toHaveLength(2);
+  });
+
+  test('keep one task together across found topics, but not all that ends with a general tool', () => {
+    const endings = {
+      'import duty': 'file_customs',
+      'held goods': 'file_customs',
+      'opening hours': 'search',
+      'damaged cargo': 'search',
+      prices: 'search',
+    };
+    const uses = Object.entries(endings).map(([found_topic, last_tool]) => ({ found_topic, last_tool, traces: 50 }));
+    const failures = uses.flatMap((use) => times(3, use));
+    expect(groups(failures, {}, uses)).toEqual([
+      '6 Fails silently after file_customs',
+      ...times(3, '3 Fails silently'),
+    ]);
   });
 
   test('split a signal by topic only where it is concentrated', () => {

@@ -17,6 +17,8 @@ CREATE TABLE IF NOT EXISTS goldpan.failure_causes (
   message Int32,
   -- The last tool whose name says that it changes something, or else one that hands over to a person.
   changing_tool LowCardinality(String),
+  -- That tool, or else the last one that was called.
+  last_tool LowCardinality(String),
   complaint String
 ) ENGINE = ReplacingMergeTree ORDER BY trace_key
 SETTINGS old_parts_lifetime = 10, fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
