@@ -1,10 +1,10 @@
 // Names a topic by the words that its requests use and others do not.
-import { sumOf } from '../../lib/domain/collections.ts';
+import { groupBy, sumOf } from '../../lib/domain/collections.ts';
 import { namingValue, termsOf } from './terms.ts';
 
 const WORDS_A_NAME = 3;
 const MOST_WORDS_A_NAME = 5;
-/** A word must be this common in a topic. That also keeps out what only one person said. */
+/** A word should be this common in a topic. One that a single candidate used is never in a name. */
 const LEAST_SHARE = 0.15;
 /** A weaker word than this share of the best one adds nothing to a name. */
 const LEAST_OF_THE_BEST = 0.3;
@@ -76,10 +76,10 @@ export function createNamer(all: readonly Wording[]): Namer {
   }
 
   /** The most telling first, with one form of each. */
-  function telling(members: readonly Wording[]): { term: string; score: number; place: number }[] {
+  function telling(members: readonly Wording[], leastShare: number): { term: string; score: number; place: number }[] {
     const candidates = sumOf(members, ({ copies }) => copies);
     const common = [...usesIn(members)].filter(
-      ([, use]) => use.candidates > 1 && use.candidates / candidates + use.requests / members.length >= 2 * LEAST_SHARE,
+      ([, use]) => use.candidates > 1 && use.candidates / candidates + use.requests / members.length >= 2 * leastShare,
     );
     const scored = common.map(([term, { requests, places }]) => {
       const share = requests / members.length;
@@ -90,11 +90,13 @@ export function createNamer(all: readonly Wording[]): Namer {
     });
     const ranked = scored.filter(({ score }) => score > 0).sort((a, b) => b.score - a.score);
     const rootOf = ({ term }: { term: string }): string => term.replace(/s$/, '').slice(0, SAME_WORD_LENGTH);
-    return ranked.filter((word, rank) => ranked.findIndex((other) => rootOf(other) === rootOf(word)) === rank);
+    return [...groupBy(ranked, rootOf).values()].flatMap((forms) => forms.slice(0, 1));
   }
 
   function nameOf(members: readonly Wording[]): string[] {
-    const words = telling(members);
+    const common = telling(members, LEAST_SHARE);
+    // In a topic of several languages, no word is common.
+    const words = common.length > 0 ? common : telling(members, 0);
     if (!words[0]) return [];
     const least = words[0].score * LEAST_OF_THE_BEST;
     // In the order in which people say them.

@@ -1,6 +1,7 @@
 // What a user wanted, in their own words, without the greetings, names and ids around it.
-import { textOf, userTurns } from '../../lib/domain/conversation.ts';
+import { calledTools, textOf, userTurns } from '../../lib/domain/conversation.ts';
 import { PSEUDONYM } from '../../lib/domain/pseudonym.ts';
+import { spaced } from '../../lib/domain/text.ts';
 import type { Message } from '../../lib/domain/trace.ts';
 import { withoutContactLines, withoutGreetings } from '../../lib/similarity/boilerplate.ts';
 import { COMMON, CONTENT, LIGHT } from '../../lib/similarity/vocabulary.ts';
@@ -9,6 +10,7 @@ import { wordsOf } from '../../lib/similarity/words.ts';
 /** People say what they want early. Later turns answer the agent's questions. */
 const MOST_CHARACTERS = 400;
 const MOST_TURNS = 12;
+const MOST_TOOLS = 3;
 const READ_OF_A_TURN = 4000;
 
 const TOKEN = /#?\w+(?:[#/:.-]{1,3}\w+)*/g;
@@ -52,7 +54,8 @@ export interface Request {
   readonly asked: string;
   /**
    * What the agent said between the user's turns. Its questions show the task where the user's answers do not. Its
-   * last answer is left out, so that a topic does not depend on how the conversation ended.
+   * last answer is left out, so that a topic does not depend on how the conversation ended. Where it asked nothing,
+   * the first tools that it called show the task.
    */
   readonly context: string;
 }
@@ -71,5 +74,6 @@ export function requestOf(messages: readonly Message[]): Request {
   const between = messages.slice(messages.findIndex(isUser), messages.findLastIndex(isUser));
   const replies = between.filter(({ role }) => role === 'assistant').map(textOf);
   const context = sentencesIn(replies.filter(Boolean).slice(0, MOST_TURNS)).filter(hasSubject);
-  return { asked: joined(sentences.filter(test)), context: joined(context) };
+  const tools = [...new Set(calledTools(messages))].slice(0, MOST_TOOLS).map(spaced);
+  return { asked: joined(sentences.filter(test)), context: joined(context.length > 0 ? context : tools) };
 }

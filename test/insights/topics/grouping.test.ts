@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { adjustedMutualInformation } from '../../../bench/topics/agreement.ts';
+import { tool } from '../../../evals/demo/templates.ts';
 import { findGroups } from '../../../insights/topics/groups.ts';
 import { areIntact, createNamer } from '../../../insights/topics/names.ts';
 import { requestOf } from '../../../insights/topics/request.ts';
@@ -41,6 +42,11 @@ test("a chat's request skips small talk, and has the agent's questions but not i
   );
   expect(requestOf(messages)).toEqual({ asked: 'I need a taxi', context: 'To which airport?' });
   expect(requestOf([])).toEqual({ asked: '', context: '' });
+});
+
+test('where the agent asked nothing, its first tools are the context', () => {
+  const calls = ['find_account', 'book_pickup', 'book_pickup'].flatMap((name) => tool(name, {}, { status: 'ok' }));
+  expect(requestOf([...chat('Collect two crates'), ...calls]).context).toBe('find account book pickup');
 });
 
 test.for([
@@ -90,6 +96,13 @@ test.for([
 ])('%s is named in its own language', ([texts, name]) => {
   const members = texts.map((said) => request(said));
   expect(createNamer(members).nameOf(members).join('')).toBe(name);
+});
+
+test('a topic in many languages is named by the words that recur, though none is common', () => {
+  const others =
+    'Kennwort contraseña senha wachtwoord hasło heslo lösenord salasana şifre jelszó parola adgangskode пароль 密码';
+  const members = ['Passwort', 'mein Passwort', ...others.split(' ')].map((said) => request(said));
+  expect(createNamer(members).nameOf(members)).toEqual(['passwort']);
 });
 
 test('no two topics share a name, and a word that one person used is in none', () => {
