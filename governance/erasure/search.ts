@@ -14,6 +14,7 @@ import {
   searchTables,
   storedAmong,
   traceKeysShownAs,
+  unnamedTurnsOf,
 } from '../../lib/store/erasure/search.ts';
 import type { Store } from '../../lib/store/open.ts';
 
@@ -131,6 +132,8 @@ export async function findPerson(store: Store, identifier: string): Promise<Pers
   const rows = await searchTables(database, userKey, (text) => (!!tag && text.includes(tag)) || mentions(text));
   const describing = (key: string): FoundRow[] => rows.filter(({ table }) => table.describes === key);
 
+  // These count as mentions, so that an operator must choose where a constant session id ties many to one person.
+  for (const key of await unnamedTurnsOf(database, userKey)) if (!traces.has(key)) traces.set(key, '');
   // Only some parts of a trace name its user.
   const stored = await storedAmong(database, [...traces.keys()]);
   const ownRows = rows.filter((row) => row.user_key === userKey);

@@ -57,7 +57,11 @@ test('guarantees 3 and 10: feedback on a session is filtered, and erased with it
   const store = await freshStore();
   const send = await pipelineOn(store, NO_SUCCESSES);
   const count = async (table) => (await store.database.rows(`SELECT 1 FROM goldpan_archive.${table}`)).length;
-  const ofAda = [turn('a', 1, { user_id: 'ada-17' }), onSession('a', { comment: 'write to lin@example.com' })];
+  const ofAda = [
+    turn('a', 0),
+    turn('a', 1, { user_id: 'ada-17' }),
+    onSession('a', { comment: 'write to lin@example.com' }),
+  ];
   const sharingAnId = ['ada-17', 'bo-23'].flatMap((user_id) => [
     turn('shared', 1, { user_id, trace_id: user_id === 'ada-17' ? 'hers' : 'his' }),
     onSession('shared', { user_id }),

@@ -95,3 +95,13 @@ export async function traceKeysShownAs(database: Database, traceId: string): Pro
   );
   return rows.filter((row) => row.trace_id === traceId).map((row) => row.trace_key);
 }
+
+/** The traces that name no user, in a conversation whose other traces name this one. */
+export async function unnamedTurnsOf(database: Database, userKey: string): Promise<string[]> {
+  const rows = await database.rows<{ trace_key: string }>(
+    `SELECT trace_key FROM goldpan.traces FINAL WHERE user_key = ''
+       AND session_key IN (SELECT session_key FROM goldpan.traces WHERE user_key = {userKey:String} AND session_key != '')`,
+    { userKey },
+  );
+  return rows.map((row) => row.trace_key);
+}
