@@ -15,12 +15,15 @@ import { fileURLToPath } from 'node:url';
 /** Each store has its own pseudonyms, so only their categories can be compared. */
 const withoutPseudonyms = (text: string): string => text.replace(/\b([A-Z]+)_[a-z]{10}\b/g, '$1');
 
+/** A command says how far it is only on a slow machine. */
+const PROGRESS = /^(?:[\d,]+ records? read|\d+ of \d+ trials: .*)\n/gm;
+
 /** `...` matches any text, over any number of lines. */
 function matchesOutput(shown: string, output: string): boolean {
   const parts = withoutPseudonyms(shown.trim())
     .split(/\n?\.\.\.\n?/)
     .map((part) => part.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
-  return new RegExp(`^${parts.join('.*?')}$`, 's').test(withoutPseudonyms(output.trim()));
+  return new RegExp(`^${parts.join('.*?')}$`, 's').test(withoutPseudonyms(output.replace(PROGRESS, '').trim()));
 }
 
 /** Runs the commands in a new shell, which inherits what the earlier ones exported. */
