@@ -168,7 +168,15 @@ export async function forgetEnrichments(database: Database, traceKeys: readonly 
 
 /** Deletes the results of traces that have expired or are no longer candidates. */
 export async function expireEnrichments(database: Database): Promise<void> {
-  for (const table of resultTables()) {
+  // This runs whenever a store opens, so one query rules out the tables that hold no result of such a trace.
+  const tables = resultTables();
+  const results = tables.map((table, i) => `SELECT ${i} AS position, trace_key FROM ${table}`).join(' UNION ALL ');
+  const due = await database.rows<{ position: number }>(
+    `SELECT DISTINCT position FROM (${results}) WHERE trace_key IN (
+       SELECT trace_key FROM goldpan.traces
+       WHERE (expired OR NOT sampled) AND trace_key IN (SELECT trace_key FROM (${results})))`,
+  );
+  for (const table of due.flatMap(({ position }) => tables[position] ?? [])) {
     // The sink writes a contamination mark just before its candidate, so a result of a newer revision stays.
     const lapsed = `trace_key IN (
       SELECT trace_key FROM (
