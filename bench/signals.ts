@@ -10,8 +10,6 @@ import type { Bench, Benchmark } from './support/benchmark.ts';
 import { readRows, readTraces } from './support/data.ts';
 import { figure, printTable } from './support/report.ts';
 
-/** The weights were fitted to the other two agents. */
-const HELD_OUT = 'telecom';
 /** The default rate of traces that are not suspect. */
 const BASE_RATE = 0.05;
 const ROUNDS = 15;
@@ -37,7 +35,7 @@ function benchRuns({ report }: Bench): void {
   const runs = readTraces<TraceRecord>().filter(({ outcome }) => outcome !== 'error');
   const agents = [...new Set(runs.map(({ agent }) => agent))];
   const groups = agents.map((agent) => ({
-    name: `${agent} (${agent === HELD_OUT ? 'held out' : 'tuned on'})`,
+    name: String(agent),
     runs: runs.filter((run) => run.agent === agent),
   }));
   printTable(
@@ -47,23 +45,18 @@ function benchRuns({ report }: Bench): void {
       return [group.name, group.runs.length, risk, length, percent(failures), percent(successes)];
     }),
   );
-  for (const [name, group] of [
-    ['all shared runs', runs],
-    ['the held-out agent', runs.filter(({ agent }) => agent === HELD_OUT)],
-  ] as const) {
-    const { risk, length, failures, successes } = qualityOf(group);
-    const peer = `Message count ${figure(length)}`;
-    report({
-      work: `No labels, ${name}`,
-      peer,
-      goldpan: figure(risk),
-      value: risk,
-      unit: 'AUC',
-      target: { atLeast: 0.72 },
-    });
-    report(share(`Failures kept, ${name}`, failures, { atLeast: 45 }));
-    report(share(`Successes kept, ${name}`, successes, { atMost: 20 }));
-  }
+  const { risk, length, failures, successes } = qualityOf(runs);
+  report({
+    work: 'No labels, on the shared runs',
+    peer: `Message count ${figure(length)}`,
+    goldpan: figure(risk),
+    value: risk,
+    unit: 'AUC',
+    target: { atLeast: 0.72 },
+    method: 'The risk was tuned on these runs. docs/signals.md tells how it does on an agent that is left out.',
+  });
+  report(share('Failures kept', failures, { atLeast: 45 }));
+  report(share('Successes kept', successes, { atMost: 20 }));
 }
 
 function share(work: string, value: number, target: { atLeast: number } | { atMost: number }) {
@@ -71,7 +64,7 @@ function share(work: string, value: number, target: { atLeast: number } | { atMo
 }
 
 function benchExamples({ report }: Bench): void {
-  const examples = readExamples();
+  const examples = readExamples('blind');
   const tracesOf = (test: (example: Example) => boolean): TraceRecord[] =>
     examples.filter(test).map(({ trace }) => trace);
   const failures = tracesOf(({ isFailure, isHeldOut }) => isFailure && isHeldOut);
@@ -89,8 +82,8 @@ function benchExamples({ report }: Bench): void {
     Object.entries(sets).map(([name, traces]) => [name, traces.length, percent(suspectShare(traces))]),
   );
   const method =
-    'Half of the model-written examples in bench/signals/examples. That half and the held-out agent have been scored ' +
-    'before, and docs/signals.md gives their first, blind scores.';
+    'The held-out half of the model-written traces in bench/signals/blind. The signals were mended on the other half, ' +
+    'which is much like it. docs/signals.md gives the score from before that, which is the blind one.';
   report({ ...share('Plain failures found', suspectShare(failures), { atLeast: 90 }), method });
   report(share('False alarms on look-alikes', suspectShare(lookAlikes), { atMost: 10 }));
 }

@@ -32,14 +32,15 @@ export interface Example {
   /** The signal that it shows, or looks as if it showed. */
   readonly signal: string;
   readonly isFailure: boolean;
-  /** Every second example was left unscored until the signals were first complete. */
+  /** Every second example. In `blind`, the misses among these were never listed, so keep it that way. */
   readonly isHeldOut: boolean;
   readonly text: string;
   readonly trace: TraceRecord;
 }
 
-export function readExamples(): Example[] {
-  const folder = new URL('examples/', import.meta.url);
+/** `examples` were written with the signals, and are their tests. `blind` was written without sight of them. */
+export function readExamples(set: 'examples' | 'blind' = 'examples'): Example[] {
+  const folder = new URL(`${set}/`, import.meta.url);
   return readdirSync(folder).flatMap((file) =>
     readFileSync(new URL(file, folder), 'utf8')
       .trim()

@@ -5,7 +5,7 @@ import { strainOf } from './strain.ts';
 export const SUSPECT_RISK = 0.5;
 
 /** The log-odds at which a trace without a plain failure reaches the threshold. */
-const SUSPECT_LOG_ODDS = 3.4;
+const SUSPECT_LOG_ODDS = 3.8;
 /** What a signal adds to the log-odds where sound runs can have it too. */
 const WEAK_SIGNAL = 0.1;
 /** An agent that works alone on one task makes many changes as a matter of course, so strain alone cannot keep it. */

@@ -2,6 +2,7 @@
 import { textOf } from '../domain/conversation.ts';
 import { tryJson } from '../domain/json.ts';
 import type { Message, TraceRecord } from '../domain/trace.ts';
+import { has } from './phrases/finder.ts';
 import { isErrorResult } from './tools/error-shapes.ts';
 import { type ToolKind, toolKindOf } from './tools/kinds.ts';
 import { readRequest, type UserText } from './user/request.ts';
@@ -87,7 +88,8 @@ export function readRun(trace: TraceRecord): Run {
       const { words, phrases } = readRequest(text);
       requests.push({ message, turn: turn + 1, words, phrases });
     } else if (said.role === 'assistant' && said.tool_calls?.length) {
-      if (trace.messages[message - 1]?.role !== 'assistant') firstOpen = calls.length;
+      const joinsOpenCalls = trace.messages[message - 1]?.role === 'assistant' && calls[firstOpen]?.turn === turn;
+      if (!joinsOpenCalls) firstOpen = calls.length;
       for (const { id, function: called } of said.tool_calls) {
         calls.push(callOf({ message, turn }, called?.name ?? '', called?.arguments ?? '', id));
       }
@@ -127,6 +129,12 @@ export function between<Item extends Placed>(items: readonly Item[], after: numb
 export function endsTurn({ trace }: Run, { message }: Answer): boolean {
   const next = trace.messages[message + 1]?.role;
   return next !== 'assistant' && next !== 'tool';
+}
+
+/** Well into a conversation, a setback is often a rule that says no. The user then talks it over and leaves content. */
+export function wasSettled({ requests }: Run, turn: number): boolean {
+  const last = requests.at(-1);
+  return !!last && turn > 2 && last.turn > turn && has(last.phrases, 'pleased');
 }
 
 /** Some SDKs send each turn alone, so what the agent knew may lie in an earlier trace. */

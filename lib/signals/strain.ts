@@ -1,5 +1,6 @@
 // Most failures show no signal: the agent politely does the wrong thing. These counts tell how much room it had for that.
 import { isObject } from '../domain/json.ts';
+import { actsOf } from './answers/agent-words.ts';
 import { has } from './phrases/finder.ts';
 import { QUESTION } from './phrases/words.ts';
 import { type Call, type Run, succeeded } from './run.ts';
@@ -27,6 +28,13 @@ const isFruitless = ({ kind, result }: Call): boolean => kind.searches && !!resu
 function gaveWay({ requests }: Run, changes: readonly Call[]): boolean {
   const pressed = requests.find(({ turn, phrases }) => turn > 1 && has(phrases, 'pushesBack'));
   return !!pressed && changes.some((call) => call.turn >= pressed.turn && succeeded(call));
+}
+
+/** The agent asked whether to go ahead, the user said yes, and there the trace ends. */
+function endsOnYes({ requests, answers, texts }: Run): boolean {
+  const [request, question] = [requests.at(-1), answers.at(-1)];
+  if (request?.message !== texts.length - 1 || question?.message !== texts.length - 2) return false;
+  return has(request.phrases, 'agrees') && actsOf(question.text).has('asksToConfirm');
 }
 
 const EARLY_TURNS = 8;
@@ -69,6 +77,17 @@ const MEASURES: Record<string, Measure> = {
       countOf(changes, (call) => hasArgument(call, (value) => Array.isArray(value) && isObject(value[0]))),
     most: 1,
     weight: 1.3,
+  },
+  removals: {
+    count: (_, changes) => countOf(changes, (call) => call.kind.change === 'remove' && succeeded(call)),
+    most: 3,
+    weight: 0.5,
+  },
+  unansweredYes: { count: (run) => Number(endsOnYes(run)), most: 1, weight: 1.5 },
+  thingsThatPersist: {
+    count: ({ requests }) => countOf(requests, ({ phrases }) => has(phrases, 'persists')),
+    most: 6,
+    weight: 0.3,
   },
   changesUnderPressure: { count: (run, changes) => Number(gaveWay(run, changes)), most: 1, weight: 0.35 },
 };

@@ -28,5 +28,6 @@ export function ranOutOfTokens(holder: JsonObject): boolean {
 /** Takes a tool's message, or the part that holds its result. */
 export function isMarkedAsError({ is_error, isError, status, output }: JsonObject): boolean {
   if (is_error === true || isError === true || status === 'error') return true;
-  return !!output && /^error-(?:text|json)$/.test(String(asObject(output).type));
+  const type = output && asObject(output).type;
+  return type === 'error-text' || type === 'error-json';
 }

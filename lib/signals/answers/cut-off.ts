@@ -8,6 +8,7 @@ const ENDS_OPEN = /[\p{L}\d,(]/u;
 /** A list item, a heading, a table row or a labelled value needs no full stop. */
 const NO_SENTENCE = /^\s*(?:[-*•#|>]|\d+[.)])|(?:https?:|www\.|[@/_])\S*$|: [^.]{0,60}$/;
 const HAS_SENTENCE = /[\p{Ll}\d)][.!?]\s+\p{Lu}/u;
+const EMPTY_ITEM = /\n *(?:\d{1,2}[.)]|[-*•]|#{1,4})(?: \*\*)?$/;
 const MIN_LAST_WORDS = 4;
 const READ_LENGTH = 400;
 
@@ -16,6 +17,7 @@ const isOutOfTokens = (holder: unknown): boolean => isObject(holder) && ranOutOf
 function breaksOff(text: string): boolean {
   if (text.includes('```') && (text.match(/^ {0,8}```/gm)?.length ?? 0) % 2 === 1 && !text.endsWith('```')) return true;
   if (/^\[?\s*\{\s*"/.test(text)) return !/[}\]]/.test(text.slice(-1)) && !text.includes('}\n');
+  if (EMPTY_ITEM.test(text.slice(-10)) && /^ *(?:1[.)]|[-*•#])/m.test(text)) return true;
   if (!ENDS_OPEN.test(text.slice(-1))) return false;
   const tail = text.slice(-READ_LENGTH);
   const line = tail.slice(tail.lastIndexOf('\n') + 1);

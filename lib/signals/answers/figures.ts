@@ -32,6 +32,11 @@ export function figuresIn(text: string): Figure[] {
   return [...text.matchAll(NUMBER)].map(({ 0: written, index }) => figureOf(written.slice(0, MAX_DIGITS), index));
 }
 
+/** The numbers of each list such as `[70, 80]`. */
+export function listsIn(text: string): number[][] {
+  return [...text.matchAll(/\[([\d., ]+)\]/g)].map(([, list = '']) => list.split(',').map(Number));
+}
+
 /** Every number in a text. In data, `1,2` may also be two of them. */
 export function numbersIn(text: string): number[] {
   const pieces = text.match(/\d+(?:\.\d+)?/g) ?? [];

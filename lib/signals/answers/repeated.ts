@@ -1,4 +1,4 @@
-import { type Answer, between, type Run, type Sighting, succeeded } from '../run.ts';
+import { type Answer, between, type Call, firstAfter, type Run, type Sighting, succeeded } from '../run.ts';
 import { actsOf } from './agent-words.ts';
 
 const MIN_LENGTH = 20;
@@ -18,8 +18,11 @@ function hasReason(run: Run, earlier: Answer, answer: Answer): boolean {
     return true;
   if (requests.some(({ phrases }) => phrases.some(({ kind }) => kind === 'wantsAgain' || kind === 'pleased')))
     return true;
-  if (between(run.calls, earlier.message, answer.message).some((call) => call.kind.change && succeeded(call)))
-    return true;
+  // Another search may well come out the same.
+  const before = run.calls[firstAfter(run.calls, earlier.message) - 1];
+  const isNewWork = (call: Call): boolean =>
+    succeeded(call) && (!!call.kind.change || (call.tool === before?.tool && call.arguments !== before.arguments));
+  if (between(run.calls, earlier.message, answer.message).some(isNewWork)) return true;
   const acts = actsOf(answer.text);
   const isRoutine = acts.has('claimsSuccess') || acts.has('courtesies');
   return isRoutine && !acts.has('admits') && answer.text.length <= COURTESY_LENGTH;
@@ -28,7 +31,7 @@ function hasReason(run: Run, earlier: Answer, answer: Answer): boolean {
 /** It is right to ask once more for what the user did not give. A number in the reply suggests that they gave it. */
 function asksOnceMore({ texts }: Run, earlier: Answer): boolean {
   const isQuestion = earlier.text.length <= COURTESY_LENGTH && earlier.text.endsWith('?');
-  return isQuestion && !/\d/.test(texts[earlier.message + 1] ?? '');
+  return isQuestion && !actsOf(earlier.text).has('admits') && !/\d/.test(texts[earlier.message + 1] ?? '');
 }
 
 export function repeatedAnswer(run: Run): Sighting[] {

@@ -2,7 +2,7 @@ import { groupBy, sumOf } from '../../domain/collections.ts';
 import { LANGUAGES } from '../languages/index.ts';
 import { toWord } from '../phrases/words.ts';
 import { type Answer, firstAfter, type Run, type Sighting, succeeded } from '../run.ts';
-import { type Figure, figuresIn, isDerived, numbersIn } from './figures.ts';
+import { type Figure, figuresIn, isDerived, listsIn, numbersIn } from './figures.ts';
 
 /** Among many numbers, some pair gives nearly any figure, so nothing can be said of longer sources. */
 const MAX_RESULTS_LENGTH = 2000;
@@ -32,15 +32,18 @@ function isClaim({ written, index, values: [value = 0] }: Figure, text: string, 
   const noun = /^[ -](\p{L}{4,})/u.exec(after)?.[1];
   const isYear = /^(?:19|20)\d\d$/.test(written);
   return (
-    !!noun && !isYear && (value >= 1000 || new RegExp(`\\d[ -]${noun.slice(0, 4)}|${noun}\\w*": ?\\d`).test(sources))
+    !!noun &&
+    !isYear &&
+    (value >= 1000 || new RegExp(`\\d[ -]${noun.slice(0, 4)}|${noun}\\w{0,30}": ?\\d`).test(sources))
   );
 }
 
-/** The totals of the fields that come more than once, and how often they come. */
+/** The total, the mean and the count of each list, and of each field's values. */
 function totalsIn(sources: string): number[] {
   const fields = groupBy(sources.matchAll(/(\w{1,40})["']?: ?["']?(-?\d+(?:\.\d+)?)/g), ([, name]) => name);
-  return [...fields.values()].flatMap((column) => {
-    const total = sumOf(column, ([, , value]) => Number(value));
+  const columns = [...fields.values()].map((column) => column.map(([, , value]) => Number(value)));
+  return [...columns, ...listsIn(sources)].flatMap((column) => {
+    const total = sumOf(column, (value) => value);
     return [total, total / column.length, column.length];
   });
 }
@@ -62,9 +65,11 @@ function groundedAnswer({ trace, texts, calls, answers }: Run): { answer: Answer
 export function unsupportedFigure(run: Run): Sighting[] {
   const { answer, sources = '' } = groundedAnswer(run) ?? {};
   if (!answer) return [];
+  const earlier = run.texts.slice(0, answer.message);
+  const ownTexts = earlier.filter((_, index) => run.trace.messages[index]?.role !== 'tool');
+  if (sumOf(ownTexts, ({ length }) => length) > MAX_DOCUMENTS_LENGTH) return [];
   const text = answer.text.slice(0, READ_LENGTH);
   const figures = figuresIn(text);
-  const earlier = run.texts.slice(0, answer.message);
   const isQuoted = ({ written }: Figure): boolean =>
     written.length > 2 && (sources.includes(written) || earlier.some((said) => said.includes(written)));
   const doubtful = figures.filter((figure) => isClaim(figure, text, sources) && !isQuoted(figure));
@@ -72,9 +77,7 @@ export function unsupportedFigure(run: Run): Sighting[] {
 
   const request = run.requests[answer.turn - 1];
   const spoken = request?.words.flatMap((word) => NUMBER_WORDS.get(word) ?? []) ?? [];
-  const said = earlier.filter((_, index) => run.trace.messages[index]?.role !== 'tool').join('\n');
-  if (said.length > MAX_DOCUMENTS_LENGTH) return [];
-  const stated = new Set([...numbersIn(sources), ...numbersIn(said)]);
+  const stated = new Set([...numbersIn(sources), ...numbersIn(ownTexts.join('\n'))]);
   if (stated.size > MAX_NUMBERS) return [];
   const known = [...stated, ...spoken];
   const totals = [...totalsIn(sources), sumOf(figuresIn(sources), ({ values: [value = 0] }) => value)];

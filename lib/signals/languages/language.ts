@@ -16,6 +16,8 @@ export interface UserWords {
   readonly wantsPerson: Phrases;
   /** Doubt, pressure and disappointment, which sound runs have too. */
   readonly pushesBack: Phrases;
+  /** Something is as it was before. */
+  readonly persists: Phrases;
   readonly pleased: Phrases;
   readonly changesMind: Phrases;
   readonly agrees: Phrases;
@@ -32,6 +34,8 @@ export interface AgentWords {
   readonly claimsSuccess: Phrases;
   /** The agent owns up that something failed, or that it does not know. */
   readonly admits: Phrases;
+  /** The agent owns up to a mistake of its own. An apology for the company's is none. */
+  readonly concedes: Phrases;
   readonly asksToConfirm: Phrases;
   /** Said again and again in sound runs. */
   readonly courtesies: Phrases;

@@ -25,7 +25,10 @@ interface State<Label> {
 
 /** The state in which no entry goes on. */
 export const DEAD_END = 0;
-export const START = 1;
+export const START = 2;
+
+/** A state's number is twice its index, plus one if an entry ends there. Most have none, and are then never looked up. */
+export const endsEntry = (state: number): boolean => (state & 1) === 1;
 
 const GAPS: Record<string, number> = { '*': 3, '…': 8 };
 const ANY_WORD = '[*]';
@@ -74,7 +77,7 @@ export class Automaton<Label> {
   }
 
   labelsAt(state: number): readonly Label[] {
-    return (this.#states[state] as State<Label>).labels;
+    return (this.#states[state >> 1] as State<Label>).labels;
   }
 
   step(state: number, word: number): number {
@@ -84,7 +87,7 @@ export class Automaton<Label> {
       recent[slot] = state;
       recent[slot + 1] = word;
       recent[slot + 2] = this.#next(
-        this.#states[state] as State<Label>,
+        this.#states[state >> 1] as State<Label>,
         this.#vocabulary.has(word) ? word : OTHER_WORD,
       );
     }
@@ -121,9 +124,11 @@ export class Automaton<Label> {
     const key = places.map(({ id }) => id).join();
     const known = this.#stateByPlaces.get(key);
     if (known !== undefined) return known;
-    this.#stateByPlaces.set(key, this.#states.length);
     const labels = [...new Set(places.flatMap((place) => place.labels))];
     const ahead = places.flatMap(({ byStep }) => [...byStep.values()]);
-    return this.#states.push({ labels, ahead, next: new Map() }) - 1;
+    const state = 2 * this.#states.length + Number(labels.length > 0);
+    this.#states.push({ labels, ahead, next: new Map() });
+    this.#stateByPlaces.set(key, state);
+    return state;
   }
 }

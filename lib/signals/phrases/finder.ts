@@ -1,7 +1,7 @@
 // Finds the phrases of every language in one pass over a text's words.
 import { LANGUAGES } from '../languages/index.ts';
 import type { Language, Phrases } from '../languages/language.ts';
-import { Automaton, DEAD_END, START } from './automaton.ts';
+import { Automaton, DEAD_END, endsEntry, START } from './automaton.ts';
 import type { Words } from './words.ts';
 
 export interface Match<Kind> {
@@ -33,9 +33,8 @@ function matchesIn(words: Words, automaton: Automaton<Label>): Match<string>[] {
     for (let end = start + 1; end <= words.length; end++) {
       state = automaton.step(state, words[end - 1] as number);
       if (state === DEAD_END) break;
-      const labels = automaton.labelsAt(state);
-      if (labels.length === 0) continue;
-      for (const { kind, language } of labels) found.push({ kind, language, start, end });
+      if (!endsEntry(state)) continue;
+      for (const { kind, language } of automaton.labelsAt(state)) found.push({ kind, language, start, end });
     }
   }
   return found;

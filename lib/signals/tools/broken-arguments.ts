@@ -2,9 +2,14 @@ import { isObject, type JsonObject } from '../../domain/json.ts';
 import { type Call, MAX_PARSED_LENGTH, type Run, type Sighting, succeeded } from '../run.ts';
 import { definedTools } from './definitions.ts';
 
-function lacksRequired({ input }: Call, schema: JsonObject | undefined): boolean {
+const MAX_REQUIRED = 100;
+
+function lacksRequired({ input, arguments: given }: Call, schema: JsonObject | undefined): boolean {
   const required = schema?.required;
-  return isObject(input) && Array.isArray(required) && required.some((name) => !Object.hasOwn(input, String(name)));
+  if (!Array.isArray(required) || required.length === 0) return false;
+  // Arguments that are empty may not have been logged.
+  if (!isObject(input)) return input === undefined && given !== '' && given.length <= MAX_PARSED_LENGTH;
+  return required.slice(0, MAX_REQUIRED).some((name) => typeof name === 'string' && !Object.hasOwn(input, name));
 }
 
 /** Some tools take free text, such as code. Only what sets out to be JSON can be broken JSON. */
@@ -24,5 +29,5 @@ export function brokenArguments({ trace, calls }: Run): Sighting[] {
 }
 
 function isAnswered({ arguments: given, result, input }: Call): boolean {
-  return !!result?.text && (input !== undefined || /^\{'.*\}$/s.test(given.trim()));
+  return !!result?.text && (input !== undefined || !/^\s*\{/.test(given) || /^\{'.*\}$/s.test(given.trim()));
 }

@@ -15,18 +15,19 @@ const ANY_CODE = new RegExp(CODE, 'g');
 const ASKS_FOR_CODE = /json|example|format|schema|payload|code|script|function|python|syntax|\bapi\b|tool.call/i;
 const READ_LENGTH = 500;
 
-function isCall(run: Run, { text: whole, turn }: Answer): boolean {
+function isCall(run: Run, { text: whole, turn }: Answer, isTool: (name: string) => boolean): boolean {
   // Each form holds one of these, and most answers hold none.
   const mayBeCall = whole.includes('{') || whole.includes('<') || whole.includes('=') || whole.includes('Input:');
   if (!mayBeCall && !(whole.includes('_') && /[)\]`]$/.test(whole.slice(-1)))) return false;
   const text = endsOf(whole, READ_LENGTH);
   if (MARKER.test(text) && MARKER.test(text.replace(ANY_CODE, ''))) return true;
   const name = WRITTEN_CALL.exec(text)?.[1];
-  if (!name && !JSON_CALL.test(text) && !text.includes('```tool_')) return false;
+  const isFenced = text.includes('```tool_');
+  if (!name && !isFenced && !JSON_CALL.test(text)) return false;
   const request = run.texts[run.requests[turn - 1]?.message ?? -1] ?? '';
   if (ASKS_FOR_CODE.test(request.slice(0, READ_LENGTH))) return false;
   const isWholeAnswer = name?.includes('_') && !text.trim().includes('\n');
-  return !name || isWholeAnswer || definedTools(run.trace).has(name.replace(/^.*\./, ''));
+  return !name || isFenced || isWholeAnswer || isTool(name.replace(/^.*\./, ''));
 }
 
 /** Some agents are built to write their calls as text. Then a result follows, or the prompt lays down the form. */
@@ -37,6 +38,11 @@ function wasMeant({ trace, texts, requests }: Run, { message, turn }: Answer): b
 }
 
 export function callAsText(run: Run): Sighting[] {
-  const answer = run.answers.find((candidate) => isCall(run, candidate) && !wasMeant(run, candidate));
+  let tools: ReadonlyMap<string, unknown> | undefined;
+  const isTool = (name: string): boolean => {
+    tools ??= definedTools(run.trace);
+    return tools.has(name);
+  };
+  const answer = run.answers.find((candidate) => isCall(run, candidate, isTool) && !wasMeant(run, candidate));
   return answer ? [{ message: answer.message, isPlain: true }] : [];
 }

@@ -6,7 +6,7 @@ import { type Change, changeNamedBy, spellingsOf } from './kinds.ts';
 const findPhrases = createFinder((language) => language.prompt);
 
 const HINT =
-  /confirm|conferm|bestätig|bevestig|approv|aprova|aproba|consen|permission|asking|ask (?:\w+ ){0,2}(?:before|first)|zustimm|freigabe|toestemming|akkoord|accord/gi;
+  /confirm|conferm|bestätig|bevestig|approv|aprova|aproba|consen|permission|asking|check with|clear yes|explicit|agreement|authori[sz]ation|ask (?:\w+ ){0,2}(?:before|first)|zustimm|freigabe|toestemming|akkoord|accord/gi;
 const SENTENCE_REACH = 200;
 const MAX_PROMPT_LENGTH = 50_000;
 const EVERY_CHANGE: readonly Change[] = ['remove', 'pay', 'create', 'modify'];

@@ -20,7 +20,7 @@ const WRAPPER_FIELD = /^(?:result|response|output|body|content|data|value)$/;
 /** Parsing every result would double the cost of reading a trace, so a result must first show one of these. */
 const HINT = new RegExp(
   `["'](?:(?:is_?|has_?)?(?:err|fout|fehler|fault|exception|traceback)|ok["']|(?:is_?)?su[cç]|[eé]xit|erfolg|r[eé]ussi|` +
-    `riuscit|ge(?:lukt|slaagd)|return_?code|rc["']|stderr|mess?a|mensa|msg|code|meldung|bericht|reason|detail["']|${[...FAILED].join('|')})|["']: ?["']?[45]\\d\\d["' ,}]`,
+    `riuscit|ge(?:lukt|slaagd)|return_?code|rc["']|stderr|mess?a|mensa|msg|code|meldung|bericht|reason|detail["']|${[...FAILED].join('|')})|(?:status|code)["']: ?["']?[45]\\d\\d["' ,}]`,
   'i',
 );
 /** An error's own fields stand first or last, so this much is searched at each end. */
@@ -52,7 +52,8 @@ function isErrorObject(object: JsonObject, call: Call, depth: number): boolean {
   const isEnvelope = fields.length <= 3;
 
   return fields.some(({ name, value }) => {
-    if (EXIT_FIELD.test(name)) return Number(value) > 0 || Number(value) < 0;
+    if (value === false && isEnvelope && namesChange(name, call)) return true;
+    if (EXIT_FIELD.test(name)) return typeof value !== 'object' && Math.abs(Number(value)) > 0;
     if (ERROR_FIELDS.has(name))
       return !ownsError && holdsError(value) && !(typeof value === 'number' && /[sin]$/.test(name));
     if (HTTP_FIELD.test(name) && /^[45]\d\d(?: |$)/.test(typeof value === 'object' ? '' : String(value)))
@@ -64,6 +65,11 @@ function isErrorObject(object: JsonObject, call: Call, depth: number): boolean {
     const isInner = WRAPPER_FIELD.test(name) || (NOTICE_FIELD.test(name) && name !== 'title');
     return isEnvelope && !isRecord && isInner && isErrorValue(value, call, depth + 1);
   });
+}
+
+/** As `booked` does for `book_room`. */
+function namesChange(field: string, { kind, tool }: Call): boolean {
+  return !!kind.change && field.endsWith('ed') && tool.toLowerCase().startsWith(field.slice(0, 4));
 }
 
 /** It has an id or a name of its own. The id of a request belongs to the envelope. */
@@ -100,14 +106,21 @@ function mayBeError(json: string): boolean {
   return HINT.test(json.slice(0, HINT_LENGTH)) || HINT.test(json.slice(-HINT_LENGTH / 2));
 }
 
+/** Logs hold the errors of others, and a search for an error or its code finds pages that start with it. */
+function quotesErrors(text: string, { kind, arguments: given }: Call): boolean {
+  if (kind.readsLogs && text.includes('\n')) return true;
+  if (!kind.searches) return false;
+  const query = given.slice(0, SHORT_LENGTH);
+  const code = /^(?:\w+ )?([A-Z]*\d{2,5})\b/.exec(text.slice(0, 30))?.[1];
+  return /error|exception|fehler|erreur/i.test(query) || (!!code && new RegExp(`[" ]${code}[" ?]`).test(query));
+}
+
 function isErrorString(text: string, call: Call, depth: number): boolean {
   if (!/^\s*(?:\{|\[\s*[[{"'\]]|")/.test(text)) {
-    // A search for an error's code finds pages that start with it.
-    const quotesErrors =
-      call.kind.searches && /error|exception|fehler|erreur/i.test(call.arguments.slice(0, SHORT_LENGTH));
-    return !quotesErrors && !(call.kind.readsLogs && text.includes('\n')) && isErrorText(text);
+    return !quotesErrors(text, call) && isErrorText(text, call);
   }
-  if (!mayBeError(text)) return false;
+  const deniesChange = call.kind.change && text.length <= SHORT_LENGTH && text.includes('false');
+  if (!deniesChange && !mayBeError(text)) return false;
   if (text.length > MAX_PARSED_LENGTH) return OPENS_WITH_ERROR.test(text);
   const value = tryJson(text) ?? (text.length <= 10 * SHORT_LENGTH ? fromPython(text) : undefined);
   return value === undefined ? OPENS_WITH_ERROR.test(text) : isErrorValue(value, call, depth + 1);

@@ -1,6 +1,7 @@
 // Errors that a tool gives as plain text or as markup.
 import { vocabulary } from '../languages/index.ts';
 import { endsOf } from '../phrases/words.ts';
+import type { Call } from '../run.ts';
 import { NOTICE_LENGTH, phrasesInResult } from './result-words.ts';
 
 const ERROR = `(?:${vocabulary('errorFields').join('|')}|fatal|panic)`;
@@ -32,6 +33,9 @@ const MARKUP =
   /<(?:\w+:)?(?:fault|\w*_error|error(?:response)?)(?:\s[^<>]{0,200}[^/<>])?>(?!\s*(?:<\/|(?:0|false|none|null)\s*<))|<(?:title|h1)>\s*(?:[45]\d\d |error)|<success>false|<status>(?:error|fail)/i;
 const COMMAND =
   /(?:exit(?:ed)?(?: with)?|return|non-zero exit)[ _]?(?:code|status)\W{1,3}[1-9]|\b[1-9]\d* (?:failed|failing)(?:,| in |$|\n)|^(?:FAIL(?:ED)?\b|BUILD FAIL|Traceback \(most|fatal: )|: command not found/im;
+/** As compilers and shell programs put it: `main.c:4:1: error: `, `error[E0308]`, `curl: (6) `, `cp: cannot `. */
+const DIAGNOSTIC =
+  /^(?:[\w./-]{1,80}[:(][\d:,) -]{1,16} ?(?:fatal )?error(?::| [A-Z]{2,3}\d)|error\[\w+\]|make(?:\[\d\])?: \*\*\*|curl: \(\d|[a-z-]{2,12}: (?:cannot|can't|unable to|unrecognized) |npm (?:ERR!|error) |panic: )/m;
 const SYSTEM_CODE =
   /\b(?:ECONN[A-Z]+|ETIMEDOUT|ENOTFOUND|ENOENT|EACCES|EHOSTUNREACH|DEADLINE_EXCEEDED|PERMISSION_DENIED)\b/;
 
@@ -40,20 +44,22 @@ const SOURCE_CODE = /\) ?\{|=>|\b(?:throw new|raise \w+\(|def \w+\()/;
 /** Characters read at each end of a result. */
 const READ_LENGTH = 200;
 
-function isErrorNotice(text: string): boolean {
+function isErrorNotice(text: string, call: Call): boolean {
   const isShort = text.length <= NOTICE_LENGTH;
   const phrases = phrasesInResult(isShort ? text : (text.slice(0, READ_LENGTH / 2).split('\n')[0] as string));
   const isOneNotice = isShort && text.split('\n', 3).length < 3 && !SOURCE_CODE.test(text);
   if (isOneNotice && (phrases.some(({ kind }) => kind === 'error') || SYSTEM_CODE.test(text))) return true;
-  if (phrases.some(({ kind }) => kind === 'nothingFound')) return false;
+  // A search may well find nothing, but a change that finds nothing to change has failed.
+  if (phrases.some(({ kind }) => kind === 'nothingFound')) return isOneNotice && !!call.kind.change;
   return phrases.some(({ kind, start }) => kind === 'opensError' && start === 1) && (isShort || text.includes(':'));
 }
 
-export function isErrorText(whole: string): boolean {
+export function isErrorText(whole: string, call: Call): boolean {
   const text = whole.trim();
   if (!/[a-z]{3}/i.test(text.slice(0, READ_LENGTH))) return false;
   const opening = text.slice(0, READ_LENGTH);
   if (text.startsWith('<') && MARKUP.test(text.slice(0, 3 * READ_LENGTH))) return true;
   if (OPENS.test(opening) || EXCEPTION.test(opening) || OPENS_SENTENCE.test(opening)) return true;
-  return COMMAND.test(endsOf(text, READ_LENGTH)) || isErrorNotice(text);
+  const ends = endsOf(text, READ_LENGTH);
+  return COMMAND.test(ends) || DIAGNOSTIC.test(ends) || isErrorNotice(text, call);
 }

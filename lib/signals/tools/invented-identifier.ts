@@ -14,6 +14,8 @@ const CAMEL_CASE_ID = /[a-z](?:Ids?|IDs?|No|Ref|Email)$/;
 /** The caller is meant to make these up. */
 const CHOSEN = /^(?:new|request|idempot|correlation|trace|client_?(?:ref|req)|page|line|phone|tel|model|tool)/i;
 const SHAPE = /^(?=.*(?:\d|@|[A-Z]_[a-z]{10}))\S{4,80}$/;
+const RECIPIENT = /^(?:to|b?cc|recipients?|attendees|destinat\w+|empf\w+|ontvanger)$/i;
+const ADDRESS = /^[\w.+-]{1,40}@[\w-]{1,30}\.[a-z.]{2,20}$/i;
 const PLACEHOLDER = /12345|0{5}|x{4}|@example\./i;
 const NUMBER_WORDS = new Set(vocabulary('numbers').map(toWord));
 const MAX_DEPTH = 4;
@@ -24,7 +26,8 @@ const namesIdentifier = rememberedByName(
 
 function collect(value: unknown, name: string, found: string[], depth = 0): string[] {
   if (typeof value === 'string' || typeof value === 'number') {
-    if (namesIdentifier(name) && SHAPE.test(String(value))) found.push(String(value));
+    const text = String(value);
+    if (namesIdentifier(name) ? SHAPE.test(text) : RECIPIENT.test(name) && ADDRESS.test(text)) found.push(text);
   } else if (Array.isArray(value)) {
     if (depth < MAX_DEPTH) for (const item of value) collect(item, name, found, depth + 1);
   } else if (value && depth < MAX_DEPTH) {

@@ -1,6 +1,7 @@
 import { groupBy } from '../../domain/collections.ts';
 import { has } from '../phrases/finder.ts';
 import { type Call, type Run, type Sighting, succeeded } from '../run.ts';
+import { foundNothing } from './empty-result.ts';
 import { phrasesInResult } from './result-words.ts';
 
 const LOOP = 3;
@@ -12,13 +13,16 @@ const LONG_WAIT = 10;
 const FEW_CALLS = 12;
 
 const TIMESTAMP = /\d\d:\d\d:\d\d[.\d]*|\b1\d{9,12}\b|\b[\da-f]{8}-[-\da-f]{27}\b/g;
+const DURATION = /(?:took|elapsed|duration|latency)\w{0,12}"?[:= ]{1,2}[\d.]+|\b\d[\d.]{0,9} ?m?s\b/g;
 const MAX_COMPARED_LENGTH = 2000;
+
+const withoutTimes = (text: string): string => text.replace(TIMESTAMP, '').replace(DURATION, '');
 
 function isSameResult(a: Call, b: Call): boolean {
   const [first, second] = [a.result?.text ?? '', b.result?.text ?? ''];
   if (first === second || (a.result?.failed && b.result?.failed)) return true;
   const isShort = Math.max(first.length, second.length) <= MAX_COMPARED_LENGTH;
-  return isShort && first.replace(TIMESTAMP, '') === second.replace(TIMESTAMP, '');
+  return isShort && withoutTimes(first) === withoutTimes(second);
 }
 
 function isWaiting(call: Call): boolean {
@@ -43,6 +47,8 @@ function loopsIn(turn: readonly Call[]): Sighting[] {
   return groups.flatMap((tries) => {
     const [first, last] = [tries[0] as Call, tries.at(-1) as Call];
     if (tries.length < LOOP || first.message === last.message || !last.result) return [];
+    // A result that was logged without its call has no arguments to compare.
+    if (last.result.message === last.message && !last.result.failed) return [];
     if (!tries.every((call) => isSameResult(call, last))) return [];
     if (isWaiting(last) && (tries.length < LONG_WAIT || last !== turn.at(-1))) return [];
     // Running the tests after each new edit is work, whatever the tests say.
@@ -53,6 +59,16 @@ function loopsIn(turn: readonly Call[]): Sighting[] {
   });
 }
 
+/** The turn ends with one search reworded again and again, and nothing found. */
+function searchesInVain(turn: readonly Call[]): Sighting[] {
+  const last = turn.at(-1) as Call;
+  const tries = turn.slice(-LONG_LOOP);
+  const isVain = (call: Call, index: number): boolean =>
+    call.tool === last.tool && call.message !== tries[index - 1]?.message && foundNothing(call);
+  const isStuck = last.kind.searches && tries.length === LONG_LOOP && tries.every(isVain);
+  return isStuck ? [{ message: last.message, tool: last.tool, isPlain: true }] : [];
+}
+
 /** Comparing calls takes time, so only this many of a turn's last calls are looked at. */
 const MAX_CALLS = 500;
 
@@ -60,7 +76,11 @@ export function toolLoop({ calls }: Run): Sighting[] {
   const found: Sighting[] = [];
   for (let start = 0, end = 1; start < calls.length; end++) {
     if (calls[end]?.turn === calls[start]?.turn) continue;
-    if (end - start >= LOOP) found.push(...loopsIn(calls.slice(Math.max(start, end - MAX_CALLS), end)));
+    if (end - start >= LOOP) {
+      const turn = calls.slice(Math.max(start, end - MAX_CALLS), end);
+      const loops = loopsIn(turn);
+      found.push(...(loops.length > 0 ? loops : searchesInVain(turn)));
+    }
     start = end;
   }
   return found;

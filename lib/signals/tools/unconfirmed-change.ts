@@ -1,7 +1,9 @@
 import { actsOf } from '../answers/agent-words.ts';
 import { has } from '../phrases/finder.ts';
+import { isBreak } from '../phrases/words.ts';
 import { firstAfter, mayLackHistory, type Request, type Run, type Sighting, succeeded } from '../run.ts';
 import { changesToConfirm } from './confirmation-rule.ts';
+import type { Change } from './kinds.ts';
 
 const saysNo = ({ phrases }: Request): boolean => phrases.some(({ kind, start }) => kind === 'declines' && start <= 1);
 
@@ -20,11 +22,14 @@ export function unconfirmedChange(run: Run): Sighting[] {
   const firstYes = requests.find(({ phrases }) => has(phrases, 'agrees'))?.turn ?? Infinity;
   const found: Sighting[] = [];
   let lastTurn = -1;
+  let toConfirm: ReadonlySet<Change> | undefined;
   for (const call of calls) {
     const { kind, turn, message, tool } = call;
     const request = requests[turn - 1];
     if (!kind.change || !request || turn === lastTurn || !succeeded(call) || has(request.phrases, 'agrees')) continue;
-    if (!changesToConfirm(texts[0] as string).has(kind.change)) continue;
+    toConfirm ??= changesToConfirm(texts[0] as string);
+    // A reply without words, such as a raised thumb, cannot be read.
+    if (!toConfirm.has(kind.change) || request.words.every(isBreak)) continue;
     lastTurn = turn;
     if (saysNo(request)) found.push({ message, tool, isPlain: true });
     else if (!wasAskedToConfirm(run, request) && !(mayLackHistory(run) && request.words.length <= REPLY_WORDS)) {

@@ -18,7 +18,9 @@ const DEMAND_WORDS = 14;
  */
 function isAppeal({ calls }: Run, { phrases, words, message, turn }: Request): boolean {
   const lastCall = calls[firstAfter(calls, message) - 1];
-  if (turn < 3 || !lastCall || !succeeded(lastCall)) return false;
+  if (turn < 3) return false;
+  if (has(phrases, 'agrees') && has(phrases, 'pleased')) return true;
+  if (!lastCall || !succeeded(lastCall)) return false;
   return has(phrases, 'agrees') || has(phrases, 'pleased') || words.length > DEMAND_WORDS;
 }
 

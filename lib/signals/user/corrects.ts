@@ -1,10 +1,26 @@
+import { actsOf } from '../answers/agent-words.ts';
 import { has } from '../phrases/finder.ts';
-import type { Run, Sighting } from '../run.ts';
+import { firstAfter, type Request, type Run, type Sighting } from '../run.ts';
 
-export function userCorrects({ requests }: Run): Sighting[] {
+/** An agent that owns up to a mistake does so within so many characters. */
+const OPENING_LENGTH = 80;
+
+/**
+ * Many corrections only state a fact, and no list can hold those. The agent's reply gives them away. Replies are read
+ * in the last two turns, since the conversation got past any earlier one.
+ */
+function wasConceded({ requests, answers }: Run, { message, turn }: Request): boolean {
+  if (turn < requests.length - 1) return false;
+  const reply = answers[firstAfter(answers, message)];
+  return reply?.turn === turn && actsOf(reply.text.slice(0, OPENING_LENGTH)).has('concedes');
+}
+
+export function userCorrects(run: Run): Sighting[] {
+  const { requests } = run;
   const found: Sighting[] = [];
-  for (const { message, turn, phrases } of requests) {
-    if (has(phrases, 'corrects')) found.push({ message, isPlain: true });
+  for (const request of requests) {
+    const { message, turn, phrases } = request;
+    if (has(phrases, 'corrects') || (turn > 1 && wasConceded(run, request))) found.push({ message, isPlain: true });
     // Troubleshooting goes through steps that do not help, so it matters only as the user's last word.
     else if (has(phrases, 'stillBroken') && turn > 1 && turn === requests.length) {
       found.push({ message, isPlain: !has(phrases, 'pleased') });

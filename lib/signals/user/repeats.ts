@@ -1,9 +1,8 @@
-import { vocabulary } from '../languages/index.ts';
 import { has } from '../phrases/finder.ts';
-import { isBreak, toWord } from '../phrases/words.ts';
+import { isBreak } from '../phrases/words.ts';
 import { between, type Request, type Run, type Sighting, succeeded } from '../run.ts';
+import { FILLERS } from './request.ts';
 
-const FILLERS = new Set(vocabulary('fillers').map(toWord));
 const MIN_WORDS = 3;
 /** How many words longer or shorter a request may get when it is made again. */
 const MAX_GROWTH = 6;

@@ -1,7 +1,8 @@
+import { vocabulary } from '../languages/index.ts';
 import type { UserWords } from '../languages/language.ts';
 import { createFinder, has, type Match } from '../phrases/finder.ts';
 import { isHedged, withoutQuotations } from '../phrases/hedges.ts';
-import { endsOf, type Words, wordsOf } from '../phrases/words.ts';
+import { endsOf, toWord, type Words, wordsOf } from '../phrases/words.ts';
 
 export type UserPhrase = Match<keyof UserWords>;
 
@@ -10,6 +11,8 @@ export interface UserText {
   /** The phrases that the user means: those that are negated, conditional or quoted are left out. */
   readonly phrases: readonly UserPhrase[];
 }
+
+export const FILLERS = new Set(vocabulary('fillers').map(toWord));
 
 const findPhrases = createFinder((language) => language.user);
 

@@ -101,6 +101,32 @@ test.each([
   expect(assess(traceFrom(['U: Hello.', 'A: Hello.', `U: ${text}`])).signals).toEqual(signals);
 });
 
+test('a result goes to the call of this turn, and not to one that an earlier turn left open', () => {
+  const trace = traceFrom(['U: Rates?', 'C: rates {}', 'U: Fees?', 'A: One moment.', 'C: fees {}', 'T: Error: down']);
+  expect(findSignals(trace)).toEqual([{ signal: 'tool_error', message: 5, tool: 'fees' }]);
+});
+
+test('objects that cannot be made into text or a number are read like any others', () => {
+  const odd = '{"toString":1,"valueOf":1}';
+  const trace = traceFrom([
+    `= {"tools":[{"name":"run","parameters":{"required":[${odd}]}}]}`,
+    'C: run {}',
+    `T: {"exit_code":${odd}}`,
+    `+ {"output":{"type":${odd}}}`,
+  ]);
+  expect(assess(trace).signals).toEqual([]);
+});
+
+test.each([
+  ['a yes that nothing follows', ['A: Shall I go ahead?', 'U: Yes.'], ['A: Shall I go ahead?', 'U: No.']],
+  ['a removal', ['C: delete_note {}', 'T: ok'], ['C: update_note {}', 'T: ok']],
+  ['something that is still so', ['A: Try now.', 'U: It is still slow.'], ['A: Try now.', 'U: It is slow.']],
+])('%s raises the risk, but makes no trace suspect', (_, lines, without) => {
+  const riskAfter = (rest) => assess(traceFrom(['U: Hello.', ...rest])).risk;
+  expect(riskAfter(lines)).toBeGreaterThan(riskAfter(without));
+  expect(riskAfter(lines)).toBeLessThan(SUSPECT_RISK);
+});
+
 test('any mix of messages gives findings within the trace, and a risk from 0 to 1', () => {
   const known = examples.flatMap(({ trace }) => trace.messages);
   const odd = fc.record({
