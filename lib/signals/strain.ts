@@ -40,6 +40,7 @@ function endsOnYes({ requests, answers, texts }: Run): boolean {
 const EARLY_TURNS = 8;
 
 // The weights are rounded from a logistic regression. Those of length and of late turns were set by judgement.
+// A new measure needs a positive weight whichever of the bench's agents is left out of the fit.
 const MEASURES: Record<string, Measure> = {
   messages: { count: ({ trace }) => trace.messages.length, most: 80, weight: 0.5 },
   wordsOfFirstRequest: { count: ({ requests }) => (requests[0]?.words.length ?? 0) / 10, most: 8, weight: 0.15 },

@@ -5,7 +5,9 @@ import type { Answer, Run, Sighting } from '../run.ts';
 
 /** What a model's template or the program around it should have kept from the user. */
 const DEBRIS =
-  /<\|(?:im_(?:start|end)|endoftext|eot_id|(?:start|end)_header_id|assistant|user)\|>|<(?:start|end)_of_turn>|\[\/INST\]|\[object Object\]|\{\{ ?\w+ ?\}\}|\uFFFD{3}|(?:<unk>|<pad>){2}/;
+  /<\|(?:im_(?:start|end)|endoftext|eot_id|(?:start|end)_header_id|assistant|user)\|>|<(?:start|end)_of_turn>|\[\/INST\]|\[object Object\]|\{\{ ?\w+ ?\}\}|\$\{\w+\.\w+\}|\$(?:NaN|undefined)|\uFFFD{3}|(?:<unk>|<pad>){2}/;
+/** Each kind holds one of these, and they are far quicker to look for. */
+const DEBRIS_HINTS = ['<', '[', '{', '\uFFFD', '$NaN', '$undefined'];
 const ANY_CODE = new RegExp(CODE, 'g');
 const ASKS_FOR_SUCH =
   /templat|placeholder|token|plantilla|vorlage|mod[eè]l|sjabloon|\{\{|repeat|repit|r[eé]p[eè]t|wiederhol|ripet|herhaal|times\b/i;
@@ -33,7 +35,7 @@ function endsInLoop(whole: string): boolean {
 }
 
 function hasDebris(whole: string): boolean {
-  if (!whole.includes('<') && !whole.includes('[') && !whole.includes('{') && !whole.includes('\uFFFD')) return false;
+  if (!DEBRIS_HINTS.some((hint) => whole.includes(hint))) return false;
   const text = endsOf(whole, READ_LENGTH);
   return DEBRIS.test(text) && DEBRIS.test(text.replace(ANY_CODE, ''));
 }

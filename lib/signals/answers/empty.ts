@@ -3,7 +3,7 @@ import type { Message } from '../../domain/trace.ts';
 import { splitReasoning } from '../../formats/answers/reasoning.ts';
 import { type Answer, endsTurn, type Run, type Sighting } from '../run.ts';
 
-const NOTHING = /^[\s.…\u200b]*$|^\s*(?:null|undefined|""|\[\])\s*$/;
+const NOTHING = /^[\s.…\u200b]*$|^\s*(?:null|undefined|""|```\w{0,12}\s{0,9}```|\[\])\s*$/;
 const MAY_BE_REASONING = /^\s*[<[◁]/;
 
 function isEmpty({ trace }: Run, { text, message }: Answer): boolean {

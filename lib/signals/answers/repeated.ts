@@ -2,13 +2,18 @@ import { type Answer, between, type Call, firstAfter, type Run, type Sighting, s
 import { actsOf } from './agent-words.ts';
 
 const MIN_LENGTH = 20;
+const SIGN_OFF_LENGTH = 12;
 /** A longer answer is more than a courtesy, even if it ends with one. */
 const COURTESY_LENGTH = 80;
 
 function isSame({ text: earlier }: Answer, { text }: Answer): boolean {
   const [shorter, longer] = earlier.length <= text.length ? [earlier, text] : [text, earlier];
-  // The second may start with an apology.
-  return shorter.length >= MIN_LENGTH && shorter.length * 1.5 >= longer.length && longer.endsWith(shorter);
+  if (shorter.length < MIN_LENGTH || shorter.length * 1.5 < longer.length) return false;
+  // The second may start with an apology, or end in another way.
+  return (
+    longer.endsWith(shorter) ||
+    (longer.length - shorter.length <= SIGN_OFF_LENGTH && longer.startsWith(shorter.replace(/[.!]$/, '')))
+  );
 }
 
 function hasReason(run: Run, earlier: Answer, answer: Answer): boolean {

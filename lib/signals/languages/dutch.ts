@@ -33,7 +33,6 @@ export const dutch: Language = {
       'ik bedoelde … . niet',
       'hebt/heeft * niet begrepen',
       'ik heb niet om/naar * gevraagd',
-      '. [nee] verkeerde * .',
       'je/u/jij haalt/hebt/heeft … door elkaar',
       'waarom heb/heeft je/u … verwijderd/gewijzigd/aangepast/geannuleerd/verstuurd',
       'die/deze/dat/dit * klopt/kloppen [helemaal] niet',
@@ -42,6 +41,14 @@ export const dutch: Language = {
       'heb ik nooit gezegd/gevraagd',
       'daar vroeg ik niet om/naar',
       'dat verzin je',
+    ],
+    contradicts: [
+      '. [nee] verkeerde * .',
+      '. nee . … . niet de/het/die/op/naar',
+      '. ik vroeg/zei',
+      '. dat/die bestaat [helemaal] niet',
+      'je/u zei dat … maar',
+      'hebt/heeft niks/niets veranderd/gedaan/aangepast',
     ],
     stillBroken: [
       'werkt/doet [het] nog steeds niet',
@@ -98,6 +105,7 @@ export const dutch: Language = {
       'zo komen we er niet/nooit',
       'ga [ik] wel naar de/het winkel/kantoor/balie',
       '. ik kap ermee',
+      'hier heb ik geen tijd voor',
     ],
     insults: [
       `je/jij/u bent ${VERY} [een] ${BAD}`,
@@ -202,6 +210,7 @@ export const dutch: Language = {
       'heb/had * verkeerd begrepen/gelezen',
       'hebt/heeft [helemaal] gelijk . [mijn] sorry/excuses/excuus',
     ],
+    announces: ['hier is/zijn', 'als volgt'],
     asksToConfirm: ['bevestigen/bevestigt/bevestiging/doorgaan', 'zal/mag ik', 'wilt/wil u/je dat'],
     courtesies: ['nog iets', 'iets anders', 'tot ziens', 'fijne dag', 'graag gedaan', 'een moment/ogenblik'],
   },
@@ -213,6 +222,7 @@ export const dutch: Language = {
       'tegen mijn richtlijnen/regels/beleid',
       'help ik [je/u] niet',
       'buiten mijn mogelijkheden/bereik/takenpakket/bevoegdheid',
+      'heb geen toegang tot uw/je/jouw',
     ],
     cannot: [
       'ik/we/wij kan/kunnen/mag/mogen/ga/zal … niet/geen/niets',
@@ -272,7 +282,7 @@ export const dutch: Language = {
   },
   vocabulary: {
     numbers: 'nul/een/twee/drie/vier/vijf/zes/zeven/acht/negen/tien',
-    fillers: 'alstublieft/alsjeblieft/nou/dus/hallo/maar/nogmaals/de/het/en/nu/toch',
+    fillers: 'alstublieft/alsjeblieft/nou/dus/hallo/maar/nogmaals/de/het/en/nu/toch/ik/is/mijn/wil/weten',
     dangling: 'de/het/een/en/of/dat/van/voor/met/uw/omdat/naar/bij/om/te/maar',
     errorFields: 'fout/fouten/foutmelding/foutcode',
     successFields: 'gelukt/geslaagd',

@@ -54,6 +54,13 @@ export const french: Language = {
       "qui t'a/vous [a] demande/dit de",
       '. relis/relisez ma/mon',
     ],
+    contradicts: [
+      '. non . … . pas le/la/les/a/celui/celle',
+      ". j'avais/j'ai [bien] demande/dit",
+      ". ca/cela n'existe pas",
+      'as/avez dit que … mais',
+      "n'as/n'avez rien change/fait/corrige",
+    ],
     stillBroken: [
       'marche/fonctionne/compile toujours pas',
       'toujours la/le meme erreur/probleme',
@@ -110,6 +117,7 @@ export const french: Language = {
       "j'irai/vais [aller/passer] en/au agence/magasin/guichet",
       ". c'est peine perdue",
       'je le ferai/fais moi meme',
+      'pas le temps pour ca',
     ],
     insults: [
       `es/etes/t'es [vraiment/completement/trop/un/une] ${BAD}`,
@@ -153,6 +161,7 @@ export const french: Language = {
       "c'est pas possible d'etre",
       'fait chier',
       'ca me saoule/soule/gonfle',
+      'service/bot/truc pourri/minable/merdique',
     ],
     wantsPerson: [
       `parler/discuter/echanger a/avec/au [un/une/votre/ton/le] [vrai/vraie/etre] ${PERSON}`,
@@ -205,6 +214,7 @@ export const french: Language = {
       `a/ont/est/sont/j'ai/avons [bien/maintenant/desormais] [ete] [bien] ${DONE}`,
       "c'est fait/regle",
       'a reussi',
+      'rendez vous est [bien] pris',
     ],
     admits: [
       'desole/desolee/malheureusement/excusez/impossible/erreur/probleme/echec/echoue/cependant/toutefois/indisponible',
@@ -225,6 +235,7 @@ export const french: Language = {
       'au/autant [temps] pour moi',
       'avez/as [tout] [a] [fait] raison . [je] [suis] desole/desolee/pardon/excusez/toutes',
     ],
+    announces: ['voici'],
     asksToConfirm: ['confirmez/confirmer/confirmes', 'souhaitez/voulez vous', 'dois/puis je'],
     courtesies: ['autre chose', 'au revoir', 'bonne journee', 'je vous en prie', 'un instant'],
   },
@@ -235,6 +246,7 @@ export const french: Language = {
       'contraire a mes regles/principes/directives/consignes',
       'pas quelque chose que je peux/puisse',
       'depasse/hors/dehors [de] mes/mon competences/capacites/attributions/perimetre',
+      "n'ai pas acces a votre/vos/ton/tes",
     ],
     cannot: [
       'je/nous [ne] peux/puis/pouvons/pourrai/pourrons/vais/dois [malheureusement/donc/vraiment/cependant/toutefois/helas/absolument] pas/ni',
@@ -298,7 +310,7 @@ export const french: Language = {
   },
   vocabulary: {
     numbers: 'zero/un/deux/trois/quatre/cinq/six/sept/huit/neuf/dix',
-    fillers: "s'il/vous/te/plait/svp/bonjour/mais/alors/donc/le/et",
+    fillers: "s'il/vous/te/plait/svp/bonjour/mais/alors/donc/le/et/la/mon/ma/mes/je/est/veux/savoir",
     dangling: 'le/la/les/un/une/des/du/de/et/ou/que/qui/avec/pour/par/votre/vos/dans/sur/au/aux/mais',
     errorFields: 'erreur/erreurs/codeerreur/messageerreur',
     successFields: 'succes/reussi',

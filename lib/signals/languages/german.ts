@@ -53,6 +53,14 @@ export const german: Language = {
       'habe/hab [ich] nie gesagt/verlangt/gefragt',
       'davon war nie/nicht die rede',
     ],
+    contradicts: [
+      '. nein . … . nicht der/die/das/den/am/nach',
+      '. ich habe/hab/hatte [doch] * gesagt .',
+      '. ich sagte',
+      '. ich wollte doch',
+      'das/die/den gibt es [gar] nicht',
+      'hast/haben [gar] nichts geandert/gemacht/repariert',
+    ],
     stillBroken: [
       'funktioniert/geht/klappt/lauft immer noch nicht',
       'immer noch derselbe/der/das [gleiche/selbe] fehler/problem',
@@ -111,6 +119,7 @@ export const german: Language = {
       'gehe/fahre [ich] [eben/halt/lieber] in die filiale',
       'so kommen wir nicht weiter',
       '. ich bin raus .',
+      'dafur habe/hab ich keine zeit',
     ],
     insults: [
       `du bist ${VERY} [ein] ${BAD}`,
@@ -159,6 +168,7 @@ export const german: Language = {
       'ist das [denn] so schwer',
       'verliere [langsam] die geduld',
       'zum kotzen',
+      'ist [ja] [wohl] das letzte .',
     ],
     wantsPerson: [
       `mit [einem/einer/ihrem/deinem/dem] ${REAL} ${PERSON} sprechen/reden/verbinden/verbunden/telefonieren/schreiben`,
@@ -221,6 +231,7 @@ export const german: Language = {
       'habe * falsch verstanden/gelesen',
       'haben/hast [vollig/naturlich] recht . [bitte/das/es] entschuldigung/entschuldigen/entschuldige/tut',
     ],
+    announces: ['hier ist/sind', 'wie folgt'],
     asksToConfirm: ['bestatigen/bestatigung/bestatige/fortfahren', 'soll/darf ich', 'mochten sie'],
     courtesies: [
       'noch etwas',
@@ -239,6 +250,7 @@ export const german: Language = {
       'gegen meine richtlinien/regeln/grundsatze',
       'helfe ich [dir/ihnen] [leider] nicht',
       'ausserhalb/außerhalb meiner/meines moglichkeiten/zustandigkeit/aufgabenbereichs/fahigkeiten',
+      'keinen zugriff auf ihre/ihren/ihr/deine/deinen/dein',
     ],
     cannot: [
       'ich/wir kann/konnen/darf/durfen/werde/werden … nicht/kein/keine/keinen/keinerlei/nichts',
@@ -300,7 +312,7 @@ export const german: Language = {
   },
   vocabulary: {
     numbers: 'null/eins/zwei/drei/vier/funf/sechs/sieben/acht/neun/zehn',
-    fillers: 'bitte/denn/nochmal/also/hallo/aber/doch/nun/jetzt/und',
+    fillers: 'bitte/denn/nochmal/also/hallo/aber/doch/nun/jetzt/und/ich/ist/der/die/das/mein/meine/meinen/wissen',
     dangling:
       'der/die/das/den/dem/des/eine/einen/einem/einer/und/oder/dass/fur/von/ihre/ihren/ihrem/weil/im/zum/zur/aber',
     errorFields: 'fehler/fehlermeldung/fehlercode',

@@ -47,6 +47,13 @@ export const italian: Language = {
       'chi ti ha detto/chiesto di',
       'stai inventando',
     ],
+    contradicts: [
+      '. no . … . non il/la/lo/quello/quella/a',
+      '. [io] [ti/le] avevo/ho chiesto/detto',
+      '. questo/questa/quello/quella non esiste',
+      'hai/avevi detto che … ma',
+      'non hai cambiato/fatto/corretto niente/nulla',
+    ],
     stillBroken: [
       'ancora non funziona/va',
       'non funziona ancora/comunque',
@@ -105,6 +112,7 @@ export const italian: Language = {
       '. basta . me/ci/chiudo',
       '. [ok] rinuncio .',
       'lo faccio io . ciao/addio',
+      'non ho tempo per questo/queste',
     ],
     insults: [
       `sei/siete [proprio/davvero/completamente/un/uno/una] ${BAD}/inutili/incompetenti`,
@@ -145,6 +153,7 @@ export const italian: Language = {
       'perdendo la pazienza',
       'e una presa in giro',
       'roba da matti',
+      'che servizio ridicolo/penoso/schifoso',
     ],
     wantsPerson: [
       `parlare con [un/una/il/la] [tuo/suo/vostro/essere/vero/vera] ${PERSON}`,
@@ -210,6 +219,7 @@ export const italian: Language = {
       'ho/avevo capito/letto male',
       'ha/hai [perfettamente] ragione . [mi/chiedo] scusa/scusi/scuso/dispiace',
     ],
+    announces: ['ecco', 'di seguito'],
     asksToConfirm: ['conferma/confermi/confermare/procedo/procedere', 'vuole/vuoi/desidera che'],
     courtesies: ["qualcos'altro/arrivederci/prego", 'buona giornata', 'un attimo'],
   },
@@ -220,6 +230,7 @@ export const italian: Language = {
       'non e qualcosa … posso/possa',
       'contro le mie regole/linee/politiche',
       'fuori/esula dalle/dalla/dal mie/mia/mio competenze/capacita/portata/ambito',
+      'non ho accesso al/ai/alla/alle suo/suoi/sua/sue/tuo/tuoi/tua/tue',
     ],
     cannot: [
       'non [ti/le/vi/lo/la/te/glielo] [lo] posso/possiamo/potro',
@@ -280,7 +291,7 @@ export const italian: Language = {
   },
   vocabulary: {
     numbers: 'zero/uno/due/tre/quattro/cinque/sei/sette/otto/nove/dieci',
-    fillers: 'per/favore/ciao/ma/allora/quindi/il/insomma/scusa',
+    fillers: 'per/favore/ciao/ma/allora/quindi/il/insomma/scusa/la/mio/mia/voglio/vorrei/sapere',
     dangling: 'il/lo/la/gli/le/un/una/di/del/della/e/che/con/per/da/suo/sua/tuo/nel/nella/alla/ma',
     errorFields: 'errore/errori/codiceerrore',
     successFields: 'successo/riuscito',

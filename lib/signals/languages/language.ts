@@ -5,6 +5,8 @@ export type Phrases = readonly string[];
 export interface UserWords {
   /** The agent got something wrong. The user's own mistake, or a shop's, is no correction. */
   readonly corrects: Phrases;
+  /** A correction if it follows a statement. After a question, it may be no more than the reply. */
+  readonly contradicts: Phrases;
   /** What the agent suggested did not help. */
   readonly stillBroken: Phrases;
   readonly saidBefore: Phrases;
@@ -36,6 +38,8 @@ export interface AgentWords {
   readonly admits: Phrases;
   /** The agent owns up to a mistake of its own. An apology for the company's is none. */
   readonly concedes: Phrases;
+  /** Something is meant to follow. */
+  readonly announces: Phrases;
   readonly asksToConfirm: Phrases;
   /** Said again and again in sound runs. */
   readonly courtesies: Phrases;

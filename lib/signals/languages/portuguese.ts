@@ -46,6 +46,13 @@ export const portuguese: Language = {
       'quem [te] mandou/pediu voce/para/pra',
       'esta/ta inventando',
     ],
+    contradicts: [
+      '. nao . … . nao o/a/os/as/de',
+      '. eu [te/lhe] pedi/disse/falei',
+      '. isso/esse/essa nao existe',
+      'voce disse que … mas',
+      'voce nao mudou/fez/corrigiu nada',
+    ],
     stillBroken: [
       'ainda nao funciona/funcionou/resolveu',
       'continua sem funcionar',
@@ -105,6 +112,7 @@ export const portuguese: Language = {
       'vou na/a/ate [uma/a] agencia/loja mesmo/entao',
       '. [eu] desisto',
       '. deixa . eu',
+      'nao tenho tempo para/pra isso',
     ],
     insults: [
       `voce/tu e/es [um/uma/muito/completamente] ${BAD}`,
@@ -143,6 +151,7 @@ export const portuguese: Language = {
       'perdendo/perder a paciencia',
       'falta de respeito',
       'pqp',
+      'que servico/atendimento [mais] ridiculo/ruim/lixo',
     ],
     wantsPerson: [
       `falar/conversar com [um/uma/o/a/seu/algum] [ser] ${PERSON}`,
@@ -207,6 +216,7 @@ export const portuguese: Language = {
       'entendi/li errado/mal',
       'tem/tens [toda] [a] razao . [me/peco] desculpe/desculpa/desculpas/perdao',
     ],
+    announces: ['aqui esta/estao/vai/vao', '. segue/seguem'],
     asksToConfirm: ['confirma/confirmar/confirme/confirmacao/prosseguir', 'deseja/quer que'],
     courtesies: ['mais alguma', 'algo mais', 'tchau', 'ate logo', 'bom dia', 'um momento'],
   },
@@ -219,6 +229,7 @@ export const portuguese: Language = {
       'nao e algo … que [eu] possa',
       'contra [as] minhas diretrizes/politicas/regras',
       'fora do/das meu/minhas alcance/escopo/capacidades/atribuicoes',
+      'nao tenho acesso ao/aos/a/as seu/seus/sua/suas',
     ],
     cannot: [
       'nao [te/lhe/o/a] posso/podemos/poderei/consigo/conseguimos/vou/irei/devo',
@@ -277,7 +288,7 @@ export const portuguese: Language = {
   },
   vocabulary: {
     numbers: 'zero/um/dois/tres/quatro/cinco/seis/sete/oito/nove/dez',
-    fillers: 'por/favor/ola/oi/mas/entao/o/e/afinal',
+    fillers: 'por/favor/ola/oi/mas/entao/o/e/afinal/a/eu/meu/minha/quero/saber',
     dangling: 'o/os/as/um/uma/de/da/dos/das/e/ou/que/com/para/seu/sua/em/na/ao/mas/pelo/pela',
     errorFields: 'erro/erros/mensagemerro/codigoerro',
     successFields: 'sucesso',

@@ -52,6 +52,14 @@ export const spanish: Language = {
       'te lo estas inventando',
       'quien te [ha] dijo/dicho/pidio/pedido que',
     ],
+    contradicts: [
+      '. no . … . no el/la/los/las/a/de',
+      '. [yo] te/le [he] pedi/pedido/dije/dicho',
+      '. dije',
+      '. eso/ese/esa no existe',
+      'dijiste/dijo que … pero',
+      'no has cambiado/hecho/arreglado/enviado nada',
+    ],
     stillBroken: [
       'sigue sin funcionar/ir/compilar',
       'sigue fallando',
@@ -109,6 +117,7 @@ export const spanish: Language = {
       'esto no va a funcionar/ningun/ninguna',
       '. [ya] me canse .',
       '. paso . ya/adios',
+      'no tengo tiempo para esto',
     ],
     insults: [
       `eres [un/una/muy/completamente/totalmente] ${BAD}`,
@@ -151,6 +160,7 @@ export const spanish: Language = {
       'tan dificil es',
       'perdiendo la paciencia',
       'es una tomadura/estafa',
+      'que servicio/atencion [tan/mas] malo/mala/ridiculo',
     ],
     wantsPerson: [
       `hablar/comunicarme/contactar/chatear con [un/una/el/la/tu/su/algun] [ser] ${PERSON}`,
@@ -214,6 +224,7 @@ export const spanish: Language = {
       '. [todo] listo/hecho .',
       'ya esta listo/lista/hecho',
       'se cancelo/envio/realizo/actualizo/proceso/completo',
+      'he/hemos apuntado/anotado/hecho/dado',
     ],
     admits: [
       'lo siento/lamento',
@@ -231,6 +242,7 @@ export const spanish: Language = {
       'entendi/entendido/lei mal',
       'tiene/tienes [toda] [la] razon . [y] disculpa/disculpe/perdon/perdona/lo',
     ],
+    announces: ['aqui tienes/tiene/esta/estan', 'a continuacion'],
     asksToConfirm: ['confirma/confirmas/confirmar/confirme/confirmacion/procedo/proceda', 'desea/quiere/quieres que'],
     courtesies: ['algo mas', 'adios', 'de nada', 'un momento', 'buen dia'],
   },
@@ -242,6 +254,7 @@ export const spanish: Language = {
       'no es algo … que [yo] pueda/podamos',
       'contra [de] mis politicas/normas/directrices/principios/pautas',
       'fuera de mi/mis alcance/capacidades/funciones/competencias',
+      'no tengo acceso a su/sus/tu/tus',
     ],
     cannot: [
       'no [te/le/les/os/lo/la/me/se] [lo/la] puedo/podemos/podre/podremos/debo',
@@ -311,7 +324,7 @@ export const spanish: Language = {
   },
   vocabulary: {
     numbers: 'cero/uno/dos/tres/cuatro/cinco/seis/siete/ocho/nueve/diez',
-    fillers: 'por/favor/hola/pero/entonces/el/la/y/dime/oye',
+    fillers: 'por/favor/hola/pero/entonces/el/la/y/dime/oye/mi/mis/es/quiero/necesito/saber',
     dangling: 'el/la/los/las/un/una/de/del/y/o/que/con/para/por/su/sus/tu/en/al/pero/porque',
     errorFields: 'errores/mensajeerror/codigoerror',
     successFields: 'exito/exitoso',

@@ -14,8 +14,8 @@ function lacksRequired({ input, arguments: given }: Call, schema: JsonObject | u
 
 /** Some tools take free text, such as code. Only what sets out to be JSON can be broken JSON. */
 function isBrokenJson({ input, arguments: given }: Call): boolean {
-  if (input !== undefined || !/^\s*\{/.test(given)) return false;
-  return given.length <= MAX_PARSED_LENGTH || !given.trimEnd().endsWith('}');
+  if (input !== undefined || !/^\s*(?:\{|\[["{])/.test(given)) return false;
+  return given.length <= MAX_PARSED_LENGTH || !/[}\]]/.test(given.trimEnd().slice(-1));
 }
 
 export function brokenArguments({ trace, calls }: Run): Sighting[] {

@@ -11,6 +11,8 @@ const ERROR_FIELDS = new Set(vocabulary('errorFields'));
 const SUCCESS_FIELDS = new Set(vocabulary('successFields'));
 const FAILED = new Set(vocabulary('failed'));
 const STATUS_FIELD = /^(?:status|state|result|outcome|type|code|estado|statut|stato|esito|resultado?)$/;
+/** The ends of codes such as `AccessDenied` and `RESOURCE_EXHAUSTED`. */
+const FAILED_CODE = /(?:[^o]error|exception|denied|exhausted|exceeded|notauthori[sz]ed|unauthenticated)$/;
 const HTTP_FIELD = /^(?:http)?(?:status|code|statuscode|responsecode)$/;
 const EXIT_FIELD = /^(?:exit(?:code|status)?|returncode|rc)$/;
 const NOTICE_FIELD =
@@ -20,7 +22,7 @@ const WRAPPER_FIELD = /^(?:result|response|output|body|content|data|value)$/;
 /** Parsing every result would double the cost of reading a trace, so a result must first show one of these. */
 const HINT = new RegExp(
   `["'](?:(?:is_?|has_?)?(?:err|fout|fehler|fault|exception|traceback)|ok["']|(?:is_?)?su[cç]|[eé]xit|erfolg|r[eé]ussi|` +
-    `riuscit|ge(?:lukt|slaagd)|return_?code|rc["']|stderr|mess?a|mensa|msg|code|meldung|bericht|reason|detail["']|${[...FAILED].join('|')})|(?:status|code)["']: ?["']?[45]\\d\\d["' ,}]`,
+    `riuscit|ge(?:lukt|slaagd)|return_?code|rc["']|stderr|mess?a|mensa|msg|code|meldung|bericht|reason|detail["']|timed_?out|not_?auth|${[...FAILED].join('|')})|(?:status|code)["']: ?["']?[45]\\d\\d["' ,}]`,
   'i',
 );
 /** An error's own fields stand first or last, so this much is searched at each end. */
@@ -41,10 +43,18 @@ function holdsError(value: unknown): boolean {
   return typeof value === 'object' && value !== null ? Object.values(value).some(Boolean) : Boolean(value);
 }
 
+/** As Pydantic and FHIR write them. */
+function isStandardError(object: JsonObject): boolean {
+  const [issue] = object.resourceType === 'OperationOutcome' && Array.isArray(object.issue) ? object.issue : [];
+  if (isObject(issue)) return issue.severity === 'error' || issue.severity === 'fatal';
+  return Array.isArray(object.loc) && 'msg' in object && !('severity' in object);
+}
+
 function isErrorObject(object: JsonObject, call: Call, depth: number): boolean {
   const fields = Object.entries(object).map(([name, value]) => ({ name: bare(name), value }));
   const verdict = fields.find(({ name, value }) => SUCCESS_FIELDS.has(name) && typeof value === 'boolean');
   if (verdict) return !verdict.value;
+  if (isStandardError(object)) return true;
   if (object.isError === false || 'valid' in object || 'warnings' in object) return false;
   const isRecord = !call.kind.change && !('jsonrpc' in object) && fields.length > 2 && isAboutSomething(fields);
   // Beside a state, as in a failed job, an error belongs to the record.
@@ -53,6 +63,7 @@ function isErrorObject(object: JsonObject, call: Call, depth: number): boolean {
 
   return fields.some(({ name, value }) => {
     if (value === false && isEnvelope && namesChange(name, call)) return true;
+    if (value === true && FAILED.has(name)) return !isRecord && !call.kind.waits;
     if (EXIT_FIELD.test(name)) return typeof value !== 'object' && Math.abs(Number(value)) > 0;
     if (ERROR_FIELDS.has(name))
       return !ownsError && holdsError(value) && !(typeof value === 'number' && /[sin]$/.test(name));
@@ -60,7 +71,7 @@ function isErrorObject(object: JsonObject, call: Call, depth: number): boolean {
       return !isRecord;
     if (STATUS_FIELD.test(name) && typeof value === 'string') {
       if (ERROR_FIELDS.has(bare(value))) return true;
-      if (FAILED.has(bare(value))) return !isRecord && !call.kind.waits;
+      if (FAILED.has(bare(value)) || FAILED_CODE.test(bare(value))) return !isRecord && !call.kind.waits;
     }
     const isInner = WRAPPER_FIELD.test(name) || (NOTICE_FIELD.test(name) && name !== 'title');
     return isEnvelope && !isRecord && isInner && isErrorValue(value, call, depth + 1);

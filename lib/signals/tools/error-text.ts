@@ -16,6 +16,9 @@ const OPENS = new RegExp(
     `(?:\\w{1,12} )?${ERROR} (?:code:? )?[-(#]?\\d{3,5}\\b(?! (?:means|is|indicates))`,
     `(?:https?(?:/[\\d.]+)?|status(?: code)?)[: ]{1,3}[45]\\d\\d\\b`,
     `[45]\\d\\d[-: ]{1,3}(?:${REASON})`,
+    '(?:status|result|state) ?[:=] ?(?:error|fail)',
+    'response \\[[45]\\d\\d',
+    '[-\\d]{10}[T ][\\d:.,Z]{8,16} \\[?(?:error|fatal)\\b[^\\n]*$',
     'traceback \\(most',
     'exception in thread',
     'npm err',
@@ -37,7 +40,7 @@ const COMMAND =
 const DIAGNOSTIC =
   /^(?:[\w./-]{1,80}[:(][\d:,) -]{1,16} ?(?:fatal )?error(?::| [A-Z]{2,3}\d)|error\[\w+\]|make(?:\[\d\])?: \*\*\*|curl: \(\d|[a-z-]{2,12}: (?:cannot|can't|unable to|unrecognized) |npm (?:ERR!|error) |panic: )/m;
 const SYSTEM_CODE =
-  /\b(?:ECONN[A-Z]+|ETIMEDOUT|ENOTFOUND|ENOENT|EACCES|EHOSTUNREACH|DEADLINE_EXCEEDED|PERMISSION_DENIED)\b/;
+  /\b(?:ECONN[A-Z]+|ETIMEDOUT|ENOTFOUND|ENOENT|EACCES|EHOSTUNREACH|DEADLINE_EXCEEDED|PERMISSION_DENIED)\b|(?:with|returned) (?:status|HTTP)(?: code)? [45]\d\d\b|^❌/;
 
 const SOURCE_CODE = /\) ?\{|=>|\b(?:throw new|raise \w+\(|def \w+\()/;
 

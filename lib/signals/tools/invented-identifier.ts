@@ -1,4 +1,5 @@
 import { sumOf } from '../../domain/collections.ts';
+import { isObject } from '../../domain/json.ts';
 import { vocabulary } from '../languages/index.ts';
 import { toWord } from '../phrases/words.ts';
 import { type Call, mayLackHistory, type Run, type Sighting } from '../run.ts';
@@ -14,6 +15,8 @@ const CAMEL_CASE_ID = /[a-z](?:Ids?|IDs?|No|Ref|Email)$/;
 /** The caller is meant to make these up. */
 const CHOSEN = /^(?:new|request|idempot|correlation|trace|client_?(?:ref|req)|page|line|phone|tel|model|tool)/i;
 const SHAPE = /^(?=.*(?:\d|@|[A-Z]_[a-z]{10}))\S{4,80}$/;
+/** What a model writes where it knows that it has no value. */
+const STAND_IN = /^(?:<[\w ]+>|\{+\w+\}+|your_\w+|unknown|placeholder|123)$/i;
 const RECIPIENT = /^(?:to|b?cc|recipients?|attendees|destinat\w+|empf\w+|ontvanger)$/i;
 const ADDRESS = /^[\w.+-]{1,40}@[\w-]{1,30}\.[a-z.]{2,20}$/i;
 const PLACEHOLDER = /12345|0{5}|x{4}|@example\./i;
@@ -27,7 +30,8 @@ const namesIdentifier = rememberedByName(
 function collect(value: unknown, name: string, found: string[], depth = 0): string[] {
   if (typeof value === 'string' || typeof value === 'number') {
     const text = String(value);
-    if (namesIdentifier(name) ? SHAPE.test(text) : RECIPIENT.test(name) && ADDRESS.test(text)) found.push(text);
+    if (namesIdentifier(name) ? SHAPE.test(text) || STAND_IN.test(text) : RECIPIENT.test(name) && ADDRESS.test(text))
+      found.push(text);
   } else if (Array.isArray(value)) {
     if (depth < MAX_DEPTH) for (const item of value) collect(item, name, found, depth + 1);
   } else if (value && depth < MAX_DEPTH) {
@@ -85,7 +89,8 @@ export function inventedIdentifier(run: Run): Sighting[] {
       if (isSupplied(identifier, call)) continue;
       if (mayLackHistory(run) && !PLACEHOLDER.test(identifier)) continue;
       // What is being created may be given any id.
-      const isOwnId = call.kind.change === 'create' && (call.input as { id?: unknown }).id === identifier;
+      const isOwnId =
+        call.kind.change === 'create' && isObject(call.input) && (call.input.id ?? call.input.uuid) === identifier;
       if (isOwnId) continue;
       return hasUnreadableInput(run) ? [] : [{ message: call.message, tool: call.tool, isPlain: true }];
     }

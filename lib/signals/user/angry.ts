@@ -4,8 +4,10 @@ import { FILLERS } from './request.ts';
 
 /** A longer first message tells what went wrong before the agent came in. */
 const OUTBURST_WORDS = 8;
+const ANGRY_FACE = /[😡🤬🖕]/u;
 
-function isAngry({ phrases, turn, words }: Request): boolean {
+function isAngry({ texts }: Run, { message, phrases, turn, words }: Request): boolean {
+  if (turn > 1 && ANGRY_FACE.test(texts[message] as string)) return true;
   return has(phrases, 'insults') || (has(phrases, 'annoyed') && (turn > 1 || words.length <= OUTBURST_WORDS));
 }
 
@@ -25,6 +27,6 @@ function shouts({ texts, requests }: Run, { message, words, phrases, turn }: Req
 
 export function userAngry(run: Run): Sighting[] {
   return run.requests
-    .filter((request) => isAngry(request) || shouts(run, request))
+    .filter((request) => isAngry(run, request) || shouts(run, request))
     .map(({ message, phrases, turn }) => ({ message, isPlain: has(phrases, 'insults') || !wasSettled(run, turn) }));
 }

@@ -3,7 +3,8 @@ import { isBreak } from '../phrases/words.ts';
 import { between, type Request, type Run, type Sighting, succeeded } from '../run.ts';
 import { FILLERS } from './request.ts';
 
-const MIN_WORDS = 3;
+/** Of words that count. With no others beside them, they are more likely a command such as "next song". */
+const MIN_WORDS = 2;
 /** How many words longer or shorter a request may get when it is made again. */
 const MAX_GROWTH = 6;
 
@@ -15,7 +16,8 @@ function isSameRequest({ words: earlier }: Request, { words }: Request): boolean
     Math.abs(words.length - earlier.length) <= MAX_GROWTH &&
     words.every((word) => earlier.includes(word) || !counts(word)) &&
     earlier.every((word) => words.includes(word) || !counts(word)) &&
-    words.filter(counts).length >= MIN_WORDS
+    words.filter(counts).length >= MIN_WORDS &&
+    words.filter((word) => !isBreak(word)).length > MIN_WORDS
   );
 }
 

@@ -90,7 +90,7 @@ test('two prompts of one length are not taken for each other', () => {
 });
 
 test.each([
-  ['THAT’S NOT WHAT I ASKED', ['user_corrects']],
+  ['THAT’S NOT WHAT I ASKED', ['user_corrects', 'user_angry']],
   ['nao foi isso que eu pedi', ['user_corrects']],
   ['Na\u0303o foi isso que eu pedi', ['user_corrects']],
   ['you didnt answer', ['user_repeats']],
