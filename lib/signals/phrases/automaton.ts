@@ -36,7 +36,7 @@ const ANY_WORD = '[*]';
 const OTHER_WORD = 4;
 /** Past so many states, the machine starts afresh, so that no input can make it grow for ever. */
 const MAX_STATES = 20_000;
-const RECENT_STEPS = 1 << 13;
+const RECENT_STEPS = 1 << 15;
 
 function wordsOfStep(step: string): Set<number> {
   const choices = step.replace(/^\[|\]$/g, '').split('/');

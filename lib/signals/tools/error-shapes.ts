@@ -22,7 +22,7 @@ const WRAPPER_FIELD = /^(?:result|response|output|body|content|data|value)$/;
 /** Parsing every result would double the cost of reading a trace, so a result must first show one of these. */
 const HINT = new RegExp(
   `["'](?:(?:is_?|has_?)?(?:err|fout|fehler|fault|exception|traceback)|ok["']|(?:is_?)?su[cç]|[eé]xit|erfolg|r[eé]ussi|` +
-    `riuscit|ge(?:lukt|slaagd)|return_?code|rc["']|stderr|mess?a|mensa|msg|code|meldung|bericht|reason|detail["']|timed_?out|not_?auth|${[...FAILED].join('|')})|(?:status|code)["']: ?["']?[45]\\d\\d["' ,}]`,
+    `riuscit|ge(?:lukt|slaagd)|return_?code|rc["']|stderr|mess?a|mensa|msg|code|meldung|bericht|reason|detail["']|timed_?out|not_?auth|OperationOutcome|${[...FAILED].join('|')})|(?:status|code)["']: ?["']?[45]\\d\\d["' ,}]`,
   'i',
 );
 /** An error's own fields stand first or last, so this much is searched at each end. */
