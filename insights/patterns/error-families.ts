@@ -20,14 +20,17 @@ export const wordingKey = (error: string): string => stemsOf(error).join(' ');
 
 /** Splitting off less than this share at a time would take time that grows with the square of the wordings. */
 const SMALLEST_SPLIT = 0.01;
+const LONGEST_USUAL_VALUE = 2.5;
 
 /**
  * How many wordings show that the words in which they differ are values. `user not found` and `order not found` are
- * two errors, so the less they share beside the words of failure, the more it takes.
+ * two errors, so the less they share beside the words of failure, the more it takes. Values are short, so errors
+ * that differ in many words may only share a preamble. `varying` is the mean number of those words.
  */
-function wordingsNeeded(constant: readonly string[]): number {
+function wordingsNeeded(constant: readonly string[], varying: number): number {
   const frame = constant.filter((word) => !isFailureWord(word)).length;
-  if (frame === 0) return 8;
+  if (frame === 0 || varying > LONGEST_USUAL_VALUE) return 8;
+  if (frame >= 5 && varying <= 1) return 2;
   return frame >= 3 ? 3 : 4;
 }
 
@@ -47,10 +50,11 @@ function* familiesAmong(all: readonly Wording[]): Generator<[readonly Wording[],
     const [commonest, count] = counts.reduce((best, one) => (one[1] < size && one[1] > best[1] ? one : best), ['', 0]);
     const meanLength = counts.reduce((sum, one) => sum + one[1], 0) / size;
     const isMostlyConstant = constant.length >= Math.min(3, 0.4 * meanLength);
-    const hasFamilyWithin = count >= wordingsNeeded([...constant, commonest]) && count >= 0.45 * size;
-    if (size >= wordingsNeeded(constant) && isMostlyConstant && !hasFamilyWithin) {
+    const varying = meanLength - constant.length;
+    const hasFamilyWithin = count >= Math.max(3, 0.45 * size, wordingsNeeded([...constant, commonest], varying - 1));
+    if (size >= wordingsNeeded(constant, varying) && isMostlyConstant && !hasFamilyWithin) {
       yield [wordings, new Set(constant)];
-    } else if (count >= Math.max(3, size * SMALLEST_SPLIT)) {
+    } else if (count >= Math.max(2, size * SMALLEST_SPLIT)) {
       parts.push(...groupBy(wordings, ({ stems }) => stems.has(commonest)).values());
     }
   }

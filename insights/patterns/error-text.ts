@@ -60,12 +60,14 @@ const STATUS_CUE =
 const WEAK_CUE = /(?:\b(?:got|with|received)|\()\W{0,3}$/i;
 const OF_A_REQUEST = /\b(?:http|request|response|status|server|service|api|upstream|gateway)\b/i;
 const VENDOR_CODE = /^(?:E|ERR|ERROR|ORA)[-_]?\d{2,6}$/;
+const OF_AN_AMOUNT =
+  /^ (?:usd|eur|gbp|dollars|euros|ms|[kmg]b|kg|(?:item|unit|byte|token|character|row|second|minute)s|exceeds|is)\b/i;
 
 /** A number such as the 503 of `HTTP 503` names the failure. One such as that of `order 503` does not. */
 function isCode(token: string, before: string, after: string): boolean {
   if (CODE_CUE.test(before) || (VENDOR_CODE.test(token) && /(?:^|error|[[(:])\s*$/i.test(before))) return true;
   const phrase = /^[45]\d\d$/.test(token) && STATUS_CODES[token];
-  if (!phrase) return false;
+  if (!phrase || OF_AN_AMOUNT.test(after)) return false;
   if (STATUS_CUE.test(before) || (WEAK_CUE.test(before) && OF_A_REQUEST.test(before + after))) return true;
   // Anything with the number 404 can be "not found", so there the phrase says nothing.
   return token !== '404' && `${before.slice(-40)} ${after}`.toLowerCase().includes(phrase.toLowerCase());
@@ -77,6 +79,8 @@ const QUOTED = /(?<![\p{L}\d])(?:'([^']*)'|"([^"]*)"|`([^`]*)`|“([^”]*)”|�
 const WITH_DIGITS = /[$€£#]?[\p{Script=Latin}\d_]+(?:[-.:,/+][\p{Script=Latin}\d_]+)*%?/gu;
 /** A capital in the middle of a sentence, unless it names what is wrong, as in `invalid IBAN`. */
 const NAME = /(?<=[\p{L}\d…,] )(?<!(?:[Ii]nvalid|[Mm]issing|[Mm]alformed|[Ee]xpired|[Bb]ad) )\p{Lu}[\p{L}\p{M}_'’-]*/gu;
+/** What is left of a name such as `Anna de Vries` or `Tom Long`, and of a duration, once the rest is a gap. */
+const REST_OF_A_VALUE = /\b(?:de|van|von|der|da|di|bin) (?=…)|(?<=…) (?:Long|(?:second|minute|hour|day)s?)\b/g;
 const GERMAN = /\b(?:nicht|keine?|ungültig\w*|fehler|wurde)\b/i;
 const PREAMBLE =
   /^(?:\W*(?:tool[ _]?)?(?:error|exception|failed|failure|fehler|erreur)(?: executing tool \S+)?\s*[:\]-]\s*)+/i;
@@ -109,7 +113,8 @@ export function errorText(result: string): string {
   const plain = withoutNumbers(withoutQuotedValues(line.replace(PSEUDONYM, GAP).replace(ADDRESS, GAP)));
   // German gives every noun a capital, and some systems give every word one.
   const hasNames = !GERMAN.test(plain) && /(?:^|\s)\p{Ll}/u.test(plain);
-  return joinGaps(hasNames ? plain.replace(NAME, (name) => (isTelling(name) ? name : GAP)) : plain)
+  const unnamed = hasNames ? plain.replace(NAME, (name) => (isTelling(name) ? name : GAP)) : plain;
+  return joinGaps(unnamed.replace(REST_OF_A_VALUE, ''))
     .replace(/error code (?=-?\w*\d)/g, '')
     .slice(0, LONGEST_ERROR)
     .replace(/[\s.:]+$/, '');

@@ -17,6 +17,8 @@ describe('the text of an error', () => {
     ["ENOENT: no such file, open '/srv/a b/c.txt'", 'ENOENT: no such file, open …'],
     ['GET https://api.example.com/v1/x?id=4 returned 503', 'GET … returned 503'],
     ['Request failed: 404', 'Request failed: 404'],
+    ['Payment failed: 403 USD is over the limit', 'Payment failed: … is over the limit'],
+    ['held by Anna de Vries and Tom Long for 5 minutes', 'held by … and … for …'],
     ['Forbidden (403)', 'Forbidden (403)'],
     ['expected a total of 300, got 500', 'expected a total of …, got …'],
     ['Invalid Date Format', 'Invalid Date Format'],
@@ -132,6 +134,16 @@ describe('groups', () => {
       '1 shop fails: HTTP 404',
       '1 shop fails: HTTP 503',
     ]);
+  });
+
+  test('join two long errors that differ in one word, but not three that share only a preamble', () => {
+    const states = ['shipped', 'delivered'].map((state) => `the order is ${state} and cannot be changed`);
+    expect(groups(errors(...states, 'the card was eaten'))).toEqual([
+      '2 shop fails: the order is … and cannot be changed',
+      '1 shop fails: the card was eaten',
+    ]);
+    const reasons = ['that seat is taken', 'your bag weighs more', 'boarding has ended early'];
+    expect(groups(errors(...reasons.map((reason) => `while calling the booking api: ${reason}`)))).toHaveLength(3);
   });
 
   test('take out two words that vary at once', () => {
