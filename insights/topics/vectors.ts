@@ -29,12 +29,14 @@ export function unpackVector(packed: string): Float32Array {
 }
 
 /**
- * The dot product of `vector` with each of the others. Nearly all the time of grouping is spent here, and
- * taking four at once about halves it.
+ * The dot product of `vector` with each of the others. Nearly all the time of grouping is spent here. Taking four at once
+ * about halves it, and most columns of words are zero, so those are skipped.
  */
 export function similarities(vector: Float32Array, others: readonly Float32Array[]): Float32Array {
   const count = others.length;
   const result = new Float32Array(count);
+  const used: number[] = [];
+  for (let at = 0; at < vector.length; at++) if (vector[at] !== 0) used.push(at);
   let next = 0;
   for (; next + 4 <= count; next += 4) {
     const a = others[next] as Float32Array;
@@ -42,7 +44,8 @@ export function similarities(vector: Float32Array, others: readonly Float32Array
     const c = others[next + 2] as Float32Array;
     const d = others[next + 3] as Float32Array;
     let [withA, withB, withC, withD] = [0, 0, 0, 0];
-    for (let at = 0; at < vector.length; at++) {
+    for (let place = 0; place < used.length; place++) {
+      const at = used[place] as number;
       const value = vector[at] as number;
       withA += value * (a[at] as number);
       withB += value * (b[at] as number);

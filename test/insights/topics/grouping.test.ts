@@ -6,7 +6,7 @@ import { findGroups } from '../../../insights/topics/groups.ts';
 import { areIntact, createNamer } from '../../../insights/topics/names.ts';
 import { requestOf } from '../../../insights/topics/request.ts';
 import { place, survey } from '../../../insights/topics/survey.ts';
-import { packVector, scaleTo, unpackVector } from '../../../insights/topics/vectors.ts';
+import { packVector, scaleTo, similarities, unpackVector } from '../../../insights/topics/vectors.ts';
 import { cosine } from '../../../lib/inference/embedder.ts';
 import { seeded } from '../../../lib/statistics/permutation.ts';
 import { runs } from '../../support/runs.ts';
@@ -133,6 +133,17 @@ test('any requests are grouped the same way twice, into topics that exist and ha
       expect(ids.every((id) => id === 0 || found.topics.some(({ topic_id }) => topic_id === id))).toBe(true);
       expect(areIntact(found.topics.map(({ words }) => words))).toBe(true);
       expect(found.topics.flatMap(({ words }) => words)).not.toContain('bcdfghjklm');
+    }),
+    runs(50),
+  );
+});
+
+test('similarities are dot products, however many columns are zero', () => {
+  const vector = fc.float32Array({ min: -1, max: 1, noNaN: true, minLength: 6, maxLength: 6 });
+  const sparse = vector.map((values) => values.map((value) => (value < 0.2 && value > -0.8 ? 0 : value)));
+  fc.assert(
+    fc.property(sparse, fc.array(sparse), (one, others) => {
+      for (const [i, alike] of similarities(one, others).entries()) expect(alike).toBeCloseTo(cosine(one, others[i]));
     }),
     runs(50),
   );

@@ -121,6 +121,7 @@ export function FailureChart({ overview }: { overview: Overview }): ReactNode {
         <YAxis
           {...AXIS}
           width={48}
+          niceTicks="snap125"
           tickFormatter={percent}
           domain={totals.failures + totals.suspects > 0 ? [0, 'auto'] : [0, 1]}
         />

@@ -49,7 +49,7 @@ function ShareChart({ pattern }: { pattern: Pattern }): ReactNode {
       >
         <CartesianGrid {...GRID} />
         <XAxis {...AXIS} dataKey="start" tickFormatter={nameOf} minTickGap={32} />
-        <YAxis {...AXIS} width={48} tickFormatter={percent} />
+        <YAxis {...AXIS} width={48} niceTicks="snap125" tickFormatter={percent} />
         <Tooltip
           {...TOOLTIP}
           cursor={{ fill: 'var(--line)', opacity: 0.5 }}
