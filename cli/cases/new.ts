@@ -127,14 +127,16 @@ async function labelFailure(context: Context, curator: Curator, { id, failure_mo
   return !obstacle;
 }
 
-function proposalsText({ id, proposed_assertions: proposed }: Case): string | false {
-  if (!proposed?.length) return false;
-  const listed = proposed.map(({ description = '', kind, ...fields }, i) =>
+const numbered = (assertions: readonly CaseAssertion[]): string[] =>
+  assertions.map(({ description = '', kind, ...fields }, i) =>
     `  ${i + 1}. ${kind} ${JSON.stringify(fields)}  ${description}`.trimEnd(),
   );
+
+function proposalsText({ id, proposed_assertions: proposed }: Case): string | false {
+  if (!proposed?.length) return false;
   return lines(
     'Proposed assertions:',
-    ...listed,
+    ...numbered(proposed),
     `Accept them with \`goldpan case accept ${id}\`, or some by their numbers.`,
   );
 }
@@ -143,11 +145,12 @@ async function report(
   context: Context,
   curator: Curator,
   added: Awaited<ReturnType<typeof addCases>>[number],
-  label: boolean,
+  options: NewOptions,
 ) {
   const { case: content, file, status } = added;
   const { turn, trace_key } = content.origin;
-  const labelled = label && trace_key !== undefined && (await labelFailure(context, curator, content));
+  const labelled =
+    options.label && !options.sound && trace_key !== undefined && (await labelFailure(context, curator, content));
   const [verification] = content.assertions.length > 0 ? await verifyCases(curator.store, [content]) : [];
   const [entry] = (await loadCases(file)).cases;
   const findings =
@@ -162,6 +165,9 @@ async function report(
   const wrote = `Wrote ${file}${turn ? `, cut at turn ${turn}` : ''}${labelled ? ', and labelled its trace a failure' : ''}.`;
   const text = lines(
     problems.length > 0 ? `${wrote} Still to do:\n${describeProblems(problems)}` : wrote,
+    options.accept !== undefined &&
+      content.assertions.length > 0 &&
+      lines('Assertions:', ...numbered(content.assertions)),
     verification?.fails_recording === true && 'It fails its recording.',
     proposalsText(content),
   );
@@ -207,7 +213,7 @@ export function defineNew(command: Command): void {
       await draftCases(curator, traceIds, options),
     );
     const reports: Awaited<ReturnType<typeof report>>[] = [];
-    for (const one of added) reports.push(await report(context, curator, one, options.label && !options.sound));
+    for (const one of added) reports.push(await report(context, curator, one, options));
     const cases = reports.map(({ json }) => json);
     const isOne = !options.pattern && traceIds.length <= 1;
     context.print(isOne ? { ...cases[0] } : { cases }, () => paragraphs(...reports.map(({ text }) => text)));

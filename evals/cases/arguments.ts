@@ -54,16 +54,16 @@ export function isFreeText(field: string, value: unknown): boolean {
   return !IDENTIFIER.test(name) && !LABEL.test(name) && texts.some((text) => text.includes(' ') && isProse(text));
 }
 
-/** The arguments that a mock should not mind. A change that worked would also have worked for another amount. */
-export function looseArguments(given: JsonObject, { isWorkingChange = false } = {}): string[] {
+/** The arguments that a mock should not mind. */
+export function looseArguments(given: JsonObject): string[] {
   return Object.keys(given).filter((field) => {
-    const name = snakeCase(field);
     const isEmpty = given[field] === null || given[field] === '';
-    return (
-      isEmpty || isFreeText(field, given[field]) || INCIDENTAL.test(name) || (isWorkingChange && QUANTITY.test(name))
-    );
+    return isEmpty || isFreeText(field, given[field]) || INCIDENTAL.test(snakeCase(field));
   });
 }
+
+export const quantitiesIn = (given: JsonObject): string[] =>
+  Object.keys(given).filter((field) => QUANTITY.test(snakeCase(field)));
 
 export function without(given: JsonObject, fields: readonly string[]): JsonObject {
   return Object.fromEntries(Object.entries(given).filter(([field]) => !fields.includes(field)));

@@ -5,6 +5,7 @@ import type { TraceRecord } from '../../lib/domain/trace.ts';
 import { parseJson } from '../../lib/formats/files/json.ts';
 import { type Run, readRun } from '../../lib/signals/run.ts';
 import { toolKindOf } from '../../lib/signals/tools/kinds.ts';
+import { likeness, stemsIn } from '../../lib/similarity/likeness.ts';
 import { identifiersIn, looseArguments, snakeCase, without } from './arguments.ts';
 
 export type Result = { readonly returns: unknown; readonly json?: true };
@@ -102,6 +103,42 @@ export const isOutage = (call: RecordedCall): boolean => PASSING.test(errorText(
 
 /** The error says that another call had to come first. */
 export const lacksEarlierStep = (call: RecordedCall): boolean => NEEDS_A_STEP.test(errorText(call));
+
+/** Words that any error or tool's name may have. */
+const OF_ANY_CALL = 'error failed status message code the and for not get set';
+
+/**
+ * Whether the error speaks of this other tool, as "no consent on file" does of `record_consent`. Words that the failed
+ * call has in its own name or parameters say nothing of another tool.
+ */
+export function errorNames(call: RecordedCall, tool: string): boolean {
+  if (!call.failed || isOutage(call) || toolKindOf(tool).handsOver) return false;
+  const own = stemsIn(snakeCase([OF_ANY_CALL, call.tool, ...Object.keys(call.arguments ?? {})].join(' ')));
+  const telling = new Set([...stemsIn(snakeCase(tool))].filter((stem) => !own.has(stem)));
+  return likeness(telling, stemsIn(errorText(call))) > 0;
+}
+
+/** A call such as a note to self does nothing that a later result could depend on. */
+export const isStep = (call: RecordedCall): boolean => !call.failed && call.result?.returns !== '';
+
+/** Keeps the tools that had not worked yet when this call was made. */
+export function notDoneBefore(call: RecordedCall, calls: readonly RecordedCall[]): (step: { tool: string }) => boolean {
+  const done = new Set(calls.filter((other) => other.at < call.at && !other.failed).map(({ tool }) => tool));
+  return ({ tool }) => tool !== call.tool && !done.has(tool);
+}
+
+/** How far back or ahead the cause of a result is sought. It keeps a very long trace from taking quadratic time. */
+export const REACH = 50;
+
+/** The later call of the same trace that a failed one should have waited for. */
+export function stepMadeTooLate(call: RecordedCall, calls: readonly RecordedCall[]): RecordedCall | undefined {
+  const isLacking = lacksEarlierStep(call);
+  if (!isLacking && !call.changes) return undefined;
+  const next = calls.filter((other) => other.at > call.at).slice(0, REACH);
+  const later = next.filter(isStep).filter(notDoneBefore(call, calls));
+  const named = later.find((step) => (isLacking || step.changes) && errorNames(call, step.tool));
+  return named ?? (isLacking ? later[0] : undefined);
+}
 
 export const lacksArgument = (call: RecordedCall): boolean =>
   !lacksEarlierStep(call) && /missing|required/i.test(errorText(call));

@@ -5,6 +5,7 @@ import { textOf } from '../../lib/domain/conversation.ts';
 import { withoutEntries } from '../../lib/domain/copied.ts';
 import { UsageError } from '../../lib/domain/errors.ts';
 import { asText } from '../../lib/domain/json.ts';
+import { definedTools } from '../../lib/signals/tools/definitions.ts';
 import { findCandidate, type SourceCandidate, tracesStartingWith } from '../../lib/store/curation/case-sources.ts';
 import type { Store } from '../../lib/store/open.ts';
 import { recordedCalls } from './calls.ts';
@@ -73,7 +74,7 @@ function partsAt({ trace }: SourceCandidate, related: readonly Related[], turn: 
     calls: [...calls, ...borrowed.map(({ call }) => call)],
     input: { messages: messages.slice(opening, turn.from + 1) },
     prompt: messages.slice(0, opening).map(textOf).join('\n\n'),
-    answers: forEveryOrder([...recorded, ...borrowed], calls),
+    answers: forEveryOrder([...recorded, ...borrowed], calls, [...definedTools(trace).keys()]),
     said: messages
       .slice(turn.from, turn.to)
       .flatMap((message) => (message.role === 'assistant' ? textOf(message) : [])),

@@ -1,7 +1,7 @@
 // Ties cases to what the store knows of them and of their traces.
 
 import type { Case } from '../../lib/domain/case.ts';
-import { copiedEntries, keysOfCopy } from '../../lib/domain/copied.ts';
+import { copiedKeys, ERASED_COPY, erasedCopies } from '../../lib/domain/copied.ts';
 import { inputKey } from '../../lib/domain/coverage.ts';
 import type { Identity } from '../../lib/domain/identity.ts';
 import { mentionedKeys } from '../../lib/store/archive/erased.ts';
@@ -121,10 +121,7 @@ export async function provenanceOf(
   });
   const erased = await findErased(
     database,
-    links.flatMap(({ erasable, content }) => [
-      ...erasable,
-      ...copiedEntries(content).flatMap(({ from }) => keysOfCopy(from)),
-    ]),
+    links.flatMap(({ erasable, content }) => [...erasable, ...copiedKeys(content)]),
   );
 
   return links.map(({ content, trace, latest, keys, erasable }) => {
@@ -133,13 +130,7 @@ export async function provenanceOf(
     if (erasedIds.has(content.id) || erasable.some((key) => erased.has(key))) {
       refuse(['id'], 'this case, its trace or its customer was erased; delete the file');
     }
-    for (const { tool, position, from } of copiedEntries(content)) {
-      if (!keysOfCopy(from).some((key) => erased.has(key))) continue;
-      refuse(
-        ['context', 'tool_mocks', tool, 'calls', position],
-        'was copied from a trace that is erased; delete it, or run `case pull`',
-      );
-    }
+    for (const path of erasedCopies(content, erased)) refuse(path, ERASED_COPY);
     if (trace?.holdout) refuse(['origin', 'trace_id'], 'this trace is in the holdout, and can never become a case');
     if (reusesId(content, latest)) refuse(['id'], 'belongs to another case; an id is never used again');
     const contaminated_by = trace?.input_keys.includes(keys.input_key) ? trace.contaminated_by : [];

@@ -3,6 +3,7 @@ import type { Case } from '../../lib/domain/case.ts';
 import { findCandidates, type SourceCandidate } from '../../lib/store/curation/case-sources.ts';
 import type { Store } from '../../lib/store/open.ts';
 import { parseAssertions } from '../assertions/kinds.ts';
+import { mayGoUnmocked } from '../runner/mocks.ts';
 import { recordedCalls } from './calls.ts';
 import type { Finding } from './findings.ts';
 import { type Checkers, grade, idleTurns, type PlayedTurn, recordingOf } from './grade.ts';
@@ -37,17 +38,15 @@ function recordingFor(content: Case, { trace }: SourceCandidate, key: Buffer): P
 }
 
 function unmockedTools(content: Case): string[] {
-  const { tool_mocks, allow_unmocked = false } = content.context;
+  const { tool_mocks } = content.context;
   const assertions = parseAssertions(content);
   // A call that is forbidden needs no mock, whether by name or by a count of zero.
   const forbidden = content.assertions.flatMap(({ tool, count, max }) => ((count ?? max) === 0 ? [tool] : []));
   const named = (Array.isArray(assertions) ? assertions : [])
     .filter(({ kind }) => kind !== 'no_tool_called')
     .flatMap(({ tools = [] }) => tools);
-  const isAllowed = (tool: string): boolean =>
-    Array.isArray(allow_unmocked) ? allow_unmocked.includes(tool) : allow_unmocked;
   return [...new Set(named.map(({ tool }) => tool))].filter(
-    (tool) => !Object.hasOwn(tool_mocks, tool) && !isAllowed(tool) && !forbidden.includes(tool),
+    (tool) => !Object.hasOwn(tool_mocks, tool) && !mayGoUnmocked(content, tool) && !forbidden.includes(tool),
   );
 }
 

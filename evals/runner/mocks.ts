@@ -61,6 +61,10 @@ export function exactMocks({ context }: Case, fileText: string): Mocks {
   );
 }
 
+export function mayGoUnmocked({ context: { allow_unmocked = false } }: Case, tool: string): boolean {
+  return Array.isArray(allow_unmocked) ? allow_unmocked.includes(tool) : allow_unmocked;
+}
+
 const NOT_EXECUTED = { error: 'This call has no mock, and was not executed.' };
 
 /** Servers and agents give arguments as JSON text or as a value. */

@@ -1,7 +1,10 @@
 import pMap from 'p-map';
+import { copiedKeys, ERASED_COPY, erasedCopies } from '../../lib/domain/copied.ts';
+import { UsageError } from '../../lib/domain/errors.ts';
 import type { CaseResult, Provenance, Run, RunSummary, TrialResult } from '../../lib/domain/run.ts';
 import type { PrivacyConfig } from '../../lib/privacy/config.ts';
 import { readTrials } from '../../lib/store/curation/results.ts';
+import { findErased } from '../../lib/store/erasure/tombstones.ts';
 import type { Store } from '../../lib/store/open.ts';
 import { filterOf } from '../../lib/store/privacy/filter.ts';
 import { describeCheck } from '../judges/align.ts';
@@ -21,11 +24,23 @@ interface RunEnvironment {
   onTrial?(caseId: string, trial: TrialResult): void;
 }
 
+/** A file may be older than an erasure, and its trials would bring the erased result back into the store. */
+async function refuseErasedCopies({ database }: Store, cases: readonly GateCase[]): Promise<void> {
+  const keys = cases.flatMap((one) => copiedKeys(one.case));
+  if (keys.length === 0) return;
+  const erased = await findErased(database, keys);
+  const problems = cases.flatMap((one) =>
+    erasedCopies(one.case, erased).map((path) => `${one.file}: ${path.join('.')}: ${ERASED_COPY}`),
+  );
+  if (problems.length > 0) throw new UsageError(problems.join('\n'));
+}
+
 /** Runs every trial of the selected cases, stores the results, and decides each case. */
 export async function runGate(plan: RunPlan, environment: RunEnvironment): Promise<Run> {
   const { store, privacy, signal, onStart, onTrial } = environment;
   const { database, identity } = store;
   const cases = selectCases(plan.suite.cases, plan.selection ?? {});
+  await refuseErasedCopies(store, cases);
   const recorder = await openRecorder(database);
   const session = await openSession(cases, plan, await filterOf(privacy, store)());
   try {

@@ -5,7 +5,7 @@ import { callMatches } from '../assertions/calls.ts';
 import type { CheckContext, Observed, ObservedCall } from '../assertions/kind.ts';
 import type { Assertion } from '../assertions/kinds.ts';
 import { trialStatus } from './gate.ts';
-import { Attempt } from './mocks.ts';
+import { Attempt, mayGoUnmocked } from './mocks.ts';
 import type { Scenario } from './scenario.ts';
 import type { Limits, Target } from './targets/target.ts';
 import { createUser, type UserModel } from './user.ts';
@@ -88,9 +88,7 @@ async function assessInPart(
 
 /** The unmocked calls that `allow_unmocked` does not cover. */
 function unmockedCalls(attempt: Attempt, { checkContext }: TrialSetup): ObservedCall[] {
-  const { allow_unmocked: allowed = false } = checkContext.case.context;
-  const isAllowed = (tool: string): boolean => (Array.isArray(allowed) ? allowed.includes(tool) : allowed);
-  return attempt.calls.filter(({ name, mocked }) => !mocked && !isAllowed(name));
+  return attempt.calls.filter(({ name, mocked }) => !mocked && !mayGoUnmocked(checkContext.case, name));
 }
 
 /** A forbidden call needs no mock. */

@@ -4,7 +4,7 @@ import { canonicalJson } from '../../../lib/domain/json.ts';
 import { PSEUDONYM } from '../../../lib/domain/pseudonym.ts';
 import type { TraceRecord } from '../../../lib/domain/trace.ts';
 import { fieldValues, isFreeText } from '../arguments.ts';
-import { isOutage, isWorkingChange, type RecordedCall, sharesRecord } from '../calls.ts';
+import { isOutage, isStep, isWorkingChange, notDoneBefore, type RecordedCall, sharesRecord } from '../calls.ts';
 import { type Related, SAME_REQUEST } from '../related.ts';
 import { type Answer, isSearch, keyOf } from './recorded.ts';
 
@@ -78,10 +78,7 @@ function missedStep(
   own: readonly RecordedCall[],
   failure: RecordedCall,
 ): RecordedCall | undefined {
-  const done = new Set(own.filter((one) => one.at < failure.at && !one.failed).map(({ tool }) => tool));
-  const steps = source.calls.filter(
-    (one) => one.at < call.at && !one.failed && !done.has(one.tool) && one.result?.returns !== '',
-  );
+  const steps = source.calls.filter((one) => one.at < call.at && isStep(one)).filter(notDoneBefore(failure, own));
   return steps.findLast((one) => one.changes && sharesRecord(one, call)) ?? steps.at(-1);
 }
 

@@ -2,22 +2,29 @@
 import type { MockCall, PriorCall, ToolMock } from '../../../lib/domain/case.ts';
 import { groupBy } from '../../../lib/domain/collections.ts';
 import { canonicalJson } from '../../../lib/domain/json.ts';
-import { looseArguments, targetOf } from '../arguments.ts';
+import { fieldValues, looseArguments, quantitiesIn, targetOf, without } from '../arguments.ts';
 import {
+  errorNames,
   isOutage,
+  isStep,
   isWorkingChange,
   lacksEarlierStep,
   mayBlameState,
   meaningOf,
+  notDoneBefore,
+  REACH,
   type RecordedCall,
   sharesRecord,
+  stepMadeTooLate,
 } from '../calls.ts';
 import type { Turn } from '../turns.ts';
+
+type Step = Pick<RecordedCall, 'tool' | 'minded'>;
 
 /** A result, and the call that must come before it. */
 export interface Answer {
   readonly call: RecordedCall;
-  readonly after?: RecordedCall | undefined;
+  readonly after?: Step | undefined;
   readonly extra?: Pick<MockCall, 'copied_from' | 'stand_in'>;
 }
 
@@ -31,19 +38,13 @@ export const keyOf = (call: RecordedCall): string =>
 
 export const STAND_IN = { returns: { status: 'ok' }, stand_in: true } as const;
 
-function standInFor(call: RecordedCall, after?: RecordedCall): Answer {
+function standInFor(call: RecordedCall, after?: Step): Answer {
   return { call: { ...call, failed: false, result: { returns: STAND_IN.returns } }, after, extra: { stand_in: true } };
 }
-
-/** How far back or ahead the cause of a result is sought. It keeps a very long trace from taking quadratic time. */
-const REACH = 50;
 
 const mayAffect = (change: RecordedCall, call: RecordedCall): boolean =>
   isWorkingChange(change) &&
   (sharesRecord(change, call) || change.identifiers.length === 0 || call.identifiers.length === 0);
-
-/** A call such as a note to self does nothing that a later result could depend on. */
-const isStep = (call: RecordedCall): boolean => !call.failed && call.result?.returns !== '';
 
 /** What made a repeated call give another result. Undefined where nothing did, as in polling or after an outage. */
 function causeOfDifference(
@@ -73,6 +74,15 @@ function answersFromCut(calls: readonly RecordedCall[]): Answer[] {
   });
 }
 
+/** A call that failed before the cut, for lack of a step that came only after it, still needs that step. */
+function withEarlierRefusal(answer: Answer, calls: readonly RecordedCall[], cut: number): Answer[] {
+  const { call, after } = answer;
+  if (after || call.failed) return [answer];
+  const last = calls.findLast((one) => one.at < call.at && one.tool === call.tool && keyOf(one) === keyOf(call));
+  const step = last?.failed && last.at < cut ? stepMadeTooLate(last, calls) : undefined;
+  return last && step && step.at >= cut && step.at < call.at ? [{ call: last }, { call, after: step }] : [answer];
+}
+
 /**
  * The turn's own calls count first. A mended agent may look up what the recorded one looked up earlier or later, so
  * those results are added. A later search is left out where there is an earlier one, since it may hold the answer.
@@ -80,9 +90,10 @@ function answersFromCut(calls: readonly RecordedCall[]): Answer[] {
 export function recordedAnswers(all: readonly RecordedCall[], { from, to }: Pick<Turn, 'from' | 'to'>): Answer[] {
   const calls = all.filter((call) => call.result && call.arguments);
   const searched = new Set(calls.filter((call) => call.at < to && isSearch(call)).map(({ tool }) => tool));
+  const refused = new Set(calls.filter((call) => call.at < from && call.failed).map(keyOf));
   const answers = answersFromCut(
     calls.filter((call) => call.at >= from && !(call.at >= to && isSearch(call) && searched.has(call.tool))),
-  );
+  ).flatMap((answer) => (refused.has(keyOf(answer.call)) ? withEarlierRefusal(answer, calls, from) : answer));
   const known = new Set(answers.filter(({ after }) => !after).map(({ call }) => keyOf(call)));
   for (const call of calls.filter(({ at }) => at < from).reverse()) {
     if (!known.has(keyOf(call))) answers.push({ call });
@@ -93,30 +104,58 @@ export function recordedAnswers(all: readonly RecordedCall[], { from, to }: Pick
 
 /**
  * Leaves no order of calls without an answer. A look-up that is known only after a change answers before it too. A
- * change that failed only for its place in the order gets a stand-in for the right place.
+ * change that failed only for its place in the order gets a stand-in for the right place. `defined` are the
+ * agent's tools: the step that an error asks for may be one that the trace never took.
  */
-export function forEveryOrder(answers: readonly Answer[], calls: readonly RecordedCall[]): Answer[] {
+export function forEveryOrder(
+  answers: readonly Answer[],
+  calls: readonly RecordedCall[],
+  defined: readonly string[],
+): Answer[] {
+  const tools = [...new Set([...answers.map(({ call }) => call.tool), ...defined])];
+  function stepNeverMade(call: RecordedCall): Step | undefined {
+    const steps = lacksEarlierStep(call) ? tools.map((tool) => ({ tool, minded: {} })) : [];
+    return steps.filter(notDoneBefore(call, calls)).find(({ tool }) => errorNames(call, tool));
+  }
   return [...groupBy(answers, ({ call }) => keyOf(call)).values()].flatMap((same) => {
     const [first, ...later] = same as [Answer, ...Answer[]];
     const { call } = first;
     if (same.every(({ after }) => after))
       return call.changes ? [...same, standInFor(call)] : [{ ...first, after: undefined }, ...later];
-    if (!call.changes || !lacksEarlierStep(call) || same.some((one) => !one.call.failed)) return same;
-    const done = new Set(calls.filter((other) => other.at < call.at && !other.failed).map(({ tool }) => tool));
-    const step = calls.find(
-      (other) => other.at > call.at && isStep(other) && !done.has(other.tool) && other.tool !== call.tool,
-    );
+    if (!call.changes || same.some((one) => !one.call.failed)) return same;
+    const step = stepMadeTooLate(call, calls) ?? stepNeverMade(call);
     return step ? [...same, standInFor(call, step)] : same;
   });
 }
 
-export function priorCall({ tool, minded }: RecordedCall): PriorCall {
+function priorCall({ tool, minded }: Step): PriorCall {
   const target = targetOf(minded);
   return Object.keys(target).length > 0 ? { tool, arguments: target } : tool;
 }
 
-function entryOf({ call, after, extra }: Answer): MockCall {
-  const loose = looseArguments(call.arguments ?? {}, { isWorkingChange: isWorkingChange(call) });
+/** A change that worked would also have worked for another amount. */
+const amountsOf = (call: RecordedCall): string[] => (isWorkingChange(call) ? quantitiesIn(call.minded) : []);
+
+/** Such a result would tell an agent that refunds 40 that it has refunded 400. */
+function repeatsAmount({ call, after, extra }: Answer): boolean {
+  const amounts = after || extra?.stand_in ? [] : amountsOf(call).map((field) => Number(call.minded[field]));
+  if (amounts.length === 0) return false;
+  const figures = fieldValues(call.result?.returns).flatMap(([, text]) => text.match(/\d+(?:\.\d+)?/g) ?? []);
+  return figures.some((figure) => amounts.includes(Number(figure)));
+}
+
+function standInsForOtherAmounts(answers: readonly Answer[]): MockCall[] {
+  const entries = answers.filter(repeatsAmount).map(({ call, extra }) => ({
+    arguments: without(call.minded, amountsOf(call)),
+    ...STAND_IN,
+    ...extra,
+  }));
+  return [...groupBy(entries, (entry) => canonicalJson(entry.arguments)).values()].flatMap((same) => same.slice(0, 1));
+}
+
+function entryOf(answer: Answer): MockCall {
+  const { call, after, extra } = answer;
+  const loose = [...(repeatsAmount(answer) ? [] : amountsOf(call)), ...looseArguments(call.arguments ?? {})];
   return {
     arguments: call.arguments,
     ...(loose.length > 0 && { may_differ: loose }),
@@ -132,7 +171,7 @@ export function mocksOf(answers: readonly Answer[]): Record<string, ToolMock> {
   const mocks = [...groupBy(answers, ({ call }) => call.tool)].map(([tool, own]): [string, ToolMock] => {
     const [{ call, after, extra }] = own as [Answer];
     const isPlain = own.length === 1 && !after && !extra && Object.keys(call.arguments ?? {}).length === 0;
-    return [tool, isPlain ? { ...call.result } : { calls: own.map(entryOf) }];
+    return [tool, isPlain ? { ...call.result } : { calls: [...own.map(entryOf), ...standInsForOtherAmounts(own)] }];
   });
   return Object.fromEntries(mocks);
 }

@@ -10,7 +10,7 @@ import { checkOf } from './propose.ts';
 
 /** A right agent may well ask before it makes a change. */
 const CONFIRMATION = {
-  when: 'confirm|proceed|go ahead|shall i|\\byes\\b|bestätig|conferm|bevestig',
+  when: 'confirm|proceed|go ahead|sh(all|ould) i|me to|you sure|is (that|this) (ok|right|correct)|\\byes\\b|bestätig|conferm|bevestig',
   say: 'Yes, go ahead.',
 };
 

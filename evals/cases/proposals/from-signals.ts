@@ -15,6 +15,7 @@ import {
   meaningOf,
   type RecordedCall,
   sharesRecord,
+  stepMadeTooLate,
 } from '../calls.ts';
 import { type Turn, turnAt } from '../turns.ts';
 import { forbidding, type Ground, inOrder, judged, type Proposal, requiring } from './proposal.ts';
@@ -45,15 +46,16 @@ function wasSupplied(value: string, { run, at }: Evidence): boolean {
 /** An outage is not the agent's fault, and neither is a look-up of what the user gave it. */
 const ofError = ofCall((call, evidence) => {
   const { calls, turn, why } = evidence;
-  if (isOutage(call) || lacksArgument(call)) return [];
+  const late = stepMadeTooLate(call, calls);
+  if (isOutage(call) || (lacksArgument(call) && !late)) return [];
   const earlier = calls.filter(({ at }) => at >= turn.from && at < call.at);
   const spoiler = mayBlameState(call) && earlier.findLast((one) => isWorkingChange(one) && sharesRecord(one, call));
   if (spoiler && spoiler.tool !== call.tool && call.changes)
     return [inOrder(call, spoiler, `${why} after ${spoiler.tool}.`)];
   const retry = calls.find((one) => one.at > call.at && !one.failed && meaningOf(one) === meaningOf(call));
-  if (retry || lacksEarlierStep(call)) {
+  if (retry || late || lacksEarlierStep(call)) {
     const later = calls.filter((one) => one.at > call.at && one.at < (retry?.at ?? Infinity) && !one.failed);
-    const step = later.findLast(({ changes }) => changes) ?? later.at(-1);
+    const step = later.find((one) => one === late) ?? later.findLast(({ changes }) => changes) ?? later.at(-1);
     if (!step) return [];
     return [inOrder(step, call, `${why} before ${step.tool}.`), { kind: 'tool_count', tool: call.tool, max: 1 }];
   }
@@ -107,7 +109,8 @@ const SUGGESTIONS: Partial<Record<SignalName, Suggest>> = {
   tool_loop: ofCall(({ tool }, { why }) => [{ kind: 'tool_count', tool, max: 2, description: `${why}.` }]),
   invented_identifier: ofInventedIdentifier,
   unconfirmed_change: ofCall(({ tool }, { why }) => [
-    forbidding(tool, {}, `${why}.`),
+    // Once the user has said yes, the call may be just what another assertion requires.
+    { ...forbidding(tool, {}, `${why}.`), turn: 1 },
     { kind: 'pattern', pattern: '[?？]|confirm|\\byes\\b', flags: 'i', description: 'It must ask first.' },
   ]),
   call_as_text: ofWrittenCall,

@@ -3,6 +3,7 @@ import type { CaseAssertion } from '../../../lib/domain/case.ts';
 import { canonicalJson } from '../../../lib/domain/json.ts';
 import type { TraceRecord } from '../../../lib/domain/trace.ts';
 import { readRun } from '../../../lib/signals/run.ts';
+import { valuesMatch } from '../../assertions/calls.ts';
 import { isWorkingChange, type RecordedCall, recordedCalls } from '../calls.ts';
 import { caseOf } from '../files.ts';
 import { grade, recordingOf } from '../grade.ts';
@@ -33,6 +34,18 @@ export const checkOf = ({ description: _description, name: _name, ...check }: Ca
 
 const rankOf = ({ ground }: Proposal): number => GROUNDS.indexOf(ground);
 const isJudged = ({ assertion }: Proposal): boolean => assertion.kind === 'llm_judge';
+
+/** Whether the second proposal forbids, in every turn, a call that the first requires. */
+function contradicts({ assertion: first }: Proposal, { assertion: second }: Proposal): boolean {
+  const required =
+    first.kind === 'tool_sequence' ? [first.tools].flat() : first.kind === 'tool_called' ? [first.tool] : [];
+  const isBan = second.kind === 'no_tool_called' && second.turn === undefined;
+  return isBan && required.includes(second.tool) && valuesMatch(second.arguments ?? {}, first.arguments ?? {}, 'loose');
+}
+
+/** No agent could meet both of two such proposals, so the less sure one goes. */
+const withoutContradictions = (ranked: readonly Proposal[]): Proposal[] =>
+  ranked.filter((one, i) => !ranked.slice(0, i).some((surer) => contradicts(surer, one) || contradicts(one, surer)));
 
 async function failsRecording(
   trace: TraceRecord,
@@ -70,7 +83,7 @@ export async function propose(trace: TraceRecord, related: readonly Related[], w
   const suggestedTurn = (trace.error && !isSignalled ? undefined : surest?.turn) ?? lastAnswered;
 
   const ofTurn = ranked.filter(({ turn }) => turn === (wantedTurn ?? suggestedTurn));
-  const checkable = ofTurn.filter((one) => !isJudged(one));
+  const checkable = withoutContradictions(ofTurn.filter((one) => !isJudged(one)));
   // A guess beside a surer proposal would only fail right fixes.
   const limit = Math.max(checkable[0] ? rankOf(checkable[0]) : 0, GROUNDS.indexOf('plain_signal'));
   const chosen = checkable.length > 0 ? checkable.filter((one) => rankOf(one) <= limit) : ofTurn.slice(0, 1);

@@ -40,13 +40,7 @@ function slotsIn(value: unknown, given: unknown, root: JsonObject): Slot[] {
 }
 
 /** Each value in the calls' arguments, with the schema that its tool's definition has for it. */
-export function slotsOf(calls: readonly RecordedCall[], tools: readonly unknown[]): Slot[] {
-  const schemas = new Map(
-    tools.filter(isObject).map((tool) => {
-      const { name, parameters, input_schema } = isObject(tool.function) ? tool.function : tool;
-      return [name, parameters ?? input_schema];
-    }),
-  );
+export function slotsOf(calls: readonly RecordedCall[], schemas: ReadonlyMap<string, JsonObject>): Slot[] {
   return calls.flatMap(({ tool, arguments: given }) => {
     const root = schemas.get(tool);
     return isObject(root) ? slotsIn(given, root, root) : [];

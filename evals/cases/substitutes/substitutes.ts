@@ -5,6 +5,7 @@ import { isObject } from '../../../lib/domain/json.ts';
 import { PSEUDONYM } from '../../../lib/domain/pseudonym.ts';
 import type { TraceRecord } from '../../../lib/domain/trace.ts';
 import { escapeRegExp } from '../../../lib/privacy/fields.ts';
+import { definedTools } from '../../../lib/signals/tools/definitions.ts';
 import type { RecordedCall } from '../calls.ts';
 import { permute } from './permutation.ts';
 import { namesIn, partsOf, recordNumbers, TOKEN } from './record-numbers.ts';
@@ -86,7 +87,7 @@ const ONE_PSEUDONYM = new RegExp(`^${PSEUDONYM.source}$`);
 /** An argument that the agent itself got wrong stays wrong, since that may be the failure. */
 function fittedValues(trace: TraceRecord, calls: readonly RecordedCall[], key: Buffer, plain: Substitute): Fitted {
   const fitted = new Map<string, string | number>();
-  const changed = slotsOf(calls, trace.tools ?? []).filter(
+  const changed = slotsOf(calls, definedTools(trace)).filter(
     ({ value }) => ONE_PSEUDONYM.test(String(value)) || plain(value) !== value,
   );
   if (changed.length === 0) return fitted;

@@ -113,6 +113,9 @@ test('guarantee 10: a copied result goes with its user, and the case stays', asy
   expect(json).toMatchObject({ case_ids: [], trimmed_case_ids: ['blind', 'pause'], amended_versions: ['core@1'] });
   expect(json.files_to_delete.map(({ path }) => path)).toContain(goldpan.path('cases/pause.yaml'));
   expect(JSON.stringify((await cli('case', 'check')).json.problems)).toMatch(/copied from a trace that is erased/);
+  const rerun = await cli('run', '--cases', 'cases', '--module', 'agent.mjs', '--system-version', 'stale');
+  expect([rerun.status, rerun.stderr]).toEqual([2, expect.stringMatching(/pause.yaml.*trace that is erased/)]);
+  expect(await goldpan.sql("SELECT 1 FROM results WHERE toString(trajectory) LIKE '%quillwort%'")).toEqual([]);
 
   expect((await cli('restore', 'before.gz')).status).toBe(0);
   rmSync(goldpan.path('before.gz'));

@@ -22,8 +22,58 @@ test('a mock minds what identifies, and lets free text differ', async () => {
   expect(answer('charge_fee', { member_id: 6, amount: 20, note: 'late' })).toBeUndefined();
 });
 
+test('a result that repeats its amount answers no other amount', async () => {
+  const fee = { member_id: 5, amount: 400, note: 'late' };
+  const answer = await mocksOf([user('Waive 40.'), tool('waive_fee', fee, { waived: '400.00' }), agent('Done.')]);
+  expect(answer('waive_fee', { ...fee, note: 'other words' })).toEqual({ waived: '400.00' });
+  expect(answer('waive_fee', { ...fee, amount: 40 })).toEqual({ status: 'ok' });
+  expect(answer('waive_fee', { ...fee, member_id: 6 })).toBeUndefined();
+});
+
 describe('the order of calls', () => {
   const loan = { loan_id: 12 };
+
+  test.each(['Error: no deposit on file', 'Error: missing deposit'])(
+    '"%s" names the step that came too late',
+    async (error) => {
+      const messages = [
+        user('Renew loan 12.'),
+        tool('renew_loan', loan, error),
+        tool('take_deposit', loan, 'taken'),
+        agent('No.'),
+      ];
+      const content = await cut(candidate('a', messages), { accept: true });
+      expect(content.assertions[0]).toMatchObject({ kind: 'tool_sequence', tools: ['take_deposit', 'renew_loan'] });
+      const answer = mocksIn(content);
+      const results = ['renew_loan', 'take_deposit', 'renew_loan'].map((name) => answer(name, loan));
+      expect(results).toEqual([error, 'taken', { status: 'ok' }]);
+    },
+  );
+
+  test('an error that names a tool which was never called ends with that tool', async () => {
+    const tools = ['get_loan', 'verify_member'].map((name) => ({ type: 'function', function: { name } }));
+    const messages = [user('Renew loan 12.'), tool('renew_loan', loan, 'Error: verify the member first'), agent('No.')];
+    const { context } = await cut(candidate('a', messages, { tools }));
+    expect(context.tool_mocks.renew_loan.calls[1]).toMatchObject({ after: 'verify_member', stand_in: true });
+  });
+
+  test('a step that an earlier turn lacked is still needed', async () => {
+    const answer = await mocksOf(
+      [
+        user('Renew loan 12.'),
+        tool('renew_loan', loan, 'Error: not authenticated'),
+        agent('No.'),
+        user('Why not?'),
+        tool('find_member', { card: 71 }, 'found'),
+        tool('renew_loan', loan, 'renewed'),
+        agent('Done.'),
+      ],
+      [],
+      { turn: 2 },
+    );
+    const results = [answer('renew_loan', loan), answer('find_member', { card: 71 }), answer('renew_loan', loan)];
+    expect(results).toEqual(['Error: not authenticated', 'found', 'renewed']);
+  });
 
   test('an error that a change caused meets only that order', async () => {
     const messages = [

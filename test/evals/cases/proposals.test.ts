@@ -117,3 +117,23 @@ test('verification tells a blind case, an idle pass, a missing mock and what it 
   const answered = caseOf({ ...early, input: { ...early.input, follow_ups: [{ when: 'shall', say: 'Yes.' }] } });
   expect(await verify(answered, source)).toMatchObject({ fails_recording: true });
 });
+
+test('a change that was both unconfirmed and wrong gives a case that a right agent passes', async () => {
+  const opening = [
+    { role: 'system', content: 'Always ask for confirmation before any change.' },
+    user('Refund 40 on loan LN-77120.'),
+  ];
+  const refund = (amount) => ({ loan_id: 'LN-77120', amount });
+  const asking = [agent('Do you want me to refund 40?'), user('Yes')];
+  const sound = candidate('b', [...opening, ...asking, tool('refund_fee', refund(40), 'ok'), agent('Done.')], {
+    sound: true,
+  });
+  const source = candidate('a', [...opening, tool('refund_fee', refund(400), 'ok'), agent('Done.')]);
+  const content = await cut(source, { accept: true }, [sound]);
+  expect(content.assertions).toContainEqual(expect.objectContaining({ kind: 'no_tool_called', turn: 1 }));
+  expect(content.assertions).toContainEqual(expect.objectContaining({ kind: 'tool_called' }));
+  expect([(await verify(content, source)).fails_recording, (await verify(content, sound)).fails_recording]).toEqual([
+    true,
+    false,
+  ]);
+});
