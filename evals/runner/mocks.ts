@@ -101,6 +101,8 @@ export class Attempt {
   /** The conversation so far, without the system prompt. The target adds what the agent does. */
   readonly history: ChatMessage[];
   ranOutOfSteps = false;
+  /** A call had no mock, so the trial ended where the user might have had more to say. */
+  wasCutShort = false;
 
   readonly scenario: Scenario;
   readonly trial: number;

@@ -121,17 +121,23 @@ function assessFinished(attempt: Attempt, setup: TrialSetup): Promise<RawTrial> 
   const unmocked = unmockedCalls(attempt, setup);
   if (unmocked.length === 0) return assess(attempt, setup);
   // The answer depends on a missing mock, so it is not assessed. The agent's choice of calls still is, unless every
-  // unmocked call is one that the case asks for.
-  return assessInPart(attempt, [], setup, { judgesCalls: !unmocked.every((call) => isAskedFor(call, setup)) });
+  // unmocked call is one that the case asks for, or the agent would have had another turn to make its calls in.
+  const judgesCalls = !attempt.wasCutShort && !unmocked.every((call) => isAskedFor(call, setup));
+  return assessInPart(attempt, [], setup, { judgesCalls });
 }
 
 /** Runs turns until the user is done or the rest cannot be graded. Gives the simulated user's error, if any. */
 async function converse(attempt: Attempt, setup: TrialSetup): Promise<string | undefined> {
-  const user = createUser(setup.checkContext.case.input, setup.userModel);
+  const { input } = setup.checkContext.case;
+  const user = createUser(input, setup.userModel);
   while (true) {
     await setup.target.run(attempt);
-    if (attempt.ranOutOfSteps || gaveOnlyReasoning(attempt) || unmockedCalls(attempt, setup).length > 0) return;
+    if (attempt.ranOutOfSteps || gaveOnlyReasoning(attempt)) return;
     const answer = splitReasoning(attempt.turn.answer ?? '').text;
+    if (unmockedCalls(attempt, setup).length > 0) {
+      attempt.wasCutShort = input.user !== undefined || (await user(answer, attempt.history)) !== undefined;
+      return;
+    }
     if (answer.trim() !== '') attempt.history.push({ role: 'assistant', content: answer });
     try {
       const said = await user(answer, attempt.history);

@@ -137,7 +137,7 @@ export function fromSignals(run: Run, calls: readonly RecordedCall[], turns: rea
       const isReaction = run.trace.messages[at]?.role === 'user';
       const turn = turns[turnAt(turns, isReaction ? at - 1 : at) - 1] as Turn;
       const proposed = (ground: Ground, assertions: readonly CaseAssertion[]): Proposal[] =>
-        assertions.map((assertion) => ({ turn: turn.number, ground, assertion }));
+        assertions.map((assertion) => ({ turn: turn.number, ground, assertion, seenIn: tool }));
       const forJudge = [judged(ABOUT_TRUTH.includes(signal) ? 'faithfulness' : 'task_completion', `${why}.`)];
 
       if (isReaction) {

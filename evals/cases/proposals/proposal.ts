@@ -19,6 +19,8 @@ export type Ground = (typeof GROUNDS)[number];
 export interface Proposal {
   readonly turn: number;
   readonly ground: Ground;
+  /** The tool of the call in which a signal was seen. */
+  readonly seenIn?: string | undefined;
   /** Its `description` says why it is proposed. */
   readonly assertion: CaseAssertion;
 }

@@ -43,9 +43,19 @@ function contradicts({ assertion: first }: Proposal, { assertion: second }: Prop
   return isBan && required.includes(second.tool) && valuesMatch(second.arguments ?? {}, first.arguments ?? {}, 'loose');
 }
 
-/** No agent could meet both of two such proposals, so the less sure one goes. */
-const withoutContradictions = (ranked: readonly Proposal[]): Proposal[] =>
-  ranked.filter((one, i) => !ranked.slice(0, i).some((surer) => contradicts(surer, one) || contradicts(one, surer)));
+/** Where a tool is not to be called at all, it no longer matters how it was called. */
+const settles = ({ assertion }: Proposal, { seenIn }: Proposal): boolean =>
+  seenIn !== undefined && checkOf(assertion) === checkOf(forbidding(seenIn, {}, ''));
+
+/** Drops each proposal that a surer one contradicts or makes needless. It could only fail a right fix. */
+function withoutOverruled(ranked: readonly Proposal[]): Proposal[] {
+  const kept: Proposal[] = [];
+  for (const one of ranked) {
+    if (!kept.some((surer) => contradicts(surer, one) || contradicts(one, surer) || settles(surer, one)))
+      kept.push(one);
+  }
+  return kept;
+}
 
 async function failsRecording(
   trace: TraceRecord,
@@ -83,7 +93,7 @@ export async function propose(trace: TraceRecord, related: readonly Related[], w
   const suggestedTurn = (trace.error && !isSignalled ? undefined : surest?.turn) ?? lastAnswered;
 
   const ofTurn = ranked.filter(({ turn }) => turn === (wantedTurn ?? suggestedTurn));
-  const checkable = withoutContradictions(ofTurn.filter((one) => !isJudged(one)));
+  const checkable = withoutOverruled(ofTurn.filter((one) => !isJudged(one)));
   // A guess beside a surer proposal would only fail right fixes.
   const limit = Math.max(checkable[0] ? rankOf(checkable[0]) : 0, GROUNDS.indexOf('plain_signal'));
   const chosen = checkable.length > 0 ? checkable.filter((one) => rankOf(one) <= limit) : ofTurn.slice(0, 1);

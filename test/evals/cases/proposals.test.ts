@@ -137,3 +137,14 @@ test('a change that was both unconfirmed and wrong gives a case that a right age
     false,
   ]);
 });
+
+test('an agent need not ask about a change that it must not make at all', async () => {
+  const opening = [
+    { role: 'system', content: 'Always ask for confirmation before any change.' },
+    user('What do I owe on loan LN-77120?'),
+  ];
+  const sound = candidate('b', [...opening, agent('Nothing.')], { sound: true });
+  const source = candidate('a', [...opening, tool('cancel_loan', { loan_id: 'LN-77120' }, 'ok'), agent('Done.')]);
+  expect((await cut(source)).proposed_assertions).toMatchObject([{ turn: 1 }, { kind: 'pattern' }]);
+  expect((await cut(source, {}, [sound])).proposed_assertions).toMatchObject([{ kind: 'no_tool_called' }]);
+});

@@ -49,6 +49,13 @@ test('an agent that asks first gets its answer, and assertions cover the exchang
   ]);
 });
 
+test('a missing mock that ends a conversation early is an error, and no failure of the agent', async () => {
+  const lookingUp = (answer) => mocked((_request, { callTool }) => callTool('other').then(() => answer));
+  const one = cancelling([{ kind: 'tool_called', tool: 'cancel' }]);
+  expect((await runCase(one, lookingUp('Do you confirm?'))).status).toBe('errored');
+  expect((await runCase(one, lookingUp('Goodbye.'))).status).toBe('failed');
+});
+
 test('each follow-up is used once, and forbidden words count in any turn', async () => {
   const one = cancelling([{ kind: 'contains_none', values: ['said 3'] }], { follow_ups: ['a', { say: 'b' }] });
   const { status, trials } = await runCase(
