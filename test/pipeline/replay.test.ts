@@ -70,5 +70,7 @@ test('replay gives signals to the rows of an earlier release, from the archive o
   expect((await cli.run(['replay', '--json'])).json).toMatchObject({ read: 1, relabelled: 1, assessed: 1 });
   const query = "SELECT stratum FROM candidates WHERE has(signals, 'asks_for_person') AND risk > 0 ORDER BY trace_id";
   expect(await cli.sql(query)).toEqual([{ stratum: 'suspect' }, { stratum: 'unknown' }]);
-  expect((await cli.run(['review', 'show', 'old'])).stdout).toMatch(/Signal in message 1: .+ \(asks_for_person\)/);
+  expect((await cli.run(['review', 'show', 'old'])).stdout).toMatch(
+    /Signal in turn 1, message 1: .+ \(asks_for_person\)/,
+  );
 });
