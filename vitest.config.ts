@@ -16,6 +16,7 @@ const shared = {
   setupFiles: 'test/support/setup.ts',
   tags: [
     { name: 'large', description: 'Thousands of records, or tens of megabytes. `npm run test:large` runs these.' },
+    { name: 'slow', description: 'A journey of many commands. `npm run test:large` runs these too.' },
   ],
   testTimeout: 120_000,
   hookTimeout: 300_000,

@@ -130,7 +130,7 @@ test('guarantee 2: a killed ingest, run again, ends in the rows of one that was 
   expect(await goldpan.sql(query)).toEqual(await goldpan.sql(query, '--data', 'clean'));
 });
 
-test('the demo shows every part of the pipeline, in a folder of its own', async () => {
+test('the demo shows every part of the pipeline, in a folder of its own', { tags: 'slow' }, async () => {
   const goldpan = project();
   const { json } = await goldpan.run(['demo', '--json']);
   expect(Math.min(json.stored, json.duplicates, json.contaminated)).toBeGreaterThan(0);

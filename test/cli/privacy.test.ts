@@ -18,7 +18,7 @@ test('scan reads rows, traces and text, reports a broken line, and makes no stor
   expect(existsSync(path('.goldpan'))).toBe(false);
 });
 
-test('an audit fails on a leak, and passes once it is flagged and the sample is read', async () => {
+test('an audit fails on a leak, and passes once it is flagged and the sample is read', { tags: 'slow' }, async () => {
   const { run, write, ingest } = project();
   write('loose.yaml', 'privacy:\n  allow: [zq7@example.org]\n');
   await ingest([trace('a', { outcome: 'failure' }, 'write to zq7@example.org')], '--config', 'loose.yaml');

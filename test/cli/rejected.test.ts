@@ -5,7 +5,9 @@ import { agentRun, protobufRequest, span, traceId, tracesRequest } from '../supp
 import { closeStore, freshStore } from '../support/store.ts';
 import { trace } from '../support/traces.ts';
 
-test('rejected records are listed by cause, and those that now pass are stored by a retry', async () => {
+test('rejected records are listed by cause, and those that now pass are stored by a retry', {
+  tags: 'slow',
+}, async () => {
   const cli = project();
   expect((await cli.run(['rejected'])).stdout).toBe('No rejected records.\n');
   await cli.run(['ingest', '--success-rate', '0'], { input: `{"mia@example.com\n${toLines([trace('archived')])}` });

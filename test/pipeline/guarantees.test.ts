@@ -14,7 +14,9 @@ const candidates = (store, columns = 'trace_id, stratum') =>
   store.database.rows(`SELECT ${columns} FROM goldpan.candidates ORDER BY trace_id`);
 const archived = async (store) => (await store.database.rows('SELECT count() AS n FROM goldpan_archive.records'))[0].n;
 
-test('guarantee 2: any order, batching and repetition of the parts stores the same traces', async () => {
+test('guarantee 2: any order, batching and repetition of the parts stores the same traces', {
+  tags: 'slow',
+}, async () => {
   const store = await freshStore();
   const send = await pipelineOn(store, NO_SUCCESSES);
   const partsOf = (run) => [

@@ -64,7 +64,9 @@ test('feedback on a trace whose text is gone moves its facts, and makes no empty
   expect(await rows(store, 'stratum')).toEqual([{ stratum: 'negative_feedback' }]);
 });
 
-test('guarantees 6 and 10: feedback after a restore counts, and erasure still finds the person', async () => {
+test('guarantees 6 and 10: feedback after a restore counts, and erasure still finds the person', {
+  tags: 'slow',
+}, async () => {
   const cli = project();
   const said = 'Please write to ada@example.com about the kettle.';
   await cli.ingest([trace('a', { user_id: 'u-1' }), trace('b', {}, said)], '--success-rate', '1');

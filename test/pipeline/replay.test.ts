@@ -7,7 +7,9 @@ import { ASKS_FOR_PERSON } from '../support/sessions.ts';
 import { closeStore, freshStore } from '../support/store.ts';
 import { feedback, trace, traces } from '../support/traces.ts';
 
-test("replay runs the archive under today's rules: as a dry run, from its mark, or over a range", async () => {
+test("replay runs the archive under today's rules: as a dry run, from its mark, or over a range", {
+  tags: 'slow',
+}, async () => {
   const cli = project();
   const replay = async (...args) => (await cli.run(['replay', '--json', ...args])).json;
   const kept = async () => (await cli.sql('SELECT trace_id FROM candidates ORDER BY 1')).map((row) => row.trace_id);

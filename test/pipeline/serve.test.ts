@@ -146,7 +146,9 @@ describe('one server', () => {
   });
 });
 
-test('guarantee 1: SIGKILL right after an answer loses nothing, and SIGTERM closes the open traces', async () => {
+test('guarantee 1: SIGKILL right after an answer loses nothing, and SIGTERM closes the open traces', {
+  tags: 'slow',
+}, async () => {
   const cli = project();
   // Longer than the path of a socket may be.
   const data = ['--data', `${'d'.repeat(120)}/store`];

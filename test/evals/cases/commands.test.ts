@@ -105,7 +105,7 @@ test('review show numbers the turns and folds the prompt', async () => {
   expect((await goldpan.run(['review', 'show', 'closed-too', '--full'])).stdout).toContain(PROMPT);
 });
 
-test('guarantee 10: a copied result goes with its user, and the case stays', async () => {
+test('guarantee 10: a copied result goes with its user, and the case stays', { tags: 'slow' }, async () => {
   const stale = fileOf('pause');
   expect(stale).toContain('quillwort');
   await cli('backup', 'before.gz');

@@ -20,7 +20,9 @@ const FLAG = { value: 'qwixlo', category: 'name' };
 const ECHO =
   'export const usesGoldpanMocks = true; export default ({ messages }) => "You said: " + messages[0].content;';
 
-test('guarantee 7: a flagged value leaves the store and the case files, and a frozen version records the erasure', async () => {
+test('guarantee 7: a flagged value leaves the store and the case files, and a frozen version records the erasure', {
+  tags: 'slow',
+}, async () => {
   const { run, write, ingest, sql, path, folder } = project(OFFLINE);
   await ingest([trace('a', { outcome: 'failure' }, SAID)]);
   const assertions = [{ kind: 'contains_none', values: ['qwixlo'] }];

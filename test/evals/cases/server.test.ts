@@ -13,7 +13,9 @@ import { trace } from '../../support/traces.ts';
 
 const MARKER = 'zqxjkvwpfgmbyhdlc';
 
-test('guarantee 10: a case is frozen, erased and not restored through a ClickHouse server too', async () => {
+test('guarantee 10: a case is frozen, erased and not restored through a ClickHouse server too', {
+  tags: 'slow',
+}, async () => {
   const files = scratchFolder();
   const server = await startClickHouse(files);
   onTestFinished(server.kill);
@@ -36,7 +38,9 @@ test('guarantee 10: a case is frozen, erased and not restored through a ClickHou
   expect(await store.database.rows('SELECT trace_id FROM goldpan.trace_facts')).toEqual([{ trace_id: 'other' }]);
 });
 
-test('guarantee 10: the commands reach a store that `serve` holds, and it then drops the erased person', async () => {
+test('guarantee 10: the commands reach a store that `serve` holds, and it then drops the erased person', {
+  tags: 'slow',
+}, async () => {
   const cli = project(OFFLINE);
   const server = await serve(cli);
   const hers = trace('hers', { outcome: 'failure', user_id: 'u-1' }, `My ${MARKER} broke`);

@@ -2,7 +2,9 @@ import { expect, test } from 'vitest';
 import { project } from '../../support/cli.ts';
 import { traces } from '../../support/traces.ts';
 
-test('from an empty store, through a labelled draw, to a failure rate past its threshold', async () => {
+test('from an empty store, through a labelled draw, to a failure rate past its threshold', {
+  tags: 'slow',
+}, async () => {
   const goldpan = project();
   const review = (...args) => goldpan.run(['review', ...args, '--json']);
   goldpan.write('goldpan.yaml', 'health: { max_failure_rate: 10% }');

@@ -18,7 +18,9 @@ test("kappa and both error rates are those of the textbook's table", () => {
   expect(agreementOf(times(3, true, true))).toMatchObject({ kappa: null, false_passes: { rate: null } });
 });
 
-test('people overrule a judge, the run follows, and later reports say how well the judge agreed', async () => {
+test('people overrule a judge, the run follows, and later reports say how well the judge agreed', {
+  tags: 'slow',
+}, async () => {
   const { run, path, sql, folder } = project();
   writeCases(
     ['kind', 'rude', 'flat'].map((id) => aCase(id, [JUDGED])),

@@ -41,7 +41,9 @@ function model({ model: name, messages }) {
   return results.length === 1 ? calls('issue_refund', { order: orders[0] }) : says('Your money is on its way.');
 }
 
-test('capture, label, store, red gate, fix, five of five, and the next such trace is covered', async () => {
+test('capture, label, store, red gate, fix, five of five, and the next such trace is covered', {
+  tags: 'slow',
+}, async () => {
   await goldpan.ingest([incident('monday', 'ines.roth@mailbox.org')]);
   const labels = ['--failure-mode', 'wrong_tool_selection', '--severity', 'high', '--reviewer', 'model-labelled'];
   const reason = 'It refunded the first of two orders without asking.';

@@ -141,7 +141,9 @@ async function contents({ database }) {
   return Object.fromEntries(await Promise.all(tables.map(dump)));
 }
 
-test('guarantee 10: a backup restores the store under its keys, without what has been erased since', async () => {
+test('guarantee 10: a backup restores the store under its keys, without what has been erased since', {
+  tags: 'slow',
+}, async () => {
   const { store, data } = await setUp();
   const file = join(scratchFolder(), 'backup.gz');
   await backUp(store, file);
@@ -164,7 +166,9 @@ test('guarantee 10: a backup restores the store under its keys, without what has
   expect(await archived(second)).toEqual([]);
 });
 
-test('labels can be restored without the keys, but not from a damaged file or over another version', async () => {
+test('labels can be restored without the keys, but not from a damaged file or over another version', {
+  tags: 'slow',
+}, async () => {
   const file = join(scratchFolder(), 'backup.gz');
   await backUp((await setUp()).store, file);
   const store = await freshStore();

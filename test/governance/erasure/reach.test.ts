@@ -18,7 +18,9 @@ const ids = async ({ database }) =>
   (await database.rows('SELECT trace_id FROM goldpan.trace_facts')).map((row) => row.trace_id).sort();
 const fates = ({ sampler }) => sampler.map((outcome) => outcome.reason ?? outcome.kind);
 
-test('guarantee 10: nothing changes where mentions reach well beyond the person, and elsewhere nobody is asked', async () => {
+test('guarantee 10: nothing changes where mentions reach well beyond the person, and elsewhere nobody is asked', {
+  tags: 'slow',
+}, async () => {
   const store = await freshStore();
   const send = await pipelineOn(store);
   await send([
@@ -62,7 +64,9 @@ test("guarantee 10: keeping the mentions erases the person's own traces alone, n
   expect(await ids(store)).toEqual([...others('a'), ...others('b')].map((one) => one.trace_id));
 });
 
-test('a lifted bar lets in what it dropped, after a restore too, and nothing that was erased', async () => {
+test('a lifted bar lets in what it dropped, after a restore too, and nothing that was erased', {
+  tags: 'slow',
+}, async () => {
   const store = await freshStore();
   const send = await pipelineOn(store);
   const about = (id, fields = {}) => failed(id, fields, `I wrote to ${DESK}`);
@@ -103,7 +107,9 @@ test.each(['this release', '0.1.0'])(
   },
 );
 
-test('the command exits 2 until the operator chooses, and ingest counts what a bar drops', async () => {
+test('the command exits 2 until the operator chooses, and ingest counts what a bar drops', {
+  tags: 'slow',
+}, async () => {
   const { run, ingest } = project();
   const asking = (prefix) => many(4, (i) => failed(`${prefix}-${i}`, { user_id: `u-${i}` }, 'my appointment'));
   await ingest(asking('a'));

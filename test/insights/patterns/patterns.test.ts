@@ -137,7 +137,9 @@ test('a merge holds for later traces, and a resolved pattern returns only with a
   expect(await patterns.unmergePattern(store, c)).toMatchObject({ id: c, traces: 2, state: 'open' });
 });
 
-test("guarantees 4, 10 and 13: a model's title says whose it is, and flags, erasure and expiry reach titles", async () => {
+test("guarantees 4, 10 and 13: a model's title says whose it is, and flags, erasure and expiry reach titles", {
+  tags: 'slow',
+}, async () => {
   const { store, list } = await storeWith([
     ...several(4, 'a', 'declined'),
     ...several(3, 'b', 'zorblax is away'),
@@ -169,7 +171,7 @@ test("guarantees 4, 10 and 13: a model's title says whose it is, and flags, eras
   expect(await list()).toEqual([]);
 });
 
-test('the command lists and edits patterns, with the ids that any store gives', async () => {
+test('the command lists and edits patterns, with the ids that any store gives', { tags: 'slow' }, async () => {
   const goldpan = project();
   await goldpan.ingest([...several(2, 'a', 'declined'), failing('b', 'locked')]);
   const run = (...args) => goldpan.run(['patterns', ...args]);

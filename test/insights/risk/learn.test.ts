@@ -91,7 +91,9 @@ test('a model that is no better leaves the ranking of the last one, until an era
   expect(await risks(review)).toEqual(await risks(review, 'trace_facts'));
 });
 
-test('guarantees 4 and 10: a model and its reasons go with what is flagged, erased or expired', async () => {
+test('guarantees 4 and 10: a model and its reasons go with what is flagged, erased or expired', {
+  tags: 'slow',
+}, async () => {
   const review = await reviewContextWith(runs('told', 24, withOutcome));
   const { database, store, config } = review;
   const partsOnDisk = async () =>

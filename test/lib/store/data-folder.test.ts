@@ -10,7 +10,9 @@ import { trace } from '../../support/traces.ts';
 
 afterEach(() => vi.restoreAllMocks());
 
-test('commands started at once on a new folder take turns, whatever its name and the time zone', async () => {
+test('commands started at once on a new folder take turns, whatever its name and the time zone', {
+  tags: 'slow',
+}, async () => {
   const goldpan = project({ TZ: 'CET-1CEST' });
   const data = ['--data', `it's "é" $$ ?a=1 {x}*`];
   const record = (id) => trace(id, { outcome: 'failure', timestamp: '2026-12-01 23:30:00' });

@@ -98,7 +98,9 @@ test('guarantee 10: erasure and expiry in one reach its own disk, and leave the 
   expect([await archived(ours), await archived(theirs)]).toEqual([[{ n: 0 }], [{ n: 2 }]]);
 });
 
-test("a release's backup restores under another name, and a backup from there under the first", async () => {
+test("a release's backup restores under another name, and a backup from there under the first", {
+  tags: 'slow',
+}, async () => {
   const folder = scratchFolder();
   unpackBundle(packagePath('test/releases/0.1.0.json.br'), folder);
   const { views } = JSON.parse(readFileSync(join(folder, 'as-written.json'), 'utf8'));

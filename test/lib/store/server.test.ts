@@ -29,7 +29,7 @@ beforeAll(async () => {
 });
 afterAll(() => server.kill());
 
-test('commands work against a server once it is set up, with no Kafka', async () => {
+test('commands work against a server once it is set up, with no Kafka', { tags: 'slow' }, async () => {
   const cli = project(env);
   expect(await cli.run(['sql', 'SELECT 1'])).toMatchObject({
     status: 2,
@@ -144,7 +144,7 @@ describe('a lock', () => {
     expect(new Set(results.map(({ reason }) => reason.message))).toEqual(new Set(['done']));
   });
 
-  test('is kept past its lease by a live holder, and taken from a killed one', async () => {
+  test('is kept past its lease by a live holder, and taken from a killed one', { tags: 'slow' }, async () => {
     const script = `
       const { openServer } = await import('${packagePath('dist/lib/store/connection/server.js')}');
       const { createLeases } = await import('${packagePath('dist/lib/store/connection/lease.js')}');
