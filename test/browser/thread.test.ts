@@ -17,11 +17,12 @@ test('a session reads as one thread, with each message once and each signal unde
     { role: 'tool', tool_call_id: 'c1', name: 'track', content: 'Error: carrier unavailable' },
     said('assistant', 'I could not find it.'),
   ];
+  const user = { user_id: 'someone' };
   await server.post('/api/traces', [
-    turn('chat', 4),
-    turn('chat', 3, {}, ASKS_FOR_PERSON),
-    turn('chat', 2, { messages: [...first, ...second] }),
-    turn('chat', 1, { messages: first }),
+    turn('chat', 4, user),
+    turn('chat', 3, user, ASKS_FOR_PERSON),
+    turn('chat', 2, { ...user, messages: [...first, ...second] }),
+    turn('chat', 1, { ...user, messages: first }),
     turn('chat', 0, { user_id: 'someone-else', outcome: 'failure' }, 'Another conversation.'),
   ]);
   const [{ trace_key }] = await goldpan.sql("SELECT trace_key FROM candidates WHERE trace_id = 'chat3'");
