@@ -42,7 +42,8 @@ test.runIf(existsSync('/proc/self/status'))(
     await eventually(async () => expect(await finished(sampler)).toBe(1600));
     expect(sumOf(await sampler.metrics(), 'goldpan_rejected_total')).toBe(0);
     const [, peak] = /VmHWM:\s*(\d+) kB/.exec(readFileSync(`/proc/${sampler.child.pid}/status`, 'utf8'));
-    expect(peak / 1024).toBeLessThan(1000);
+    // About 1,000 MB with the workers' heaps, whatever the size of the backlog. A pod's limit is 2 GiB.
+    expect(peak / 1024).toBeLessThan(1300);
   },
 );
 
