@@ -71,9 +71,9 @@ function benchExamples({ report }: Bench): void {
   const lookAlikes = tracesOf(({ isFailure, isHeldOut }) => !isFailure && isHeldOut);
   const sets = {
     'Plain failures, tuned on': tracesOf(({ isFailure, isHeldOut }) => isFailure && !isHeldOut),
-    'Plain failures, held out': failures,
+    'Plain failures, other half': failures,
     'Look-alikes, tuned on': tracesOf(({ isFailure, isHeldOut }) => !isFailure && !isHeldOut),
-    'Look-alikes, held out': lookAlikes,
+    'Look-alikes, other half': lookAlikes,
     'Chats of people: STAR': readRows<TraceRecord>('chats/star-traces').map(unlabelled),
     'Chats of people: MultiDoGO': readRows<TraceRecord>('chats/multidogo-traces').map(unlabelled),
   };
@@ -82,7 +82,7 @@ function benchExamples({ report }: Bench): void {
     Object.entries(sets).map(([name, traces]) => [name, traces.length, percent(suspectShare(traces))]),
   );
   const method =
-    'The held-out half of the model-written traces in bench/signals/blind. The signals were mended on the other half, ' +
+    'Not a blind score: see docs/signals.md. One half of the model-written traces in bench/signals/blind. The signals were mended on the other half, ' +
     'which is much like it. docs/signals.md gives the score from before that, which is the blind one.';
   report({ ...share('Plain failures found', suspectShare(failures), { atLeast: 90 }), method });
   report(share('False alarms on look-alikes', suspectShare(lookAlikes), { atMost: 10 }));

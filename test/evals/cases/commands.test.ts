@@ -1,3 +1,5 @@
+// These tests build on each other, so they run together.
+// @module-tag slow
 // One store goes from a failure to a frozen case and through an erasure, so these tests run in order.
 import { readFileSync, rmSync } from 'node:fs';
 import { beforeAll, expect, test } from 'vitest';
@@ -105,7 +107,7 @@ test('review show numbers the turns and folds the prompt', async () => {
   expect((await goldpan.run(['review', 'show', 'closed-too', '--full'])).stdout).toContain(PROMPT);
 });
 
-test('guarantee 10: a copied result goes with its user, and the case stays', { tags: 'slow' }, async () => {
+test('guarantee 10: a copied result goes with its user, and the case stays', async () => {
   const stale = fileOf('pause');
   expect(stale).toContain('quillwort');
   await cli('backup', 'before.gz');

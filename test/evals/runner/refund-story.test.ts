@@ -1,3 +1,5 @@
+// These tests build on each other, so they run together.
+// @module-tag slow
 // From a bad refund in production to a gate that keeps it from coming back. The model and the judge are stand-ins.
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
@@ -41,9 +43,7 @@ function model({ model: name, messages }) {
   return results.length === 1 ? calls('issue_refund', { order: orders[0] }) : says('Your money is on its way.');
 }
 
-test('capture, label, store, red gate, fix, five of five, and the next such trace is covered', {
-  tags: 'slow',
-}, async () => {
+test('capture, label, store, red gate, fix, five of five, and the next such trace is covered', async () => {
   await goldpan.ingest([incident('monday', 'ines.roth@mailbox.org')]);
   const labels = ['--failure-mode', 'wrong_tool_selection', '--severity', 'high', '--reviewer', 'model-labelled'];
   const reason = 'It refunded the first of two orders without asking.';

@@ -1,3 +1,5 @@
+// These tests build on each other, so they run together.
+// @module-tag slow
 // The client side of a ClickHouse server, against the stand-in.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -29,7 +31,7 @@ beforeAll(async () => {
 });
 afterAll(() => server.kill());
 
-test('commands work against a server once it is set up, with no Kafka', { tags: 'slow' }, async () => {
+test('commands work against a server once it is set up, with no Kafka', async () => {
   const cli = project(env);
   expect(await cli.run(['sql', 'SELECT 1'])).toMatchObject({
     status: 2,
@@ -144,7 +146,7 @@ describe('a lock', () => {
     expect(new Set(results.map(({ reason }) => reason.message))).toEqual(new Set(['done']));
   });
 
-  test('is kept past its lease by a live holder, and taken from a killed one', { tags: 'slow' }, async () => {
+  test('is kept past its lease by a live holder, and taken from a killed one', async () => {
     const script = `
       const { openServer } = await import('${packagePath('dist/lib/store/connection/server.js')}');
       const { createLeases } = await import('${packagePath('dist/lib/store/connection/lease.js')}');
